@@ -1,0 +1,10 @@
+// Slices: names, sizes, bounds and devices. All constexpr, with no allocation and no <string>.
+#pragma once
+
+#include "tputopo/slice/catalog.hpp"
+#include "tputopo/slice/devices.hpp"
+#include "tputopo/slice/facts.hpp"
+#include "tputopo/slice/gke.hpp"
+#include "tputopo/slice/literals.hpp"
+#include "tputopo/slice/parse.hpp"
+#include "tputopo/version.hpp"

@@ -1,0 +1,172 @@
+// Accelerator names, in every spelling that public launchers use.
+#pragma once
+
+#include <string_view>
+
+#include "tputopo/slice/gke.hpp"
+#include "tputopo/slice/validate.hpp"
+
+namespace tputopo {
+namespace detail {
+
+/// A name cut at the end of its generation: "tpu-v4-8" is "tpu-v4", '-' and "8".
+struct NameParts {
+  std::string_view generation;
+  char separator = '\0';
+  std::string_view size;
+};
+
+constexpr NameParts split_name(std::string_view name) {
+  std::size_t end = equal_ignoring_case(name.substr(0, 4), "tpu-") ? 4 : 0;
+  while (end < name.size() && name[end] != '-' && name[end] != ':') ++end;
+  if (end == name.size()) return {name, '\0', {}};
+  return {name.substr(0, end), name[end], name.substr(end + 1)};
+}
+
+constexpr Error malformed_name(std::string_view name) {
+  return {ErrorCode::malformed_name,
+          {Quoted{name},
+           " is not an accelerator name; write a generation and a size or a shape, as in v4-32, "
+           "v5e-16 or tpu7x-4x4x4"}};
+}
+
+constexpr Error ambiguous_v5(std::string_view name, std::string_view size) {
+  Names nearest;
+  for (const Generation generation : {Generation::v5e, Generation::v5p}) {
+    const GenerationRow& row = row_of(generation);
+    if (make_slice(row, read_natural(size), {})) nearest.push_back({row.prefix, "-", read_natural(size)});
+  }
+  return {ErrorCode::ambiguous_generation,
+          {Quoted{name}, " is ambiguous: write v5e (also called v5litepod) or v5p in place of v5"},
+          nearest};
+}
+
+constexpr bool is_spelling_of(const GenerationRow& row, std::string_view spelling) {
+  if (equal_ignoring_case(spelling, row.name) || equal_ignoring_case(spelling, row.prefix)) return true;
+  for (Fields aliases{row.aliases, ','}; !aliases.done() && !spelling.empty();) {
+    if (equal_ignoring_case(spelling, aliases.next())) return true;
+  }
+  return false;
+}
+
+constexpr Result<Generation> find_generation(std::string_view name, const NameParts& parts) {
+  // As in Ray, a leading "tpu", "tpu-" or "tpu-v" stands for "v".
+  std::string_view rest = parts.generation;
+  const bool has_tpu = strip_prefix(rest, "tpu-") || strip_prefix(rest, "tpu");
+  const bool has_v = strip_prefix(rest, "v");
+  const ShortText spelling{has_tpu || has_v ? "v" : "", rest};
+  for (const GenerationRow& row : generation_table) {
+    if (is_spelling_of(row, spelling) || is_spelling_of(row, parts.generation)) return row.id;
+  }
+  if (spelling == "v5") {
+    // MaxText's compile targets and Pathways' instance types define it as v5p; nobody else does.
+    const bool pathways = equal_ignoring_case(name, "tpuv5");
+    if (parts.separator == ':' || pathways) return Generation::v5p;
+    return ambiguous_v5(name, parts.size);
+  }
+  bool plausible = (has_tpu || has_v) && !rest.empty() && is_digit(rest.front());
+  for (const char c : rest) plausible = plausible && is_word_char(c);
+  if (!plausible) return malformed_name(name);
+  return Error{ErrorCode::unknown_generation,
+               {"this release knows no TPU generation ", Quoted{parts.generation}, "; it knows ",
+                generations_with(0)}};
+}
+
+/// "projects/P/locations/Z/acceleratorTypes/v4-8" is v4-8.
+constexpr std::string_view without_resource_path(std::string_view name) {
+  std::size_t start = name.size();
+  while (start > 0 && name[start - 1] != '/') --start;
+  std::string_view path = name.substr(0, start);
+  return strip_suffix(path, "acceleratorTypes/") ? name.substr(start) : name;
+}
+
+constexpr Result<Slice> parse_shaped_name(const GenerationRow& row, std::string_view name,
+                                          std::string_view shape, SliceOptions options) {
+  if (!options.topology.empty()) {
+    const Result<Topology> own = read_topology(row, shape);
+    const Result<Topology> given = read_topology(row, options.topology);
+    if (!given) return given.error();
+    if (own && own->shape != given->shape) {
+      return Error{
+          ErrorCode::topology_mismatch,
+          {Quoted{name}, " has its own shape, which is not ", Quoted{options.topology}, "; give one"}};
+    }
+    options.twisted = options.twisted || given->twisted;
+  }
+  options.topology = shape;
+  return make_slice(row, not_a_number, options);
+}
+
+constexpr Result<Slice> parse_any_spelling(std::string_view text, SliceOptions options) {
+  const std::string_view name = without_resource_path(trim(text));
+  const NameParts parts = split_name(name);
+  if (parts.separator != '\0') {
+    if (const auto gke = find_gke_name(name)) return slice_of_gke_name(name, *gke, options);
+  }
+  const Result<Generation> generation = find_generation(name, parts);
+  if (!generation) return generation.error();
+  const GenerationRow& row = row_of(*generation);
+  if (parts.separator == '\0') return make_slice(row, not_a_number, options);
+
+  std::string_view size = parts.size;
+  if (size.empty() || !is_digit(size.front())) return malformed_name(name);
+  if (contains(size, 'x') || contains(size, 'X')) return parse_shaped_name(row, name, size, options);
+  // AXLearn's name for the one-VM layout.
+  if (size == "8-1" && row.has(eight_chip_host)) {
+    if (options.chips_per_host == usual_chips_per_host) {
+      return Error{
+          ErrorCode::invalid_chips_per_host,
+          {Quoted{name}, " is the one-host layout; write ", row.prefix, "-8 for two hosts of 4 chips"}};
+    }
+    size = "8";
+  }
+  const int cores = read_natural(size);
+  const bool padded = size.size() > 1 && size.front() == '0';
+  if (cores == not_a_number || padded || parts.separator == ':') return malformed_name(name);
+  return make_slice(row, cores, options);
+}
+
+/// The chips of a canonical name of this generation, or 0.
+constexpr int canonical_chips(const GenerationRow& row, std::string_view name) {
+  const std::size_t dash = row.prefix.size();
+  if (name.size() < dash + 2 || name[dash] != '-' || name[dash + 1] == '0') return 0;
+  for (std::size_t i = 0; i < dash; ++i) {
+    if (name[i] != row.prefix[i]) return 0;
+  }
+  const int cores = read_natural(name.substr(dash + 1));
+  const int chips = row.cores_per_chip == 2 ? cores / 2 : cores / row.cores_per_chip;
+  return cores > 0 && chips * row.cores_per_chip == cores && has_size(row, chips) ? chips : 0;
+}
+
+}  // namespace detail
+
+/// The slice that an accelerator name stands for: "v4-32", "tpu-v5e-16", "tpu7x-4x4x4", and every other
+/// spelling in docs/slices.md, in any letter case.
+constexpr Result<Slice> parse(std::string_view name) {
+  // The platform's own spelling is nearly all the traffic, and needs none of the general machinery.
+  for (const detail::GenerationRow& row : detail::generation_table) {
+    if (const int chips = detail::canonical_chips(row, name)) return detail::named_slice(row, chips);
+  }
+  return detail::parse_any_spelling(name, {});
+}
+
+/// As above, with a topology, a host layout or a twist. Given a topology, the name may be just a generation,
+/// a GKE label or a machine type.
+constexpr Result<Slice> parse(std::string_view name, const SliceOptions& options) {
+  return detail::parse_any_spelling(name, options);
+}
+
+/// The generation that a spelling with no size names: "v5e", "TPU-V7X", "V5LITE_POD", "tpu-v6e-slice".
+constexpr Result<Generation> parse_generation(std::string_view text) {
+  const std::string_view name = detail::trim(text);
+  if (const auto gke = detail::find_gke_name(name)) return gke->row->id;
+  const detail::NameParts parts = detail::split_name(name);
+  const Result<Generation> generation = detail::find_generation(name, parts);
+  const bool malformed =
+      generation ? parts.separator != '\0' : generation.error().code() == ErrorCode::malformed_name;
+  if (!malformed) return generation;
+  return Error{ErrorCode::malformed_name,
+               {detail::Quoted{name}, " is not a generation; write one of ", detail::generations_with(0)}};
+}
+
+}  // namespace tputopo
