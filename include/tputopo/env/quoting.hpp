@@ -1,0 +1,100 @@
+// Making any text read back as itself. `Out` is anything with append(string_view).
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "tputopo/core/ascii.hpp"
+
+namespace tputopo::detail {
+
+/// Characters that no shell, env file or JSON reader treats specially in a value.
+constexpr bool is_plain(std::string_view value) {
+  for (const char c : value) {
+    if (!is_word_char(c) && c != '.' && c != ',' && c != ':' && c != '/' && c != '-') return false;
+  }
+  return true;
+}
+
+struct CodePoint {
+  unsigned value = 0;
+  std::size_t size = 0;  ///< In bytes; 0 if the text does not begin with valid UTF-8.
+};
+
+constexpr CodePoint first_code_point(std::string_view text) {
+  const unsigned lead = static_cast<unsigned char>(text.front());
+  if (lead < 0x80) return {lead, 1};
+  if (lead < 0xc2 || lead > 0xf4) return {};
+  const std::size_t size =
+      2 + static_cast<std::size_t>(lead >= 0xe0) + static_cast<std::size_t>(lead >= 0xf0);
+  if (text.size() < size) return {};
+  unsigned value = lead & (0x7fU >> size);
+  for (std::size_t i = 1; i < size; ++i) {
+    if (!is_utf8_continuation(text[i])) return {};
+    value = value << 6U | (static_cast<unsigned char>(text[i]) & 0x3fU);
+  }
+  const bool overlong = (size == 3 && value < 0x800) || (size == 4 && value < 0x10000);
+  const bool surrogate = value >= 0xd800 && value <= 0xdfff;
+  return overlong || surrogate || value > 0x10ffff ? CodePoint{} : CodePoint{value, size};
+}
+
+constexpr bool is_utf8(std::string_view text) {
+  while (!text.empty()) {
+    const std::size_t size = first_code_point(text).size;
+    if (size == 0) return false;
+    text.remove_prefix(size);
+  }
+  return true;
+}
+
+/// `text` between `quote`s, with a backslash before each of `escaped`.
+template <class Out>
+constexpr void write_backslashed(Out& out, std::string_view text, std::string_view quote,
+                                 std::string_view escaped) {
+  out.append(quote);
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (contains(escaped, text[i])) out.append("\\");
+    out.append(text.substr(i, 1));
+  }
+  out.append(quote);
+}
+
+/// One word for any POSIX shell.
+template <class Out>
+constexpr void write_sh_quoted(Out& out, std::string_view text) {
+  out.append("'");
+  for (Fields parts{text, '\''}; !parts.done();) {
+    out.append(parts.next());
+    out.append(parts.done() ? "'" : "'\\''");
+  }
+}
+
+/// Code points that YAML forbids, or reads as line breaks, even between quotes.
+constexpr bool needs_unicode_escape(unsigned c) {
+  return c < 0x20 || (c >= 0x7f && c <= 0x9f) || c == 0x2028 || c == 0x2029 || c == 0xfeff || c == 0xfffe ||
+         c == 0xffff;
+}
+
+/// A string that JSON and YAML read alike. A byte that is not UTF-8 becomes U+FFFD.
+template <class Out>
+constexpr void write_json_quoted(Out& out, std::string_view text) {
+  out.append("\"");
+  while (!text.empty()) {
+    const CodePoint point = first_code_point(text);
+    const unsigned c = point.size == 0 ? 0xfffd : point.value;
+    if (c == '\n') {
+      out.append("\\n");
+    } else if (point.size == 0 || needs_unicode_escape(c)) {
+      constexpr std::string_view hex = "0123456789abcdef";
+      out.append("\\u");
+      for (const unsigned shift : {12U, 8U, 4U, 0U}) out.append(hex.substr(c >> shift & 0xfU, 1));
+    } else {
+      if (c == '"' || c == '\\') out.append("\\");
+      out.append(text.substr(0, point.size));
+    }
+    text.remove_prefix(point.size == 0 ? 1 : point.size);
+  }
+  out.append("\"");
+}
+
+}  // namespace tputopo::detail
