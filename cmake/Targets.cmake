@@ -1,0 +1,18 @@
+# What the project's own programs share. None of it reaches a consumer of tputopo::tputopo.
+
+function(tputopo_configure_target target)
+  target_link_libraries(${target} PUBLIC tputopo::tputopo)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wshadow -pedantic-errors
+                                             $<$<BOOL:${TPUTOPO_STRICT}>:-Werror>)
+  endif()
+endfunction()
+
+function(tputopo_left_out what package)
+  set(level WARNING)
+  if(TPUTOPO_STRICT)
+    set(level FATAL_ERROR)
+  endif()
+  message(${level} "tputopo: left out: ${what}. On Debian and Ubuntu, install ${package}.")
+endfunction()

@@ -1,0 +1,31 @@
+// Every subcommand. Each is defined in the file of its name, here or in config/.
+#pragma once
+
+#include <vector>
+
+#include "options/command.hpp"
+
+namespace tputopo::cli {
+
+Command describe_command();
+Command list_command();
+Command devices_command();
+Command draw_command();
+Command env_command();
+Command exec_command();
+Command accelerate_command();
+Command lightning_command();
+Command gcloud_command();
+Command jobset_command();
+Command slurm_command();
+Command check_command();
+Command completion_command();
+
+/// In the order of the help.
+inline std::vector<Command> all_commands() {
+  return {describe_command(), list_command(),   devices_command(),    draw_command(),
+          env_command(),      exec_command(),   accelerate_command(), lightning_command(),
+          gcloud_command(),   jobset_command(), slurm_command(),      completion_command()};
+}
+
+}  // namespace tputopo::cli

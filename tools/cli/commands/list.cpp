@@ -1,0 +1,96 @@
+#include "commands/commands.hpp"
+#include "commands/slice_record.hpp"
+#include "io/failure.hpp"
+#include "tputopo/slice.hpp"
+
+namespace tputopo::cli {
+namespace {
+
+std::vector<Slice> slices_to_list(const Arguments& arguments) {
+  arguments.limit_operands(1);
+  std::vector<Slice> slices;
+  const auto add = [&](const SliceRange& range) {
+    for (const Slice slice : range) slices.push_back(slice);
+  };
+  SliceRange named = named_slices();
+  if (!arguments.operands().empty()) {
+    const std::string_view name = arguments.operands().front();
+    const Result<Generation> generation = parse_generation(name);
+    if (!generation) {
+      const Result<Slice> slice = parse(name);
+      if (!slice && slice.error().code() == ErrorCode::malformed_name) fail({generation.error().message()});
+      if (!slice) fail({slice.error().message()});
+      add(variants_of(*slice));
+      return slices;
+    }
+    named = named_slices(*generation);
+  }
+  for (const Slice slice : named) {
+    if (arguments.has("shapes")) {
+      add(variants_of(slice));
+    } else {
+      slices.push_back(slice);
+    }
+  }
+  return slices;
+}
+
+void write_list_row(Output& out, std::initializer_list<detail::Piece> cells) {
+  // Negative widths align left.
+  constexpr int widths[] = {-13, -9, 5, 5, 7, 5, 7, 0};
+  const int* width = widths;
+  for (const detail::Piece& cell : cells) {
+    const std::string text = concat({cell});
+    const std::string gap(
+        static_cast<std::size_t>(std::max(0, std::abs(*width) - static_cast<int>(text.size()))), ' ');
+    out.write({*width < 0 ? text + gap : gap + text, *width == 0 ? "\n" : "  "});
+    ++width;
+  }
+}
+
+int run_list(const Arguments& arguments, Output& out) {
+  const int least_chips = arguments.number("min-chips").value_or(0);
+  const int least_devices = arguments.number("min-devices").value_or(0);
+  const int least_hbm = arguments.number("min-hbm-gib").value_or(0);
+  const std::string_view format = arguments.choice("format");
+  const std::vector<Slice> slices = slices_to_list(arguments);
+
+  if (format == "csv") out.append(slice_csv_header(slices.front()));
+  if (format == "text")
+    write_list_row(out, {"NAME", "TOPOLOGY", "CHIPS", "CORES", "DEVICES", "HOSTS", "HBM GiB", "WRAP"});
+  bool any = false;
+  for (const Slice& slice : slices) {
+    const int hbm = slice.chips() * slice.hbm_gib_per_chip();
+    if (slice.chips() < least_chips || slice.devices() < least_devices || hbm < least_hbm) continue;
+    any = true;
+    if (format == "json") out.append(slice_json(slice));
+    if (format == "csv") out.append(slice_csv(slice));
+    if (format == "text") {
+      write_list_row(out, {slice.name(), slice.topology(), slice.chips(), slice.cores(), slice.devices(),
+                           slice.hosts(), hbm, wrapped_axes(slice)});
+    }
+  }
+  if (!any) tell("note", {"no slice is that large; several can work together as multislice"});
+  return 0;
+}
+
+}  // namespace
+
+Command list_command() {
+  return {"list",
+          "[GENERATION|SLICE]",
+          "Every named slice, or every shape of one size",
+          {
+              {"min-chips", "N", "Only slices with at least N chips"},
+              {"min-devices", "N", "Only slices with at least N devices"},
+              {"min-hbm-gib", "N", "Only slices with at least N GiB of HBM in total"},
+              {"shapes", "", "Also the other shapes, twists and host layouts of each size"},
+              {"format", "NAME", "How to write them", {"text", "json", "csv"}},
+          },
+          "tputopo list v5e\n"
+          "tputopo list --min-hbm-gib 4000 --format csv\n"
+          "tputopo list v4-512",
+          run_list};
+}
+
+}  // namespace tputopo::cli

@@ -1,0 +1,37 @@
+#include "io/failure.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+namespace tputopo::cli {
+
+std::string concat(detail::Pieces pieces) {
+  detail::TextWriter measure{nullptr, 0};
+  measure.write(pieces);
+  std::string text(measure.size(), '\0');
+  detail::TextWriter{text.data(), text.size()}.write(pieces);
+  return text;
+}
+
+std::string printable(std::string_view text) {
+  std::string safe{text};
+  for (char& c : safe) {
+    if (detail::is_control(c)) c = c == '\t' ? ' ' : '?';
+  }
+  return safe;
+}
+
+void fail(detail::Pieces message) { throw Failure{concat(message)}; }
+
+void fail_with_errno(detail::Pieces action) {
+  const char* reason = std::strerror(errno);
+  fail({concat(action), ": ", reason});
+}
+
+void tell(std::string_view kind, detail::Pieces message) {
+  const std::string line = concat({"tputopo: ", kind, ": ", printable(concat(message)), "\n"});
+  static_cast<void>(std::fwrite(line.data(), 1, line.size(), stderr));
+}
+
+}  // namespace tputopo::cli
