@@ -34,7 +34,6 @@ struct Variable {
 namespace detail {
 
 inline constexpr std::size_t port_kinds = static_cast<std::size_t>(Port::jax_coordinator) + 1;
-inline constexpr int most_slices = 4096;
 
 /// True for a temporary that owns what a view of it would point at.
 template <class T>

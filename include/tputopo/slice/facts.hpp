@@ -137,6 +137,11 @@ constexpr Slice named_slice(const GenerationRow& row, int chips) {
 
 constexpr const GenerationRow& row_of(const Slice& slice) { return row_of(slice.generation()); }
 
+/// How many processes can each own a part of one host.
+constexpr int most_processes_per_host(const Slice& slice) {
+  return row_of(slice).has(chiplets) ? slice.devices_per_host() : slice.chips_per_host();
+}
+
 /// One host of `slice`, as a slice of its own.
 constexpr Slice one_host_of(const Slice& slice) { return named_slice(row_of(slice), slice.chips_per_host()); }
 

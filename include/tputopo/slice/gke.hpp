@@ -28,11 +28,15 @@ constexpr std::optional<GkeName> find_gke_name(std::string_view text) {
       if (!strip_prefix(rest, names.machine_family) || !strip_prefix(rest, "-") || !strip_suffix(rest, "t"))
         continue;
       const int chips = read_natural(rest);
-      if (has_size(row, chips) && default_chips_per_host(row, chips) == chips)
-        return GkeName{&row, one_host, chips};
+      if (is_host_size(row, chips)) return GkeName{&row, one_host, chips};
     }
   }
   return std::nullopt;
+}
+
+/// Whether GKE uses that family of names for a slice of this many hosts.
+constexpr bool gke_name_fits(GkeName name, const Slice& slice) {
+  return name.one_host_only ? slice.hosts() == 1 : slice.gke_accelerator() == name.row->gke.label;
 }
 
 constexpr Result<Slice> slice_of_gke_name(std::string_view text, GkeName name, SliceOptions options) {
@@ -50,8 +54,7 @@ constexpr Result<Slice> slice_of_gke_name(std::string_view text, GkeName name, S
   }
   const Result<Slice> slice = make_slice(*name.row, not_a_number, options);
   if (!slice) return slice;
-  const bool general_names_fit = slice->gke_accelerator() == name.row->gke.label;
-  if (name.one_host_only ? slice->hosts() > 1 : !general_names_fit) {
+  if (!gke_name_fits(name, *slice)) {
     return Error{ErrorCode::topology_mismatch,
                  {Quoted{text}, " is not for ", slice->topology(), " on ", Counted{slice->hosts(), "host"},
                   "; use ", slice->gke_accelerator(), " (machine type ", slice->machine_type(), ")"}};

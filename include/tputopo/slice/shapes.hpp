@@ -10,6 +10,8 @@ inline constexpr int cube_edge = 4;
 inline constexpr int cube_chips = cube_edge * cube_edge * cube_edge;
 inline constexpr int usual_chips_per_host = 4;
 inline constexpr int most_chips_per_host = 8;
+/// The limit on the slices of one job.
+inline constexpr int most_slices = 4096;
 
 constexpr int most_cubes_of_any_generation() {
   int most = 0;
@@ -112,6 +114,10 @@ constexpr bool has_two_layouts(const GenerationRow& row, int chips) {
 
 constexpr int default_chips_per_host(const GenerationRow& row, int chips) {
   return chips < usual_chips_per_host || has_two_layouts(row, chips) ? chips : usual_chips_per_host;
+}
+
+constexpr bool is_host_size(const GenerationRow& row, int chips) {
+  return has_size(row, chips) && default_chips_per_host(row, chips) == chips;
 }
 
 /// The bounds of 1, 2, 4 or 8 neighbouring chips of one host, as GKE reports them.

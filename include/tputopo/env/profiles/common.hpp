@@ -54,11 +54,6 @@ constexpr ShortText device_grid(const Slice& slice) {
   return grid;
 }
 
-/// How many processes can each own a part of one host.
-constexpr int most_processes_per_host(const Slice& slice) {
-  return row_of(slice).has(chiplets) ? slice.devices_per_host() : slice.chips_per_host();
-}
-
 constexpr void add_multislice(PlanBuilder& plan) {
   if (!plan.settings().num_slices) return;
   const int processes = plan.processes_per_host();

@@ -1,0 +1,277 @@
+// From what a config says of its slice to the Slice, with a finding for each claim that does not fit.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "tputopo/check/stated.hpp"
+#include "tputopo/slice/parse.hpp"
+
+namespace tputopo::detail {
+
+struct SliceClaims {
+  StatedText accelerator = {};
+  StatedText gke_accelerator = {};
+  StatedText machine_type = {};
+  StatedText topology = {};
+  StatedNumber chips_per_host = {};
+  /// Picks the layout of 2x4 if nothing else does. The caller compares it.
+  std::optional<int> hosts = {};
+};
+
+struct KnownSlice {
+  Slice slice;
+  /// False where only a topology was stated, and the generation is just one that has it.
+  bool generation_known = true;
+
+  /// "v4-32 (2x2x4)", or "a 2x2x4 slice".
+  [[nodiscard]] constexpr Text<63> text() const {
+    if (!generation_known) return {"a ", slice.topology(), " slice"};
+    return {slice.name(), " (", slice.topology(), ")"};
+  }
+};
+
+using MaybeSlice = std::optional<KnownSlice>;
+
+/// Equal as far as both are known, whatever their host layouts.
+constexpr bool is_same_shape(const KnownSlice& a, const KnownSlice& b) {
+  const bool comparable = a.generation_known && b.generation_known;
+  return a.slice.chip_bounds() == b.slice.chip_bounds() &&
+         (!comparable || a.slice.generation() == b.slice.generation());
+}
+
+/// The first run of digits: 6 in "tpu-v6e-slice".
+constexpr int generation_number(std::string_view name) {
+  while (!name.empty() && !is_digit(name.front())) name.remove_prefix(1);
+  std::size_t end = 0;
+  while (end < name.size() && is_digit(name[end])) ++end;
+  return read_natural(name.substr(0, end));
+}
+
+/// True for a name that may be real hardware with no row in the table, as opposed to a typing mistake.
+constexpr bool may_be_unlisted_hardware(std::string_view name) {
+  const GenerationRow& newest = generation_table[generation_count - 1];
+  const int number = generation_number(name);
+  const bool lite_v4 =
+      number == 4 && (contains(name, "lite") || contains(name, "4i") || starts_with(name, "ct4l"));
+  const bool tpu7 = starts_with(name, "tpu7") && !starts_with(name, "tpu7x");
+  const bool named_like_a_tpu = starts_with(name, "tpu") || starts_with(name, "v") || starts_with(name, "ct");
+  return named_like_a_tpu && (lite_v4 || tpu7 || number > generation_number(newest.name));
+}
+
+/// The row whose name occurs in a mistaken label or machine type, for the fix.
+constexpr const GenerationRow& likely_generation(std::string_view text) {
+  for (const GenerationRow& row : generation_table) {
+    if (!row.gke.label.empty() && (contains(text, row.name) || contains(text, row.prefix))) return row;
+  }
+  return row_of(contains(text, "lite") ? Generation::v5e : Generation::v6e);
+}
+
+template <class Out>
+class SliceResolver {
+ public:
+  constexpr SliceResolver(const SliceClaims& claims, Out& out) : claims_(claims), out_(out) {}
+
+  constexpr MaybeSlice resolve() {
+    const bool readable = read_accelerator() &&
+                          read_gke_name(claims_.gke_accelerator, Code::gke_label, label_) &&
+                          read_gke_name(claims_.machine_type, Code::machine_type, machine_);
+    if (!readable || claims_.topology.unreadable) return std::nullopt;
+    const bool generation_known = row_ != nullptr;
+    const std::optional<Topology> topology = claims_.topology ? stated_topology() : named_topology();
+    if (!topology) return std::nullopt;
+    const KnownSlice known{trusted_slice(*row_, topology->shape, layout(topology->shape.product()),
+                                         topology->twisted && can_twist(*row_, topology->shape)),
+                           generation_known};
+    check_hosts_have(known);
+    return known;
+  }
+
+ private:
+  constexpr bool set_generation(const GenerationRow& row, const StatedText& source) {
+    if (row_ != nullptr && row_->id != row.id) {
+      out_.error(Code::generation_mismatch, source.where, {said(source), ", which is ", row.name},
+                 {"the accelerator is ", row_->name}, {"make both name one generation"});
+      return false;
+    }
+    row_ = &row;
+    return true;
+  }
+
+  constexpr void report_unlisted(const StatedText& name) {
+    out_.warning(Code::unknown_generation, name.where, {said(name)},
+                 {"this release knows only ", generations_with(0)},
+                 {"check the spelling; if the hardware is real, a later tputopo may know it"});
+  }
+
+  constexpr bool read_accelerator() {
+    const StatedText& name = claims_.accelerator;
+    if (!name) return true;
+    const Result<Slice> slice = parse(*name);
+    if (slice) {
+      named_ = std::optional<Slice>{*slice};
+      return set_generation(row_of(*slice), name);
+    }
+    const Error& error = slice.error();
+    if (const Result<Generation> generation = parse_generation(*name))
+      return set_generation(row_of(*generation), name);
+    if (error.code() == ErrorCode::unknown_generation && may_be_unlisted_hardware(*name)) {
+      report_unlisted(name);
+      return false;
+    }
+    Text<120> fix{"use a name that `tputopo list` shows"};
+    if (!error.nearest().empty()) fix.write({", such as ", error.nearest()[error.nearest().size() - 1]});
+    out_.error(Code::invalid_accelerator, name.where, {said(name)}, {error.message()}, {fix});
+    return false;
+  }
+
+  constexpr bool read_gke_name(const StatedText& text, Code code, std::optional<GkeName>& found) {
+    if (!text) return true;
+    const bool wants_label = code == Code::gke_label;
+    const std::optional<GkeName> name = find_gke_name(*text);
+    bool lower_case = true;
+    for (const char c : *text) lower_case = lower_case && !is_upper(c);
+    if (name && lower_case && (name->chips_per_host == 0) == wants_label) {
+      found = name;
+      return set_generation(*name->row, text);
+    }
+    if (!name && may_be_unlisted_hardware(*text)) {
+      report_unlisted(text);
+      return false;
+    }
+    const GenerationRow& row = name ? *name->row : likely_generation(*text);
+    const char* mix_up = wants_label ? ", a machine type" : ", a label";
+    out_.error(code, text.where, {said(text), name && lower_case ? mix_up : ""},
+               {"it must be ", wants_label ? "one of GKE's accelerator labels" : "a TPU machine type"},
+               {"for ", row.name, " write ", wants_label ? row.gke.label : row.gke.machine_family,
+                wants_label ? "" : "-4t"});
+    return false;
+  }
+
+  [[nodiscard]] constexpr std::optional<Topology> named_topology() const {
+    if (!named_) return std::nullopt;
+    return Topology{named_->chip_bounds(), named_->twisted()};
+  }
+
+  constexpr std::optional<Topology> stated_topology() {
+    const StatedText& text = claims_.topology;
+    for (std::size_t i = generation_count; row_ == nullptr && i-- > 0;) {
+      if (read_topology(generation_table[i], *text)) row_ = &generation_table[i];
+    }
+    if (row_ == nullptr) {
+      out_.error(Code::invalid_topology, text.where, {said(text)}, {"no generation has that shape"},
+                 {"use a topology that `tputopo list --shapes` shows"});
+      return std::nullopt;
+    }
+    const Result<Topology> topology = read_topology(*row_, *text);
+    if (!topology) {
+      out_.error(Code::invalid_topology, text.where, {said(text)}, {topology.error().message()},
+                 {"use a topology that `tputopo list ", row_->name, " --shapes` shows"});
+      return std::nullopt;
+    }
+    const int chips = topology->shape.product();
+    if (named_ && named_->chips() != chips) {
+      out_.error(Code::topology_mismatch, text.where, {said(text), ", which has ", Counted{chips, "chip"}},
+                 {named_->name(), " has ", named_->chips(), ": the number in a name counts TensorCores"},
+                 {"write ", named_->topology(), ", or name the slice ", size_name(*row_, chips)});
+      return std::nullopt;
+    }
+    return *topology;
+  }
+
+  [[nodiscard]] constexpr int layout(int chips) const {
+    if (!has_two_layouts(*row_, chips)) return default_chips_per_host(*row_, chips);
+    for (const int stated :
+         {machine_ ? machine_->chips_per_host : 0, claims_.chips_per_host.value.value_or(0)}) {
+      if (stated == usual_chips_per_host || stated == most_chips_per_host) return stated;
+    }
+    return claims_.hosts == 2 ? usual_chips_per_host : most_chips_per_host;
+  }
+
+  constexpr void check_hosts_have(const KnownSlice& known) {
+    const Slice& slice = known.slice;
+    const int chips = slice.chips_per_host();
+    const StatedNumber& stated = claims_.chips_per_host;
+    if (stated) out_.judged();
+    if (stated && *stated != chips) {
+      const bool either = has_two_layouts(*row_, slice.chips()) && !machine_;
+      out_.error(Code::chips_per_host, stated.where, {said(stated)},
+                 {"a host of ", known.text(), " has ",
+                  either ? Text<31>{"4 or 8 chips"} : Text<31>{Counted{chips, "chip"}}},
+                 {"write ", chips, ", for ", Counted{slice.hosts(), "host"},
+                  "; a host cannot be shared or exceeded"});
+    }
+    if (machine_) out_.judged();
+    if (machine_ && (machine_->chips_per_host != chips || !gke_name_fits(*machine_, slice))) {
+      out_.error(Code::machine_type, claims_.machine_type.where, {said(claims_.machine_type)},
+                 {"the hosts of ", known.text(), " are ", slice.machine_type()},
+                 {"write ", slice.machine_type()});
+    }
+    if (label_ && !gke_name_fits(*label_, slice)) {
+      out_.error(Code::gke_label, claims_.gke_accelerator.where, {said(claims_.gke_accelerator)},
+                 {"that label is not for ", known.text(), " on ", Counted{slice.hosts(), "host"}},
+                 {"write ", slice.gke_accelerator()});
+    }
+  }
+
+  const SliceClaims& claims_;
+  Out& out_;
+  const GenerationRow* row_ = nullptr;
+  std::optional<Slice> named_;
+  std::optional<GkeName> label_;
+  std::optional<GkeName> machine_;
+};
+
+/// The slice that the claims describe; none if they say too little, or something that no slice fits.
+template <class Out>
+constexpr MaybeSlice resolve(const SliceClaims& claims, Out& out) {
+  return SliceResolver<Out>{claims, out}.resolve();
+}
+
+/// As resolve(), with `supplied` standing in for a name or a shape that the claims lack.
+inline MaybeSlice resolve(SliceClaims claims, const std::optional<Slice>& supplied, Findings& findings) {
+  if (!supplied || claims.accelerator) return resolve(claims, findings);
+  const ShortText name = supplied->name();
+  const ShortText topology = supplied->topology();
+  const bool names_generation = claims.gke_accelerator || claims.machine_type;
+  if (names_generation && claims.topology) return resolve(claims, findings);
+  claims.accelerator = {name.view(), "the accelerator"};
+  if (!claims.topology) claims.topology = {topology.view(), "the topology"};
+  if (!claims.hosts) claims.hosts = supplied->hosts();
+  return resolve(claims, findings);
+}
+
+/// False if `hosts` is stated and wrong.
+template <class Out>
+constexpr bool check_host_count(const StatedNumber& hosts, const KnownSlice& known, Out& out,
+                                std::string_view advice = {}) {
+  if (!hosts) return true;
+  out.judged();
+  const Slice& slice = known.slice;
+  if (*hosts == slice.hosts()) return true;
+  const bool cores_as_chips = known.generation_known && *hosts == slice.hosts() * slice.cores_per_chip();
+  out.error(
+      Code::host_count, hosts.where, {said(hosts)},
+      {known.text(), " has ", Counted{slice.hosts(), "host"}, " of ", Counted{slice.chips_per_host(), "chip"},
+       cores_as_chips ? "; the number in its name counts TensorCores, not chips" : ""},
+      {"make it ", slice.hosts(), advice.empty() ? "" : "; ", advice});
+  return false;
+}
+
+/// Where the size of the slice is unknown, a count of chips must still be that of some host.
+inline void check_chips_of_any_host(const StatedNumber& chips, const GenerationRow& row, Findings& findings) {
+  if (!chips || is_host_size(row, *chips)) return;
+  findings.error(Code::chips_per_host, chips.where, {chips.name, " asks for ", Counted{*chips, "chip"}},
+                 {"no ", row.name, " host has that many"},
+                 {"ask for a whole host; `tputopo list ", row.name, "` shows them"});
+}
+
+template <class Out>
+constexpr bool check_slice_count(const StatedNumber& slices, Out& out) {
+  if (!slices || (*slices >= 1 && *slices <= most_slices)) return true;
+  out.error(Code::slice_count, slices.where, {said(slices)}, {"a job has 1 to ", most_slices, " slices"},
+            {"write 1 for a single slice"});
+  return false;
+}
+
+}  // namespace tputopo::detail

@@ -1,0 +1,91 @@
+// The constexpr check of what a config states, for static_assert and unit tests.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "tputopo/check/claims.hpp"
+
+namespace tputopo {
+
+/// What a config states. Leave out what it does not.
+struct Cluster {
+  std::string_view accelerator = {};  ///< Any name that parse() takes, a generation, or a GKE label.
+  std::string_view topology = {};
+  std::string_view machine_type = {};
+  std::optional<int> hosts = {};  ///< Of one slice.
+  std::optional<int> chips_per_host = {};
+  std::optional<int> slices = {};
+  std::optional<int> devices = {};     ///< Of one slice.
+  std::optional<int> world_size = {};  ///< Ranks over all slices: one for each device, chip or host.
+};
+
+namespace detail {
+
+constexpr StatedText stated_unless_empty(std::string_view text, std::string_view name) {
+  return text.empty() ? StatedText{} : StatedText{text, name};
+}
+
+template <class Out>
+constexpr void check_counts(const Cluster& cluster, const KnownSlice& known, Out& out) {
+  const Slice& slice = known.slice;
+  if (cluster.devices) out.judged();
+  if (cluster.devices && *cluster.devices != slice.devices()) {
+    out.error(Code::device_count, {}, {"the device count is ", *cluster.devices},
+              {known.text(), " has ", Counted{slice.devices(), "device"}, ", ", slice.devices_per_chip(),
+               " to a chip"},
+              {"make it ", slice.devices()});
+  }
+  if (!cluster.world_size) return;
+  out.judged();
+  const int slices = cluster.slices.value_or(1);
+  const int size = *cluster.world_size;
+  if (size == slices * slice.devices()) return;
+  const bool per_host = size == slices * slice.hosts();
+  const bool plausible = per_host || size == slices * slice.chips();
+  out.add(plausible ? Severity::warning : Severity::error, Code::world_size, {}, {"the world size is ", size},
+          {Counted{slices, "slice"}, " of ", known.text(), slices == 1 ? " has " : " have ",
+           Counted{slices * slice.devices(), "device"}},
+          {"make it ", slices * slice.devices(), plausible ? ", unless you run one rank for each " : "",
+           plausible ? std::string_view{per_host ? "host" : "chip"} : std::string_view{}});
+}
+
+template <class Out>
+constexpr void check_cluster(const Cluster& cluster, Out& out) {
+  SliceClaims claims{stated_unless_empty(cluster.accelerator, "the accelerator"),
+                     {},
+                     stated_unless_empty(cluster.machine_type, "the machine type"),
+                     stated_unless_empty(cluster.topology, "the topology"),
+                     {cluster.chips_per_host, "chips per host"},
+                     cluster.hosts};
+  const std::optional<GkeName> gke = find_gke_name(cluster.accelerator);
+  if (gke && gke->chips_per_host == 0) claims.gke_accelerator = claims.accelerator;
+  const bool slices_valid = check_slice_count(StatedNumber{cluster.slices, "the slice count"}, out);
+  const MaybeSlice known = resolve(claims, out);
+  if (!known) {
+    if (!out.report().findings().empty()) return;
+    out.incomplete({}, {"no size is stated"}, {"the counts follow from it"},
+                   {"give an accelerator such as v4-32, or a topology"});
+    return;
+  }
+  if (known->generation_known) out.judged();
+  check_host_count(StatedNumber{cluster.hosts, "the host count"}, *known, out);
+  if (known->generation_known && slices_valid) check_counts(cluster, *known, out);
+  if (!known->generation_known &&
+      (cluster.devices || cluster.world_size || out.report().verdict() == Verdict::unknown)) {
+    out.incomplete({}, {"only a topology is stated"}, {"devices depend on the generation"},
+                   {"give the accelerator too"});
+  }
+}
+
+}  // namespace detail
+
+/// Whether the stated values can all be true of one job: `static_assert(check(cluster).ok())`.
+/// The name stands in parentheses so that a function-like macro called `check` leaves it alone.
+constexpr ClusterReport(check)(const Cluster& cluster) {
+  detail::Reporter<ClusterReport> out;
+  detail::check_cluster(cluster, out);
+  return out.take();
+}
+
+}  // namespace tputopo

@@ -1,0 +1,122 @@
+// The TPU variables of one environment.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tputopo/check/stated.hpp"
+
+namespace tputopo {
+
+class Dump;
+
+namespace detail {
+
+/// Every variable that a rule reads. No other is ever stored, so none can show in a message.
+inline constexpr std::string_view checked_variables[] = {
+    "TPU_ACCELERATOR_TYPE",
+    "ACCELERATOR_TYPE",
+    "TPU_TOPOLOGY",
+    "TOPOLOGY",
+    "TPU_HOST_BOUNDS",
+    "HOST_BOUNDS",
+    "TPU_CHIPS_PER_HOST_BOUNDS",
+    "CHIPS_PER_HOST_BOUNDS",
+    "TPU_PROCESS_BOUNDS",
+    "TPU_CHIPS_PER_PROCESS_BOUNDS",
+    "TPU_TOPOLOGY_WRAP",
+    "WRAP",
+    "TPU_WORKER_HOSTNAMES",
+    "TPU_WORKER_ID",
+    "WORKER_ID",
+    "TPU_PROCESS_ADDRESSES",
+    "TPU_PROCESS_PORT",
+    "CLOUD_TPU_TASK_ID",
+    "TPU_VISIBLE_CHIPS",
+    "TPU_VISIBLE_DEVICES",
+    "TPU_SKIP_MDS_QUERY",
+    "MEGASCALE_NUM_SLICES",
+    "MEGASCALE_SLICE_ID",
+    "MEGASCALE_COORDINATOR_ADDRESS",
+    "PJRT_LOCAL_PROCESS_RANK",
+    "PJRT_LOCAL_PROCESS_COUNT",
+    "XRT_SHARD_WORLD_SIZE",
+    "XRT_SHARD_ORDINAL",
+    "XRT_SHARD_LOCAL_ORDINAL",
+    "XRT_MESH_SERVICE_ADDRESS",
+    "TORCH_TPU_TOPOLOGY",
+    "TORCH_TPU_SLICEBUILDER_ADDRESSES",
+    "RANK",
+    "WORLD_SIZE",
+};
+
+/// The table's own copy of `name`, which outlives any input; empty if no rule reads the variable.
+constexpr std::string_view checked_variable(std::string_view name) {
+  for (const std::string_view known : checked_variables) {
+    if (known == name) return known;
+  }
+  return {};
+}
+
+struct DumpAccess;
+
+}  // namespace detail
+
+/// One process's environment, as far as it concerns TPUs. Other variables are dropped: dumps hold secrets.
+class Dump {
+ public:
+  /// A later value replaces an earlier one.
+  void set(std::string_view name, std::string_view value, Position where = {}) {
+    const std::string_view known = detail::checked_variable(name);
+    if (known.empty()) return;
+    unset(known);
+    entries_.push_back({known, std::string{value}, where});
+  }
+
+  void unset(std::string_view name) {
+    for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
+      if (entry->name != name) continue;
+      entries_.erase(entry);
+      return;
+    }
+  }
+
+ private:
+  friend struct detail::DumpAccess;
+
+  struct Entry {
+    std::string_view name;
+    std::string value;
+    Position where;
+  };
+
+  std::vector<Entry> entries_;
+};
+
+namespace detail {
+
+struct DumpAccess {
+  /// An empty value counts as absent, as it does for JAX.
+  static StatedText find(const Dump& dump, std::string_view name) {
+    for (const Dump::Entry& entry : dump.entries_) {
+      if (entry.name != name || entry.value.empty()) continue;
+      if (is_placeholder(entry.value)) return {std::nullopt, entry.name, entry.where, true};
+      return {std::string_view{entry.value}, entry.name, entry.where};
+    }
+    return {std::nullopt, name};
+  }
+
+  /// Where the first variable stands that can only be about TPUs; none if there is no such variable.
+  static std::optional<Position> first_tpu_variable(const Dump& dump) {
+    for (const Dump::Entry& entry : dump.entries_) {
+      for (const std::string_view mark : {"TPU", "MEGASCALE", "XRT", "HOST_BOUNDS"}) {
+        if (contains(entry.name, mark)) return entry.where;
+      }
+    }
+    return std::nullopt;
+  }
+};
+
+}  // namespace detail
+}  // namespace tputopo

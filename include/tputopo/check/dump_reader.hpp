@@ -1,0 +1,217 @@
+// Environments as people have them: env, env -0, export -p, declare -x, env files, scripts, fish and tpu-env.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "tputopo/check/dump.hpp"
+
+namespace tputopo {
+namespace detail {
+
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+
+constexpr std::string_view leading_name(std::string_view text) {
+  std::size_t end = 0;
+  while (end < text.size() && is_word_char(text[end])) ++end;
+  return end == 0 || is_digit(text.front()) ? std::string_view{} : text.substr(0, end);
+}
+
+/// Removes `word` and the blanks after it, if it stands first.
+constexpr bool strip_word(std::string_view& text, std::string_view word) {
+  if (text.size() <= word.size() || !starts_with(text, word) || !is_blank(text[word.size()])) return false;
+  text.remove_prefix(word.size());
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  return true;
+}
+
+/// Removes a command that sets variables, with its flags.
+constexpr bool strip_export(std::string_view& text) {
+  bool found = false;
+  for (const std::string_view command : {"export", "declare", "typeset", "readonly", "env"}) {
+    found = found || strip_word(text, command);
+  }
+  while (found && starts_with(text, "-") &&
+         strip_word(text, text.substr(0, 1 + leading_name(text.substr(1)).size()))) {
+  }
+  return found;
+}
+
+class DumpReader {
+ public:
+  explicit DumpReader(std::string_view text) : text_(text), rescan_budget_(text.size()) {
+    if (starts_with(text_, "\xef\xbb\xbf")) text_.remove_prefix(3);
+  }
+
+  Dump read() {
+    if (contains(text_, '\0')) {
+      read_records();
+      return std::move(dump_);
+    }
+    // In a script a value is a shell word. In the output of env it is the rest of its line, quotes and all.
+    script_ = starts_with(text_, "#!");
+    for (Fields lines{text_, '\n'}; !script_ && !lines.done();)
+      script_ = starts_with(trim(lines.next()), "export ");
+    while (at_ < text_.size()) {
+      read_statement();
+      while (at_ < text_.size() && text_[at_] != '\n') ++at_;
+      ++at_;
+    }
+    return std::move(dump_);
+  }
+
+ private:
+  /// env -0: each record counts as a line.
+  void read_records() {
+    int number = 1;
+    for (Fields records{text_, '\0'}; !records.done(); ++number) {
+      const std::string_view record = records.next();
+      const std::size_t equals = record.find('=');
+      if (equals == npos) continue;
+      const std::string_view value = record.substr(equals + 1);
+      dump_.set(record.substr(0, equals), value,
+                {number, static_cast<int>(equals) + 2, static_cast<int>(value.size())});
+    }
+  }
+
+  [[nodiscard]] std::string_view rest() const { return text_.substr(at_); }
+  [[nodiscard]] std::string_view rest_of_line() const { return rest().substr(0, rest().find('\n')); }
+  [[nodiscard]] char peek() const { return at_ < text_.size() ? text_[at_] : '\n'; }
+  void move_to(std::string_view remaining) { at_ = text_.size() - remaining.size(); }
+
+  void skip_blanks() {
+    while (is_blank(peek())) ++at_;
+  }
+
+  /// Also passes a backslash that continues the line.
+  void skip_gap() {
+    for (skip_blanks(); starts_with(rest(), "\\\n"); skip_blanks()) at_ += 2;
+  }
+
+  /// Positions only ever move forward, so counting lines costs one pass in all.
+  Position position_of(std::size_t start, std::size_t end) {
+    for (; counted_to_ < start; ++counted_to_) {
+      if (!is_utf8_continuation(text_[counted_to_])) ++counted_.column;
+      if (text_[counted_to_] == '\n') counted_ = {counted_.line + 1, 1, 0};
+    }
+    return {counted_.line, counted_.column, static_cast<int>(end - start)};
+  }
+
+  void read_statement() {
+    skip_blanks();
+    std::string_view text = rest();
+    if (strip_word(text, "unset")) return read_unsets(text);
+    if (strip_word(text, "set")) return read_fish(text);
+    const bool exported = strip_export(text);
+    move_to(text);
+    while (read_assignment(exported || script_)) {
+      skip_gap();
+      for (const std::string_view separator : {";", "&&"})
+        at_ += starts_with(rest(), separator) ? separator.size() : 0;
+      skip_gap();
+      text = rest();
+      strip_export(text);
+      move_to(text);
+    }
+  }
+
+  void read_unsets(std::string_view text) {
+    move_to(text);
+    for (Fields names{rest_of_line(), ' '}; !names.done();) {
+      const std::string_view name = trim(names.next());
+      if (starts_with(name, "#")) return;
+      dump_.unset(name);
+    }
+  }
+
+  void read_fish(std::string_view text) {
+    if (strip_word(text, "-e") || strip_word(text, "-eg")) return read_unsets(text);
+    if (!strip_word(text, "-gx") && !strip_word(text, "-x")) return;
+    const std::string_view name = leading_name(text);
+    if (!strip_word(text, name)) return;
+    move_to(text);
+    read_word(name);
+  }
+
+  /// True if another assignment may follow on the line.
+  bool read_assignment(bool shell) {
+    const std::string_view name = leading_name(rest());
+    at_ += name.size();
+    const std::size_t after_name = at_;
+    skip_blanks();
+    const char separator = peek();
+    if (name.empty() || (separator != '=' && separator != ':')) return false;
+    const bool spaced = at_ != after_name || separator == ':';
+    ++at_;
+    if (spaced || !shell) skip_blanks();
+    const std::size_t start = at_;
+    const bool quoted = peek() == '"' || peek() == '\'' || starts_with(rest(), "$'");
+    if ((shell || quoted) && read_word(name)) return separator == '=';
+    at_ = start;
+    read_raw(name);
+    return false;
+  }
+
+  void read_raw(std::string_view name) {
+    if (checked_variable(name).empty()) return;
+    std::string_view value = rest_of_line();
+    // No TPU value has a '#' or a '='. What follows one is a comment, or another variable and perhaps a
+    // secret.
+    value = value.substr(0, value.find('#'));
+    if (const std::size_t equals = value.find('='); equals != npos)
+      value = value.substr(0, value.find_last_of(" \t;", equals));
+    value = trim(value);
+    dump_.set(name, value, position_of(at_, at_ + value.size()));
+  }
+
+  /// Reads one shell word as the value of `name`. False, with nothing set, if a quote is never closed.
+  bool read_word(std::string_view name) {
+    const bool wanted = !checked_variable(name).empty();
+    // A TPU value has one line, so a stray quote in it cannot swallow the variables below. The budget keeps a
+    // file full of stray quotes linear.
+    const bool may_span_lines = !wanted && rescan_budget_ > 0;
+    const std::size_t start = at_;
+    std::string value;
+    char quote = '\0';
+    bool escapes = true;
+    for (; at_ < text_.size(); ++at_) {
+      const char c = text_[at_];
+      if (quote == '\0' ? is_space(c) || c == ';' : c == '\n' && !may_span_lines) break;
+      if (c == '\\' && escapes && at_ + 1 < text_.size()) {
+        if (text_[++at_] != '\n' && wanted) value += text_[at_];
+      } else if (c == quote) {
+        quote = '\0';
+        escapes = true;
+      } else if (quote == '\0' && (c == '"' || c == '\'')) {
+        quote = c;
+        escapes = c == '"' || (at_ > start && text_[at_ - 1] == '$');
+      } else if (wanted) {
+        value += c;
+      }
+    }
+    if (quote != '\0') {
+      rescan_budget_ -= at_ - start < rescan_budget_ ? at_ - start : rescan_budget_;
+      at_ = start;
+      return false;
+    }
+    if (wanted) dump_.set(name, value, position_of(start, at_));
+    return true;
+  }
+
+  std::string_view text_;
+  std::size_t at_ = 0;
+  bool script_ = false;
+  std::size_t rescan_budget_;
+  std::size_t counted_to_ = 0;
+  Position counted_{1, 1, 0};
+  Dump dump_;
+};
+
+}  // namespace detail
+
+/// The TPU variables in UTF-8 text of any of those kinds. Lines that set nothing are passed over, and a value
+/// with a `$` in it counts as unknown: nothing is evaluated.
+inline Dump read_dump(std::string_view text) { return detail::DumpReader{text}.read(); }
+
+}  // namespace tputopo

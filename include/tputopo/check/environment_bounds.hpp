@@ -1,0 +1,144 @@
+// Rules on the geometry of an environment: its bounds, wraparound and visible chips.
+#pragma once
+
+#include "tputopo/check/environment_facts.hpp"
+
+namespace tputopo::detail {
+
+/// Whether a mesh of chips can be the slice. A name alone leaves a custom shape open.
+inline bool is_mesh_of(const EnvironmentFacts& facts, Bounds mesh) {
+  const Slice& slice = facts.known->slice;
+  const Bounds shape = slice.chip_bounds();
+  // JAX's own tests treat 2x4 as 4x2.
+  if (mesh == shape || (has_two_layouts(row_of(slice), slice.chips()) && mesh == Bounds{shape.y, shape.x, 1}))
+    return true;
+  return facts.topology.absent() && mesh.product() == slice.chips() && has_shape(row_of(slice), mesh);
+}
+
+/// `grid` times `chips` must be the slice, or lie within one host. False after an error.
+inline bool check_bounds_pair(const EnvironmentFacts& facts, const StatedBounds& grid,
+                              const StatedBounds& chips, Findings& findings) {
+  if (!facts.known || (!grid && !chips) || chips.unreadable) return true;
+  findings.judged();
+  const Slice& slice = facts.known->slice;
+  const Bounds each = chips ? chips->bounds : slice.chips_per_host_bounds();
+  if (each.product() > slice.chips_per_host()) {
+    findings.error(Code::chips_per_host, chips.where,
+                   {said(chips), ", which is ", Counted{each.product(), "chip"}},
+                   {"a host of ", facts.known->text(), " has ", slice.chips_per_host()},
+                   {"write ", slice.chips_per_host_bounds().text()});
+    return false;
+  }
+  if (!grid) return true;
+  if (grid->fourth > most_processes_per_host(slice) / slice.chips_per_host()) {
+    findings.error(Code::bounds_mismatch, grid.where, {said(grid)},
+                   {"a chip of ", facts.known->text(), " cannot be shared by ", grid->fourth, " processes"},
+                   {"drop the fourth field"});
+    return false;
+  }
+  const Bounds mesh = grid->bounds * each;
+  if (is_mesh_of(facts, mesh)) return true;
+  const bool per_process = grid.name != facts.host_bounds.name || each.product() < slice.chips_per_host();
+  if (grid->product() == 1 ||
+      (per_process && mesh.product() < slice.chips() && mesh.product() <= slice.chips_per_host())) {
+    return true;
+  }
+  const bool divides = (slice.chip_bounds() / each) * each == slice.chip_bounds();
+  const Bounds right_each = divides ? each : slice.chips_per_host_bounds();
+  const bool cores_as_chips =
+      facts.known->generation_known && mesh.product() == slice.cores() && slice.cores() != slice.chips();
+  findings.error(
+      Code::bounds_mismatch, grid.where,
+      {said(grid), ", which with ", each.text(), " chips each makes ", mesh.text(), " (",
+       Counted{mesh.product(), "chip"}, ")"},
+      {facts.known->text(), " has ", slice.chip_bounds().text(), " (", Counted{slice.chips(), "chip"}, ")",
+       cores_as_chips ? ": the number in its name counts TensorCores, not chips" : ""},
+      {"write ", (slice.chip_bounds() / right_each).text(), " with ", right_each.text(), " chips each"});
+  return false;
+}
+
+/// With no slice to compare them to, the two families of bounds can still be compared with each other.
+inline void check_families_agree(const EnvironmentFacts& facts, Findings& findings) {
+  if (!facts.host_bounds || !facts.host_chips || !facts.process_bounds || !facts.own_chips()) return;
+  findings.judged();
+  const Bounds by_hosts = facts.host_bounds->bounds * facts.host_chips->bounds;
+  const Bounds by_processes = facts.process_bounds->bounds * facts.own_chips()->bounds;
+  if (by_hosts == by_processes || by_processes.product() <= facts.host_chips->product()) return;
+  findings.error(Code::bounds_mismatch, facts.process_bounds.where,
+                 {said(facts.process_bounds), ", which makes a mesh of ", by_processes.text()},
+                 {"the host bounds make ", by_hosts.text()},
+                 {"unset the pair that is left over from another launch"});
+}
+
+inline void check_bounds(const EnvironmentFacts& facts, Findings& findings) {
+  if (!facts.known) return check_families_agree(facts, findings);
+  if (!check_bounds_pair(facts, facts.host_bounds, facts.host_chips, findings)) return;
+  const bool has_process_pair = !facts.process_bounds.absent() || !facts.process_chips.absent();
+  if (has_process_pair && !check_bounds_pair(facts, facts.process_bounds, facts.own_chips(), findings))
+    return;
+  const StatedBounds grid = facts.grid();
+  if (grid && grid->product() == 1 && facts.known->slice.hosts() > 1) {
+    findings.add(Severity::note, Code::part_of_slice, grid.where, {said(grid), ", so this host runs alone"},
+                 {facts.known->text(), " has ", facts.known->slice.hosts(), " hosts"},
+                 {"if that is meant, `tputopo env --profile split` gives the whole environment for it"});
+  }
+}
+
+/// The platform publishes these with and without TPU_, and tools read either.
+inline void check_twins(const EnvironmentFacts& facts, Findings& findings) {
+  for (const std::string_view name : {"TPU_HOST_BOUNDS", "TPU_CHIPS_PER_HOST_BOUNDS"}) {
+    const StatedText own = facts.find(name);
+    const StatedText twin = facts.find(name.substr(4));
+    if (!own || !twin || *own == *twin) continue;
+    findings.warning(Code::conflicting_variables, twin.where, {said(twin)}, {said(own)},
+                     {"make them equal, or unset ", twin.name});
+  }
+}
+
+inline void check_wrap(const EnvironmentFacts& facts, Findings& findings) {
+  StatedText plain = facts.find("WRAP");
+  if (plain && !starts_with(*plain, "true,") && !starts_with(*plain, "false,")) plain = {};
+  const StatedText wrap = facts.find("TPU_TOPOLOGY_WRAP").otherwise(plain);
+  if (!wrap || !facts.known || !facts.known->generation_known) return;
+  const Slice& slice = facts.known->slice;
+  const bool established = row_of(slice).axes == 3 || row_of(slice).has(full_axis_wraps);
+  if (!established || equal_ignoring_case(*wrap, slice.wrap().text())) return;
+  findings.warning(Code::wrap_mismatch, wrap.where, {said(wrap)},
+                   {"GKE gives ", facts.known->text(), " ", slice.wrap().text()},
+                   {"write ", slice.wrap().text()});
+}
+
+inline void check_visible_chips(const EnvironmentFacts& facts, Findings& findings) {
+  const StatedText visible = facts.find("TPU_VISIBLE_CHIPS").otherwise(facts.find("TPU_VISIBLE_DEVICES"));
+  if (!visible) return;
+  const int available = facts.known ? most_processes_per_host(facts.known->slice) : most_chips_per_host;
+  unsigned seen = 0;
+  int count = 0;
+  for (Fields fields{*visible, ','}; !fields.done(); ++count) {
+    const int index = read_natural(trim(fields.next()));
+    if (index == not_a_number || index >= available || (seen >> static_cast<unsigned>(index) & 1U) != 0) {
+      findings.error(
+          Code::visible_chips, visible.where, {said(visible)},
+          {"it must list distinct indexes from 0 to ", available - 1, ": they start again on each host"},
+          {"use the local rank, not the global one"});
+      return;
+    }
+    seen |= 1U << static_cast<unsigned>(index);
+  }
+  const StatedBounds own = facts.own_chips();
+  if (facts.known || own) findings.judged();
+  // Whether the indexes count the chips or the chiplets of a tpu7x is not settled.
+  const bool may_count_chiplets = !facts.known || row_of(facts.known->slice).has(chiplets);
+  if (!own || count == own->product() || (may_count_chiplets && count == 2 * own->product() && facts.known))
+    return;
+  // Ray and JAX's own CI narrow a lone host by this list alone.
+  const bool narrows_lone_host = count < own->product() && facts.process_chips.absent() &&
+                                 own->product() >= usual_chips_per_host && facts.processes().value_or(1) == 1;
+  const bool unsettled = may_count_chiplets && count == 2 * own->product() && count == most_chips_per_host;
+  findings.add(narrows_lone_host || unsettled ? Severity::warning : Severity::error, Code::visible_chips,
+               visible.where, {visible.name, " lists ", Counted{count, "chip"}},
+               {said(own), ", which is ", own->product()},
+               {"make them agree; `tputopo env --profile split` sets both"});
+}
+
+}  // namespace tputopo::detail

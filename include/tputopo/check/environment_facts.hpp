@@ -1,0 +1,171 @@
+// A Dump read into typed values. Each value that is malformed in itself is reported here.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "tputopo/check/claims.hpp"
+#include "tputopo/check/dump.hpp"
+#include "tputopo/core/hosts.hpp"
+
+namespace tputopo::detail {
+
+using StatedBounds = Stated<Extents>;
+using StatedList = Stated<std::vector<std::string_view>>;
+
+/// "TPU_HOST_BOUNDS is 1,1,4"
+inline Text<127> said(const StatedBounds& stated) {
+  Text<127> text{stated.name, " is ", stated->bounds.text()};
+  if (stated->fields == 4) text.write({",", stated->fourth});
+  return text;
+}
+
+inline int size_of(const StatedList& list) { return static_cast<int>(list->size()); }
+constexpr std::string_view host_of(std::string_view address) { return address.substr(0, address.find(':')); }
+constexpr int port_of(std::string_view address) {
+  return contains(address, ':') ? read_natural(address.substr(address.find(':') + 1)) : not_a_number;
+}
+
+/// The hosts of a list in which each host's entries stand together.
+inline std::vector<std::string_view> host_runs(const StatedList& list) {
+  std::vector<std::string_view> hosts;
+  for (const std::string_view entry : *list) {
+    if (hosts.empty() || !equal_ignoring_case(hosts.back(), host_of(entry))) hosts.push_back(host_of(entry));
+  }
+  return hosts;
+}
+
+/// The first entry that repeats an earlier one; empty if none does.
+inline std::string_view repeated_entry(const std::vector<std::string_view>& entries) {
+  std::vector<std::uint32_t> slots(hash_slots(entries.size()));
+  const std::size_t index = first_duplicate(entries.data(), entries.size(), slots.data());
+  return index == npos ? std::string_view{} : entries[index];
+}
+
+/// It views its Dump.
+struct EnvironmentFacts {
+  EnvironmentFacts(const Dump& read, const std::optional<Slice>& supplied, Findings& findings) : dump(&read) {
+    read_bounds(findings);
+    read_lists(findings);
+    read_slice(supplied, findings);
+    // WORKER_ID is too common a name to trust without its tpu-env neighbour.
+    const bool tpu_env = accelerator.name == "ACCELERATOR_TYPE" && !accelerator.absent();
+    worker =
+        read_number(find("TPU_WORKER_ID").otherwise(tpu_env ? find("WORKER_ID") : StatedText{}), findings);
+    task = read_number(find("CLOUD_TPU_TASK_ID"), findings);
+    slices = read_number(find("MEGASCALE_NUM_SLICES"), findings);
+    slice_id = read_number(find("MEGASCALE_SLICE_ID"), findings);
+    xrt_hosts = read_number(find("XRT_SHARD_WORLD_SIZE"), findings);
+    xrt_ordinal = read_number(find("XRT_SHARD_ORDINAL"), findings);
+    if (!find("TORCH_TPU_TOPOLOGY").absent()) {
+      rank = read_number(find("RANK"), findings);
+      world_size = read_number(find("WORLD_SIZE"), findings);
+    }
+  }
+
+  [[nodiscard]] StatedText find(std::string_view name) const { return DumpAccess::find(*dump, name); }
+
+  /// libtpu takes each new name over its old one.
+  [[nodiscard]] StatedBounds grid() const { return process_bounds.otherwise(host_bounds); }
+  [[nodiscard]] StatedBounds own_chips() const { return process_chips.otherwise(host_chips); }
+
+  /// How many hosts the environment means. Where GKE gives containers parts of a host, it counts those.
+  [[nodiscard]] std::optional<int> host_places() const {
+    if (host_bounds) return host_bounds->product();
+    return known && host_bounds.absent() ? std::optional{known->slice.hosts()} : std::nullopt;
+  }
+
+  /// How many processes one slice has.
+  [[nodiscard]] std::optional<int> processes() const {
+    if (grid()) return grid()->product();
+    if (addresses) return size_of(addresses);
+    if (hosts) return size_of(hosts);
+    return xrt_hosts ? xrt_hosts.value : host_places();
+  }
+
+  const Dump* dump;
+  StatedText accelerator;
+  StatedText topology;
+  MaybeSlice known;
+  StatedBounds host_bounds, host_chips, process_bounds, process_chips;
+  StatedList hosts, addresses;
+  bool local_addresses = false;
+  StatedNumber worker, task, slices, slice_id, xrt_hosts, xrt_ordinal, rank, world_size;
+
+ private:
+  static StatedBounds bounds_of(const StatedText& text, Findings& findings) {
+    if (!text) return text.as<Extents>(std::nullopt);
+    const std::optional<Extents> extents = read_extents(*text, ',');
+    constexpr int most_places = 1 << 15;  // Twice any pod, and small enough that two bounds multiply safely.
+    if (extents && extents->fields >= 3 && extents->product() <= most_places) return text.as(extents);
+    findings.error(Code::invalid_value, text.where, {said(text)},
+                   {"bounds are three positive numbers with commas"},
+                   {"write them as in 2,2,1; `tputopo describe` gives a slice's bounds"});
+    return text.as<Extents>(std::nullopt);
+  }
+
+  void read_bounds(Findings& findings) {
+    host_bounds = bounds_of(find("TPU_HOST_BOUNDS").otherwise(find("HOST_BOUNDS")), findings);
+    host_chips =
+        bounds_of(find("TPU_CHIPS_PER_HOST_BOUNDS").otherwise(find("CHIPS_PER_HOST_BOUNDS")), findings);
+    // torch_tpu overwrites the process bounds from its own variable, with a device to a process.
+    const StatedText torch_grid = find("TORCH_TPU_TOPOLOGY");
+    process_bounds = bounds_of(torch_grid.otherwise(find("TPU_PROCESS_BOUNDS")), findings);
+    process_chips = torch_grid.absent() ? bounds_of(find("TPU_CHIPS_PER_PROCESS_BOUNDS"), findings)
+                                        : StatedBounds{Extents{}, "each rank's share", torch_grid.where};
+  }
+
+  static StatedList list_of(const StatedText& text, bool with_ports, Findings& findings) {
+    using Entries = std::vector<std::string_view>;
+    if (!text) return text.as<Entries>(std::nullopt);
+    Entries entries;
+    for (Fields fields{*text, ','}; !fields.done();) {
+      const std::string_view entry = fields.next();
+      std::string_view fault = host_fault(with_ports && is_port(port_of(entry)) ? host_of(entry) : entry);
+      if (with_ports && !is_port(port_of(entry)) && host_fault(host_of(entry)).empty())
+        fault = "needs a port from 1 to 65535";
+      if (!fault.empty()) {
+        findings.error(
+            Code::invalid_host, text.where, {text.name, " has the entry ", Quoted{entry}}, {"that ", fault},
+            {with_ports ? "list one host:port for each process" : "list one name or address for each host",
+             ", with commas and no spaces"});
+        return text.as<Entries>(std::nullopt);
+      }
+      entries.push_back(entry);
+    }
+    return text.as<Entries>(std::move(entries));
+  }
+
+  void read_lists(Findings& findings) {
+    hosts = list_of(find("TPU_WORKER_HOSTNAMES"), false, findings);
+    const StatedText text = find("TORCH_TPU_SLICEBUILDER_ADDRESSES").otherwise(find("TPU_PROCESS_ADDRESSES"));
+    local_addresses = text && *text == "local";
+    if (!local_addresses) addresses = list_of(text, true, findings);
+  }
+
+  void read_slice(const std::optional<Slice>& supplied, Findings& findings) {
+    // The names without TPU_ also mean other things, such as a GPU, so they count only with a TPU's kind of
+    // value.
+    StatedText plain_type = find("ACCELERATOR_TYPE");
+    if (plain_type && !parse(*plain_type) && parse(*plain_type).error().code() == ErrorCode::malformed_name)
+      plain_type = {};
+    accelerator = find("TPU_ACCELERATOR_TYPE").otherwise(plain_type);
+    StatedText plain_topology = find("TOPOLOGY");
+    const bool among_tpu_keys = accelerator || !host_bounds.absent();
+    if (!among_tpu_keys || !plain_topology || !read_extents(*plain_topology, 'x')) plain_topology = {};
+    topology = find("TPU_TOPOLOGY").otherwise(plain_topology);
+
+    SliceClaims claims{accelerator, {}, {}, topology};
+    if (addresses) claims.hosts = static_cast<int>(host_runs(addresses).size());
+    if (hosts) claims.hosts = static_cast<int>(host_runs(hosts).size());
+    if (host_bounds && (!host_chips || host_chips->product() >= usual_chips_per_host)) {
+      claims.hosts = host_chips && host_chips->product() == most_chips_per_host ? 1 : host_bounds->product();
+    }
+    known = resolve(claims, supplied, findings);
+    if (known && accelerator && topology) findings.judged();
+  }
+};
+
+}  // namespace tputopo::detail

@@ -1,0 +1,68 @@
+// A value as a config states it. Readers make these; rules know nothing of where they came from.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "tputopo/check/report.hpp"
+
+namespace tputopo::detail {
+
+/// Absent, or present with a value, or present but unreadable: a placeholder, or already reported as
+/// malformed.
+template <class T>
+struct Stated {
+  std::optional<T> value = {};
+  std::string_view name = {};  ///< What the user calls it.
+  Position where = {};
+  bool unreadable = false;
+
+  constexpr explicit operator bool() const { return value.has_value(); }
+  constexpr const T& operator*() const { return *value; }
+  constexpr const T* operator->() const { return &*value; }
+  [[nodiscard]] constexpr bool absent() const { return !value && !unreadable; }
+
+  /// The same statement, read as another type; unreadable if that failed.
+  template <class Other>
+  [[nodiscard]] constexpr Stated<Other> as(std::optional<Other> read) const {
+    const bool failed = !read && !absent();
+    return {static_cast<std::optional<Other>&&>(read), name, where, failed};
+  }
+  /// This one if it is present, else `other`.
+  [[nodiscard]] constexpr Stated otherwise(const Stated& other) const { return absent() ? other : *this; }
+};
+
+using StatedText = Stated<std::string_view>;
+using StatedNumber = Stated<int>;
+
+/// "parallelism is 4"
+template <class T>
+constexpr Text<127> said(const Stated<T>& stated) {
+  if constexpr (std::is_same_v<T, std::string_view>) {
+    return {stated.name, " is ", Quoted{*stated}};
+  } else {
+    return {stated.name, " is ", *stated};
+  }
+}
+
+/// A value that a template engine or a person has yet to fill in: ${X}, $(X), {{ x }}, <X>, %{x}, var.x, @X@.
+constexpr bool is_placeholder(std::string_view text) {
+  for (const char c : text) {
+    if (c == '$' || c == '{' || c == '<' || c == '%' || c == '@' || c == '`') return true;
+  }
+  return starts_with(text, "var.");
+}
+
+/// A whole number, which may be negative. Anything else is reported.
+inline StatedNumber read_number(const StatedText& text, Findings& findings) {
+  if (!text) return text.as<int>(std::nullopt);
+  std::string_view digits = trim(*text);
+  const bool negative = strip_prefix(digits, "-");
+  const int number = read_natural(digits);
+  if (number != not_a_number) return text.as<int>(negative ? -number : number);
+  findings.error(Code::invalid_value, text.where, {said(text)}, {"it must be a whole number"},
+                 {"write digits only"});
+  return text.as<int>(std::nullopt);
+}
+
+}  // namespace tputopo::detail

@@ -1,0 +1,165 @@
+// The check of all environments of one job.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "tputopo/check/environment.hpp"
+
+namespace tputopo {
+namespace detail {
+
+/// One process's dump, and where its findings go.
+struct Member {
+  EnvironmentFacts facts;
+  std::string_view label;  ///< What the others' findings call it.
+  Findings* findings;
+};
+
+/// What tells a process from the others of its slice.
+inline StatedNumber identity_of(const EnvironmentFacts& facts) {
+  StatedNumber rank = facts.rank;
+  if (rank && facts.process_bounds) rank.value = *rank % facts.process_bounds->product();
+  return rank.otherwise(facts.xrt_ordinal).otherwise(facts.task).otherwise(facts.worker);
+}
+
+inline void check_agreement(const Member& member, const Member& first,
+                            std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) {
+    const StatedText own = member.facts.find(name);
+    const StatedText theirs = first.facts.find(name);
+    if (!own || !theirs || *own == *theirs) continue;
+    // Two spellings of one slice agree.
+    if (contains(name, "ACCELERATOR") && parse(*own) && parse(*theirs) && *parse(*own) == *parse(*theirs))
+      continue;
+    member.findings->error(Code::workers_disagree, own.where, {said(own)},
+                           {first.label, " has ", Quoted{*theirs}},
+                           {"give every worker the same value, with lists in the same order"});
+  }
+}
+
+class JobCheck {
+ public:
+  explicit JobCheck(const std::vector<Member>& members) : members_(members), first_(members.front()) {
+    const EnvironmentFacts& facts = first_.facts;
+    const int slices = facts.slices.value.value_or(1);
+    slices_ = slices >= 1 && slices <= most_slices ? slices : 1;
+    // Under a host's own variables, the worker id counts hosts even if the process bounds count chips.
+    const bool by_host =
+        identity_of(facts).name == facts.worker.name && !facts.addresses && facts.host_places();
+    each_ = by_host ? facts.host_places() : facts.processes();
+    if (facts.xrt_hosts) each_ = facts.xrt_hosts.value;
+    holders_.resize(static_cast<std::size_t>(slices_));
+    first_of_slice_.resize(holders_.size());
+  }
+
+  void run() {
+    for (const Member& member : members_) {
+      check_agreement(member, first_,
+                      {"TPU_ACCELERATOR_TYPE", "TPU_TOPOLOGY", "TPU_HOST_BOUNDS", "HOST_BOUNDS",
+                       "TPU_CHIPS_PER_HOST_BOUNDS", "TPU_PROCESS_BOUNDS", "TPU_CHIPS_PER_PROCESS_BOUNDS",
+                       "TORCH_TPU_TOPOLOGY", "XRT_SHARD_WORLD_SIZE", "XRT_MESH_SERVICE_ADDRESS",
+                       "MEGASCALE_NUM_SLICES", "MEGASCALE_COORDINATOR_ADDRESS"});
+      if (member.facts.accelerator.name == "ACCELERATOR_TYPE")
+        check_agreement(member, first_, {"ACCELERATOR_TYPE"});
+    }
+    if (each_ == 1 && slices_ == 1) return check_independent();
+    for (const Member& member : members_) place(member);
+    if (each_ && all_placed_) check_complete();
+  }
+
+ private:
+  /// Jobs of one process each, as `split` makes them, have no ids to compare.
+  void check_independent() const {
+    if (members_.size() == 1) return;
+    const StatedText visible = first_.facts.find("TPU_VISIBLE_CHIPS");
+    if (visible && visible.value != members_[1].facts.find("TPU_VISIBLE_CHIPS").value) return;
+    members_[1].findings->warning(Code::part_of_slice, identity_of(members_[1].facts).where,
+                                  {"this environment describes a job of one process"},
+                                  {members_.size(), " were given as one job, and they will never meet"},
+                                  {"give each the whole slice's bounds and host list"});
+  }
+
+  void place(const Member& member) {
+    const StatedNumber id = identity_of(member.facts);
+    const int slice = member.facts.slice_id.value.value_or(0);
+    constexpr int most_processes = 1 << 15;
+    if (!id || *id < 0 || *id >= each_.value_or(most_processes) || *id >= most_processes || slice < 0 ||
+        slice >= slices_) {
+      all_placed_ = false;
+      return;
+    }
+    const Member*& leader = first_of_slice_[static_cast<std::size_t>(slice)];
+    if (leader == nullptr) leader = &member;
+    check_agreement(member, *leader,
+                    {"TPU_WORKER_HOSTNAMES", "TPU_PROCESS_ADDRESSES", "TORCH_TPU_SLICEBUILDER_ADDRESSES"});
+
+    std::vector<const Member*>& holders = holders_[static_cast<std::size_t>(slice)];
+    const auto index = static_cast<std::size_t>(*id);
+    if (holders.size() <= index) holders.resize(index + 1);
+    if (holders[index] == nullptr) {
+      holders[index] = &member;
+      return;
+    }
+    member.findings->error(Code::duplicate_process, id.where,
+                           {said(id), slices_ > 1 ? Text<31>{" in slice ", slice} : Text<31>{}},
+                           {holders[index]->label, " has that id too"},
+                           {"give each process its own id, from 0"});
+  }
+
+  void check_complete() const {
+    long long missing = 0;
+    Text<63> example;
+    for (std::size_t slice = 0; slice < holders_.size(); ++slice) {
+      const std::vector<const Member*>& holders = holders_[slice];
+      int present = 0;
+      for (const Member* holder : holders) present += holder != nullptr ? 1 : 0;
+      std::size_t first_gap = 0;
+      while (first_gap < holders.size() && holders[first_gap] != nullptr) ++first_gap;
+      if (present < *each_ && missing == 0)
+        example = {"id ", first_gap, slices_ > 1 ? Text<31>{" of slice ", slice} : Text<31>{}};
+      missing += *each_ - present;
+    }
+    if (missing <= 0) return;
+    first_.findings->error(
+        Code::missing_process, identity_of(first_.facts).where,
+        {"no environment has ", example, " (", missing, " missing in all)"},
+        {"the job waits for all ", static_cast<long long>(slices_) * *each_, " of its processes"},
+        {"start the job on every worker, and check a dump from each"});
+  }
+
+  const std::vector<Member>& members_;
+  const Member& first_;
+  int slices_ = 1;
+  std::optional<int> each_;                          ///< Processes in a slice.
+  std::vector<std::vector<const Member*>> holders_;  ///< By slice, then id.
+  std::vector<const Member*> first_of_slice_;
+  bool all_placed_ = true;
+};
+
+inline void check_members(const std::vector<Member>& members) {
+  if (!members.empty()) JobCheck{members}.run();
+}
+
+}  // namespace detail
+
+/// A report for each dump of one job: its own findings, then those across the dumps that show in it. Ids must
+/// be unique and complete, and lists equal.
+inline std::vector<Report> check_together(const std::vector<Dump>& dumps,
+                                          const std::optional<Slice>& slice = std::nullopt) {
+  std::vector<detail::Findings> findings(dumps.size());
+  std::vector<ShortText> labels(dumps.size());
+  std::vector<detail::Member> members;
+  for (std::size_t i = 0; i < dumps.size(); ++i) {
+    labels[i].write({"dump ", i});
+    members.push_back({detail::check_environment(dumps[i], slice, findings[i]), labels[i], &findings[i]});
+  }
+  detail::check_members(members);
+  std::vector<Report> reports;
+  reports.reserve(dumps.size());
+  for (detail::Findings& each : findings) reports.push_back(each.take());
+  return reports;
+}
+
+}  // namespace tputopo

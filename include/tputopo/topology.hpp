@@ -1,0 +1,6 @@
+// All of tputopo. A program that only looks slices up can include <tputopo/slice.hpp> and compile faster.
+#pragma once
+
+#include "tputopo/check.hpp"
+#include "tputopo/env.hpp"
+#include "tputopo/slice.hpp"
