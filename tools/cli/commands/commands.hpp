@@ -23,9 +23,9 @@ Command completion_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
-  return {describe_command(), list_command(),   devices_command(),    draw_command(),
-          env_command(),      exec_command(),   accelerate_command(), lightning_command(),
-          gcloud_command(),   jobset_command(), slurm_command(),      completion_command()};
+  return {describe_command(), list_command(),       devices_command(),   draw_command(),   env_command(),
+          exec_command(),     accelerate_command(), lightning_command(), gcloud_command(), jobset_command(),
+          slurm_command(),    check_command(),      completion_command()};
 }
 
 }  // namespace tputopo::cli

@@ -1,0 +1,40 @@
+// ComputeClass and PathwaysJob, which ask for nodes without a pod.
+#include "check/kinds/kinds.hpp"
+
+namespace tputopo::cli {
+namespace {
+
+void check_node_request(const detail::SliceClaims& claims, Document& document) {
+  document.about_tpus = true;
+  if (detail::resolve(claims, document.supplied, document.findings)) return document.findings.judged();
+  if (claims.topology) return;
+  document.findings.incomplete(
+      claims.topology.where, {"the topology is ", claims.topology.unreadable ? "a placeholder" : "not set"},
+      {"the counts follow from it"}, {"check the rendered file, or give the slice with --accelerator"});
+}
+
+}  // namespace
+
+bool read_compute_class(const Yaml& node, Document& document) {
+  for (const Yaml& priority : node["spec"]["priorities"].items()) {
+    const Yaml tpu = priority["tpu"];
+    if (!tpu) continue;
+    check_node_request({{},
+                        text_at(tpu, "type"),
+                        text_at(priority, "machineType"),
+                        text_at(tpu, "topology"),
+                        number_at(tpu, "count", document)},
+                       document);
+  }
+  return true;
+}
+
+bool read_pathways_job(const Yaml& node, Document& document) {
+  for (const Yaml& worker : node["spec"]["workers"].items()) {
+    check_node_request({{}, {}, text_at(worker, "type"), text_at(worker, "topology")}, document);
+    detail::check_slice_count(number_at(worker, "numSlices", document), document.findings);
+  }
+  return true;
+}
+
+}  // namespace tputopo::cli
