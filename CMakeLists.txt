@@ -11,6 +11,8 @@ option(TPUTOPO_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TPUTOPO_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TPUTOPO_INSTALL "Install the headers, the command and the package files" ${PROJECT_IS_TOP_LEVEL})
 option(TPUTOPO_STRICT "Treat warnings, and packages that the tests lack, as errors" OFF)
+# Most of the build time goes to the same headers in every file.
+option(TPUTOPO_UNITY_BUILD "Compile the command and the tests in a few large units" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)

@@ -6,8 +6,6 @@ tputopo_configure_target(tputopo_cli_core)
 target_include_directories(tputopo_cli_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 # The library needs no exceptions, but the command reports a failure with one.
 target_compile_options(tputopo_cli_core PUBLIC -fexceptions)
-# Most of the build time goes to the same headers in every file.
-option(TPUTOPO_UNITY_BUILD "Compile the command and the tests in a few large units" ON)
 set_target_properties(tputopo_cli_core PROPERTIES UNITY_BUILD ${TPUTOPO_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 22)
 
 find_path(TPUTOPO_YAML_INCLUDE_DIR yaml.h)

@@ -64,7 +64,7 @@ constexpr void check_cluster(const Cluster& cluster, Out& out) {
   const MaybeSlice known = resolve(claims, out);
   if (!known) {
     if (!out.report().findings().empty()) return;
-    out.incomplete({}, {"no size is stated"}, {"the counts follow from it"},
+    out.incomplete({}, {"no size is stated"}, {"the check needs the slice's shape"},
                    {"give an accelerator such as v4-32, or a topology"});
     return;
   }

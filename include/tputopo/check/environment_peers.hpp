@@ -16,7 +16,7 @@ inline bool check_id(const StatedNumber& id, std::optional<int> count, std::stri
     return false;
   }
   findings.error(code, id.where, {said(id)},
-                 {"with ", Counted{*count, things}, " it must be 0 to ", *count - 1},
+                 {"with ", Counted{*count, things}, " it must be ", *count == 1 ? "" : "0 to ", *count - 1},
                  {"number each ", things, " from 0"});
   return false;
 }

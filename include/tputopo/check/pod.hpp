@@ -88,7 +88,8 @@ inline void explain_unknown_shape(const Pod& pod, Findings& findings) {
   const StatedText topology = pod.slice_topology.otherwise(pod.selectors.topology);
   if (topology) return;  // What is wrong with it, or with the label, has been reported.
   if (topology.unreadable) {
-    findings.incomplete(topology.where, {topology.name, " is a placeholder"}, {"the counts follow from it"},
+    findings.incomplete(topology.where, {topology.name, " is a placeholder"},
+                        {"the check needs the slice's shape"},
                         {"check the rendered file, or give the slice with --accelerator"});
   } else {
     findings.incomplete(pod.chips() ? pod.chips().where : pod.where, {"this pod takes TPUs"},

@@ -38,6 +38,16 @@ bool is_tpu_env_line(std::string_view line) {
          line.back() != ':';
 }
 
+/// No YAML has such a line unindented, so it outweighs any ssh banner or log line that was pasted above it.
+bool sets_tpu_variable(std::string_view line) {
+  detail::strip_export(line);
+  if (line.empty() || !detail::is_upper(line.front())) return false;
+  const std::string_view name = detail::leading_name(line);
+  const std::string_view rest = line.substr(name.size());
+  const bool tpu_env = detail::starts_with(rest, ": '") && detail::contains(name, "ACCELERATOR_TYPE");
+  return (tpu_env || detail::starts_with(rest, "=")) && !detail::checked_variable(name).empty();
+}
+
 bool has_device(std::string_view text) {
   return detail::contains(text, "puDevice(id=") || detail::contains(text, "(process=");
 }
@@ -61,12 +71,12 @@ FileKind kind_of_file(std::string_view text) {
         name.size() < first.size() && std::none_of(name.begin(), name.end(), detail::is_control);
     return records ? FileKind::environment : FileKind::binary;
   }
-  // A manifest or a script may quote a listing in a comment or a command; a log has neither of these marks.
-  if (has_device(text) && !detail::contains(text, "apiVersion") &&
-      !detail::contains(text, "TPU_ACCELERATOR_TYPE")) {
-    return FileKind::listing;
+  for (detail::Fields lines{text, '\n'}; !lines.done();) {
+    if (sets_tpu_variable(lines.next())) return FileKind::environment;
   }
   if (detail::starts_with(text, "#!")) return FileKind::environment;
+  // A manifest may quote a listing in a comment or a command.
+  if (!detail::contains(text, "apiVersion") && has_device(text)) return FileKind::listing;
   bool tpu_env = false;
   for (detail::Fields lines{text, '\n'}; !lines.done();) {
     const std::string_view line = detail::trim(lines.next());

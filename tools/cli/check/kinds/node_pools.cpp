@@ -8,9 +8,10 @@ void check_node_request(const detail::SliceClaims& claims, Document& document) {
   document.about_tpus = true;
   if (detail::resolve(claims, document.supplied, document.findings)) return document.findings.judged();
   if (claims.topology) return;
-  document.findings.incomplete(
-      claims.topology.where, {"the topology is ", claims.topology.unreadable ? "a placeholder" : "not set"},
-      {"the counts follow from it"}, {"check the rendered file, or give the slice with --accelerator"});
+  document.findings.incomplete(claims.topology.where,
+                               {"the topology is ", claims.topology.unreadable ? "a placeholder" : "not set"},
+                               {"the check needs the slice's shape"},
+                               {"check the rendered file, or give the slice with --accelerator"});
 }
 
 }  // namespace

@@ -15,7 +15,8 @@ detail::MaybeSlice slice_of_node(const Yaml& node, std::optional<int> hosts, Doc
   document.about_tpus = true;
   if (claims.accelerator.unreadable && !document.supplied) {
     document.findings.incomplete(claims.accelerator.where, {"the accelerator is a placeholder"},
-                                 {"the counts follow from it"}, {"give the slice with --accelerator"});
+                                 {"the check needs the slice's shape"},
+                                 {"give the slice with --accelerator"});
     return std::nullopt;
   }
   return detail::resolve(claims, document.supplied, document.findings);

@@ -1,0 +1,129 @@
+// Whole processes, the checker, and the cost of an include.
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <yaml.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "support.hpp"
+
+namespace {
+
+using Words = std::vector<std::string>;
+
+/// A file that lasts as long as this object.
+struct Scratch {
+  explicit Scratch(const std::string& name, const std::string& text = "")
+      : path(std::filesystem::temp_directory_path() / ("tputopo-" + std::to_string(getpid()) + "-" + name)) {
+    std::ofstream{path} << text;
+  }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() { unlink(path.c_str()); }
+
+  std::string path;
+};
+
+bool run(Words words, const std::string& output = "/dev/null") {
+  std::vector<char*> argv;
+  for (std::string& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, output.c_str(), O_WRONLY, 0);
+  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  pid_t child = 0;
+  int status = 1;
+  if (posix_spawnp(&child, argv[0], &files, nullptr, argv.data(), environ) == 0) waitpid(child, &status, 0);
+  posix_spawn_file_actions_destroy(&files);
+  return status == 0;
+}
+
+void time_process(benchmark::State& state, const Words& words) {
+  while (state.KeepRunning()) {
+    if (!run(words)) state.SkipWithError("the command failed");
+  }
+}
+
+BENCHMARK_CAPTURE(time_process, idle, Words{"/bin/true"})->Name("start/baseline")->UseRealTime();
+BENCHMARK_CAPTURE(time_process, env, Words{TPUTOPO_COMMAND, "env", "v4-8"})
+    ->Name("start/tputopo")
+    ->UseRealTime();
+
+Words all_blocks(const char* slice, int hosts) {
+  std::string list;
+  for (const std::string& host : pod_addresses(hosts)) list += (list.empty() ? "" : ",") + host;
+  return {TPUTOPO_COMMAND, "env", slice, "--profile", "pjrt", "--all", "--format", "json", "--hosts", list};
+}
+
+void copy_saved_output(benchmark::State& state) {
+  const Scratch saved{"blocks.json"};
+  if (!run(all_blocks("v4-4096", 512), saved.path)) state.SkipWithError("the command failed");
+  time_process(state, {"dd", "bs=128k", "if=" + saved.path});
+}
+
+BENCHMARK(copy_saved_output)->Name("stream/baseline")->UseRealTime();
+BENCHMARK_CAPTURE(time_process, all, all_blocks("v4-4096", 512))->Name("stream/tputopo")->UseRealTime();
+
+// A child of this process would inherit its peak, so GNU time, which is small, takes the measurement.
+void largest_job(benchmark::State& state) {
+  const Scratch peak{"peak"};
+  Words words = all_blocks("tpu7x-18432", 2304);
+  words.insert(words.begin(), {"time", "-f", "%M", "-o", peak.path});
+  time_process(state, words);
+  double kibibytes = 0;
+  std::ifstream{peak.path} >> kibibytes;
+  state.counters["peak_MiB"] = kibibytes / 1024;
+}
+
+BENCHMARK(largest_job)->Name("stream_tpu7x-18432")->UseRealTime();
+
+std::string manifests(int count) {
+  const Scratch saved{"jobset.yaml"};
+  run({TPUTOPO_COMMAND, "config", "jobset", "v6e-16", "--set", "A=1", "--", "python3", "train.py"},
+      saved.path);
+  std::string one;
+  std::getline(std::ifstream{saved.path}, one, '\0');
+  std::string all;
+  for (int i = 0; i < count; ++i) all += "---\n" + one;
+  return all;
+}
+
+void bare_event_loop(benchmark::State& state) {
+  const std::string text = manifests(20'000);
+  while (state.KeepRunning()) {
+    yaml_parser_t parser;
+    yaml_parser_initialize(&parser);
+    yaml_parser_set_input_string(&parser, reinterpret_cast<const unsigned char*>(text.data()), text.size());
+    yaml_event_t event;
+    for (bool more = true; more; yaml_event_delete(&event)) {
+      more = yaml_parser_parse(&parser, &event) != 0 && event.type != YAML_STREAM_END_EVENT;
+    }
+    yaml_parser_delete(&parser);
+  }
+}
+
+// The whole command, with reading the file, against a baseline that has it in memory.
+void check_manifests(benchmark::State& state, int count) {
+  const Scratch file{"manifests.yaml", manifests(count)};
+  time_process(state, {TPUTOPO_COMMAND, "check", "--strict", file.path});
+}
+
+BENCHMARK(bare_event_loop)->Name("check/baseline")->UseRealTime();
+BENCHMARK_CAPTURE(check_manifests, large, 20'000)->Name("check/tputopo")->UseRealTime();
+BENCHMARK_CAPTURE(check_manifests, tenth, 2'000)->Name("check_tenfold/baseline")->UseRealTime();
+BENCHMARK_CAPTURE(check_manifests, tenfold, 20'000)->Name("check_tenfold/tputopo")->UseRealTime();
+
+void compile_include(benchmark::State& state, const std::string& header) {
+  const Scratch source{"include.cpp", "#include <" + header + ">\n"};
+  time_process(state, {TPUTOPO_COMPILER, "-std=c++17", "-fsyntax-only", "-I", TPUTOPO_INCLUDE, source.path});
+}
+
+BENCHMARK_CAPTURE(compile_include, string, "string")->Name("include/baseline")->UseRealTime();
+BENCHMARK_CAPTURE(compile_include, slice, "tputopo/slice.hpp")->Name("include/slice")->UseRealTime();
+BENCHMARK_CAPTURE(compile_include, topology, "tputopo/topology.hpp")->Name("include/topology")->UseRealTime();
+
+}  // namespace

@@ -1,0 +1,16 @@
+function(add_example name expected_output)
+  add_executable(tputopo_example_${name} ${name}.cpp)
+  tputopo_configure_target(tputopo_example_${name})
+  set_target_properties(tputopo_example_${name} PROPERTIES OUTPUT_NAME ${name})
+  if(TPUTOPO_BUILD_TESTS)
+    add_test(NAME example.${name} COMMAND tputopo_example_${name} ${ARGN})
+    set_tests_properties(example.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected_output}")
+  endif()
+endfunction()
+
+add_example(check_cluster "error.host-count.*make it 2")
+add_example(env_files "worker-0.env: 14 variables\nworker-1.env: 14 variables" v4-16 10.0.0.2,10.0.0.3)
+if(UNIX)
+  add_example(launcher "(id=[4-7]\n)(id=[4-7]\n)(id=[4-7]\n)(id=[4-7]\n)"
+              v4-16 10.0.0.2,10.0.0.3 1 /bin/sh -c "echo id=$CLOUD_TPU_TASK_ID")
+endif()

@@ -1,0 +1,38 @@
+// Starts a process for each chip of this host, each with its own environment.
+// Usage: launcher SLICE HOST,HOST,... WORKER /path/to/program [ARGUMENT...]
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <iostream>
+#include <tputopo/topology.hpp>
+
+template <class Reason>
+int refuse(const Reason& reason) {
+  std::cerr << reason << '\n';
+  return 2;
+}
+
+int main(int argc, char** argv, char** parent_environment) {
+  if (argc < 5) return refuse("usage: launcher SLICE HOST,HOST,... WORKER /path/to/program [ARGUMENT...]");
+  const auto slice = tputopo::parse(argv[1]);
+  if (!slice) return refuse(slice.error());
+  const auto plan = tputopo::make_plan(tputopo::Job{*slice}.profile(tputopo::Profile::pjrt).hosts(argv[2]));
+  if (!plan) return refuse(plan.error());
+  const int worker = static_cast<int>(std::strtol(argv[3], nullptr, 10));
+  if (const auto first = plan->find_block({0, worker, 0}); !first) return refuse(first.error());
+
+  bool failed = false;
+  for (const tputopo::Block& block : plan->blocks_of_worker(worker)) {
+    const tputopo::Environment environment =
+        block.merged_over(parent_environment);  // Before fork: it allocates.
+    const pid_t child = fork();
+    if (child == 0) {
+      execve(argv[4], argv + 4, environment.envp());
+      _exit(127);
+    }
+    failed = failed || child < 0;
+  }
+  for (int status = 0; wait(&status) > 0;) failed = failed || status != 0;
+  return failed ? 1 : 0;
+}

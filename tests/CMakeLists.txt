@@ -1,0 +1,10 @@
+option(TPUTOPO_BUILD_FUZZER "Build the libFuzzer targets, which need clang" OFF)
+
+add_subdirectory(library)
+add_subdirectory(compile)
+if(TARGET tputopo_cli)
+  add_subdirectory(cli)
+endif()
+if(TPUTOPO_BUILD_FUZZER)
+  add_subdirectory(fuzz)
+endif()

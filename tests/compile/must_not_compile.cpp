@@ -1,0 +1,31 @@
+// With no case defined this compiles. Each case must not, and CMakeLists.txt has the message that it must
+// give.
+#include "tputopo/env.hpp"
+
+using namespace tputopo;
+
+int main() {
+  const Job job{"v4-8"_tpu};
+#if defined(CASE_SIZE)
+  auto slice = "v4-12"_tpu;
+#elif defined(CASE_GENERATION)
+  auto slice = "tpu9-8"_tpu;
+#elif defined(CASE_AMBIGUOUS)
+  auto slice = "v5-8"_tpu;
+#elif defined(CASE_SHAPE)
+  auto slice = "v4-3x3x3"_tpu;
+#elif defined(CASE_MALFORMED)
+  auto slice = "four"_tpu;
+#elif defined(CASE_FORGED_SLICE)
+  Slice slice{Generation::v4, Bounds{3, 3, 3}, 4, false};
+#elif defined(CASE_TEMPORARY_RESULT)
+  auto block = make_plan(job)->block(0);
+#elif defined(CASE_TEMPORARY_PLAN)
+  (*make_plan(job)).blocks();
+#elif defined(CASE_TEMPORARY_HOSTS)
+  auto dangling = job.hosts(std::vector<std::string>{"a"});
+#elif defined(CASE_FAILED_RESULT)
+  constexpr Slice slice = *parse("v4-12");
+#endif
+  return make_plan(job) ? 0 : 1;
+}

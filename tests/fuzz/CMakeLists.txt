@@ -1,0 +1,11 @@
+add_executable(tputopo_fuzz targets.cpp)
+tputopo_configure_target(tputopo_fuzz)
+target_link_libraries(tputopo_fuzz PRIVATE tputopo_cli_core)
+target_link_options(tputopo_fuzz PRIVATE -fsanitize=fuzzer)
+set_target_properties(tputopo_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+file(GLOB targets RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/corpus corpus/*)
+foreach(target IN LISTS targets)
+  add_test(NAME fuzz.${target} COMMAND tputopo_fuzz -runs=0 ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${target})
+  set_tests_properties(fuzz.${target} PROPERTIES ENVIRONMENT TPUTOPO_FUZZ_TARGET=${target})
+endforeach()
