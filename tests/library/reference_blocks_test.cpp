@@ -80,8 +80,8 @@ TEST_CASE("GKE's environments") {
   const Plan v6e = *make_plan(Job{"v6e-16"_tpu}.num_slices(1).hosts(
       "job-slice-job-0-0.job,job-slice-job-0-1.job,job-slice-job-0-2.job,job-slice-job-0-3.job"));
   check_capture("v6e-16.gke", v6e.block(0));
-  const Plan pod = *make_plan(Job{"tpu7x-32"_tpu}.hosts("a,b,c,d"));
-  check_capture("tpu7x-32.gke", pod.block(0));
+  const Plan four_hosts = *make_plan(Job{"tpu7x-32"_tpu}.hosts("a,b,c,d"));
+  check_capture("tpu7x-32.gke", four_hosts.block(0));
   const Plan halves = *make_plan(Job{"tpu7x-8"_tpu}.processes_per_host(2));
   check_capture("tpu7x-8.gke-numa0", halves.block(0, 0));
   check_capture("tpu7x-8.gke-numa1", halves.block(0, 1));

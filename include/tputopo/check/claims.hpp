@@ -77,24 +77,26 @@ class SliceResolver {
                           read_gke_name(claims_.gke_accelerator, Code::gke_label, label_) &&
                           read_gke_name(claims_.machine_type, Code::machine_type, machine_);
     if (!readable || claims_.topology.unreadable) return std::nullopt;
-    const bool generation_known = row_ != nullptr;
+    const bool generation_known = generation_.has_value();
     const std::optional<Topology> topology = claims_.topology ? stated_topology() : named_topology();
     if (!topology) return std::nullopt;
-    const KnownSlice known{trusted_slice(*row_, topology->shape, layout(topology->shape.product()),
-                                         topology->twisted && can_twist(*row_, topology->shape)),
+    const KnownSlice known{trusted_slice(known_row(), topology->shape, layout(topology->shape.product()),
+                                         topology->twisted && can_twist(known_row(), topology->shape)),
                            generation_known};
     check_hosts_have(known);
     return known;
   }
 
  private:
+  [[nodiscard]] constexpr const GenerationRow& known_row() const { return row_of(*generation_); }
+
   constexpr bool set_generation(const GenerationRow& row, const StatedText& source) {
-    if (row_ != nullptr && row_->id != row.id) {
+    if (generation_ && *generation_ != row.id) {
       out_.error(Code::generation_mismatch, source.where, {said(source), ", which is ", row.name},
-                 {"the accelerator is ", row_->name}, {"make both name one generation"});
+                 {"the accelerator is ", known_row().name}, {"make both name one generation"});
       return false;
     }
-    row_ = &row;
+    generation_ = std::optional{row.id};
     return true;
   }
 
@@ -155,32 +157,32 @@ class SliceResolver {
 
   constexpr std::optional<Topology> stated_topology() {
     const StatedText& text = claims_.topology;
-    for (std::size_t i = generation_count; row_ == nullptr && i-- > 0;) {
-      if (read_topology(generation_table[i], *text)) row_ = &generation_table[i];
+    for (std::size_t i = generation_count; !generation_ && i-- > 0;) {
+      if (read_topology(generation_table[i], *text)) generation_ = std::optional{generation_table[i].id};
     }
-    if (row_ == nullptr) {
+    if (!generation_) {
       out_.error(Code::invalid_topology, text.where, {said(text)}, {"no generation has that shape"},
                  {"use a topology that `tputopo list --shapes` shows"});
       return std::nullopt;
     }
-    const Result<Topology> topology = read_topology(*row_, *text);
+    const Result<Topology> topology = read_topology(known_row(), *text);
     if (!topology) {
       out_.error(Code::invalid_topology, text.where, {said(text)}, {topology.error().message()},
-                 {"use a topology that `tputopo list ", row_->name, " --shapes` shows"});
+                 {"use a topology that `tputopo list ", known_row().name, " --shapes` shows"});
       return std::nullopt;
     }
     const int chips = topology->shape.product();
     if (named_ && named_->chips() != chips) {
       out_.error(Code::topology_mismatch, text.where, {said(text), ", which has ", Counted{chips, "chip"}},
                  {named_->name(), " has ", named_->chips(), ": the number in a name counts TensorCores"},
-                 {"write ", named_->topology(), ", or name the slice ", size_name(*row_, chips)});
+                 {"write ", named_->topology(), ", or name the slice ", size_name(known_row(), chips)});
       return std::nullopt;
     }
     return *topology;
   }
 
   [[nodiscard]] constexpr int layout(int chips) const {
-    if (!has_two_layouts(*row_, chips)) return default_chips_per_host(*row_, chips);
+    if (!has_two_layouts(known_row(), chips)) return default_chips_per_host(known_row(), chips);
     for (const int stated :
          {machine_ ? machine_->chips_per_host : 0, claims_.chips_per_host.value.value_or(0)}) {
       if (stated == usual_chips_per_host || stated == most_chips_per_host) return stated;
@@ -194,7 +196,7 @@ class SliceResolver {
     const StatedNumber& stated = claims_.chips_per_host;
     if (stated) out_.judged();
     if (stated && *stated != chips) {
-      const bool either = has_two_layouts(*row_, slice.chips()) && !machine_;
+      const bool either = has_two_layouts(known_row(), slice.chips()) && !machine_;
       out_.error(Code::chips_per_host, stated.where, {said(stated)},
                  {"a host of ", known.text(), " has ",
                   either ? Text<31>{"4 or 8 chips"} : Text<31>{Counted{chips, "chip"}}},
@@ -216,7 +218,8 @@ class SliceResolver {
 
   const SliceClaims& claims_;
   Out& out_;
-  const GenerationRow* row_ = nullptr;
+  // Not a pointer to its row: under UBSan, g++ cannot compare one with null at compile time.
+  std::optional<Generation> generation_;
   std::optional<Slice> named_;
   std::optional<GkeName> label_;
   std::optional<GkeName> machine_;

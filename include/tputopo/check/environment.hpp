@@ -35,14 +35,14 @@ inline void check_nothing_missing(const EnvironmentFacts& facts, Findings& findi
   const bool has_id = !facts.worker.absent() || !facts.task.absent();
   const bool has_list = !facts.hosts.absent() || !facts.addresses.absent() || facts.local_addresses;
   Text<150> missing;
-  const auto require = [&missing](bool present, std::string_view name) {
+  const auto expect = [&missing](bool present, std::string_view name) {
     if (!present) missing.write({missing.empty() ? "" : ", ", name});
   };
-  require(!facts.accelerator.absent(), "TPU_ACCELERATOR_TYPE");
-  require(!facts.grid().absent(), "TPU_HOST_BOUNDS");
-  require(!facts.own_chips().absent(), "TPU_CHIPS_PER_HOST_BOUNDS");
-  require(has_id, "TPU_WORKER_ID");
-  require(has_list, "TPU_WORKER_HOSTNAMES");
+  expect(!facts.accelerator.absent(), "TPU_ACCELERATOR_TYPE");
+  expect(!facts.grid().absent(), "TPU_HOST_BOUNDS");
+  expect(!facts.own_chips().absent(), "TPU_CHIPS_PER_HOST_BOUNDS");
+  expect(has_id, "TPU_WORKER_ID");
+  expect(has_list, "TPU_WORKER_HOSTNAMES");
   if (!skip.absent() && !missing.empty()) {
     const bool cannot_meet = facts.processes().value_or(1) > 1 && (!has_id || !has_list);
     findings.add(cannot_meet ? Severity::error : Severity::warning, Code::missing_variable, skip.where,
@@ -54,8 +54,8 @@ inline void check_nothing_missing(const EnvironmentFacts& facts, Findings& findi
   }
 
   missing = {};
-  require(!facts.slice_id.absent(), "MEGASCALE_SLICE_ID");
-  require(!facts.find("MEGASCALE_COORDINATOR_ADDRESS").absent(), "MEGASCALE_COORDINATOR_ADDRESS");
+  expect(!facts.slice_id.absent(), "MEGASCALE_SLICE_ID");
+  expect(!facts.find("MEGASCALE_COORDINATOR_ADDRESS").absent(), "MEGASCALE_COORDINATOR_ADDRESS");
   if (facts.slices && *facts.slices > 1 && !missing.empty()) {
     findings.warning(Code::missing_variable, facts.slices.where, {said(facts.slices)},
                      {"nothing here gives ", missing}, {"set them, unless the platform's metadata does"});

@@ -91,7 +91,7 @@ struct EnvironmentFacts {
   MaybeSlice known;
   StatedBounds host_bounds, host_chips, process_bounds, process_chips;
   StatedList hosts, addresses;
-  bool local_addresses = false;
+  StatedText local_addresses;  ///< The address list, if it is the word "local".
   StatedNumber worker, task, slices, slice_id, xrt_hosts, xrt_ordinal, rank, world_size;
 
  private:
@@ -141,7 +141,7 @@ struct EnvironmentFacts {
   void read_lists(Findings& findings) {
     hosts = list_of(find("TPU_WORKER_HOSTNAMES"), false, findings);
     const StatedText text = find("TORCH_TPU_SLICEBUILDER_ADDRESSES").otherwise(find("TPU_PROCESS_ADDRESSES"));
-    local_addresses = text && *text == "local";
+    if (text.value == "local") local_addresses = text;
     if (!local_addresses) addresses = list_of(text, true, findings);
   }
 

@@ -65,7 +65,7 @@ inline void check_host_list(const EnvironmentFacts& facts, Findings& findings) {
 }
 
 inline void check_local_addresses(const EnvironmentFacts& facts, Findings& findings) {
-  const StatedText text = facts.find("TPU_PROCESS_ADDRESSES");
+  const StatedText& text = facts.local_addresses;
   const int processes = facts.processes().value_or(1);
   if (processes > 1) {
     findings.error(Code::local_addresses, text.where, {said(text), ", one address"},

@@ -152,8 +152,8 @@ constexpr void write_representable(Out& out, const Block& block, Format format) 
     out.append("]}\n");
     return;
   }
-  // Unsetting comes first, so that sourcing ends with a command that succeeds.
-  write_unset(out, block, syntax_of(format).before_unset, " ", "\n");
+  // In fish, erasing a variable that is not there fails, and a later `set` keeps that status.
+  write_unset(out, block, syntax_of(format).before_unset, " ", format == Format::fish ? " || true\n" : "\n");
   if (format == Format::k8s) out.append("env:\n");
   write_variables(out, block, format);
 }

@@ -21,7 +21,7 @@ Picture::Picture(const Slice& drawn) : slice(drawn), shows_chips(drawn.chips() <
     legend.back() += " x runs right, y down.";
   } else if (depth > 1) {
     legend.push_back(concat({"The first and last of ", depth, " layers are drawn; each holds ",
-                             slice.hosts() / depth, " hosts. x runs right, y down."}));
+                             slice.hosts() / depth, " hosts."}));
   }
 }
 

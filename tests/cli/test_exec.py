@@ -1,0 +1,143 @@
+"""Real processes under `exec`."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from support import CLEAN, TPUTOPO, Case, hosts, wait_until
+
+FOUR = ["exec", "v4-8", "--profile", "pjrt", "--grace", "1"]
+# Each rank records itself and a child, and goes on once all four have.
+GATHER = """sleep 600 & echo $$ $! > .$TPUTOPO_LOCAL_RANK; mv .$TPUTOPO_LOCAL_RANK $TPUTOPO_LOCAL_RANK.pids
+    until [ "$(ls | grep -c pids)" = 4 ]; do sleep 0.01; done; """
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+class Exec(Case):
+    def survivors(self):
+        pids = [pid for path in self.dir.glob("*.pids") for pid in path.read_text().split()]
+        self.assertGreaterEqual(len(pids), 8)
+        return [pid for pid in pids if is_alive(pid)]
+
+    def start(self, script, *options, **streams):
+        launcher = subprocess.Popen(
+            [TPUTOPO, *FOUR, *options, "--", "sh", "-c", script], cwd=self.dir, env=CLEAN, **streams
+        )
+        self.addCleanup(launcher.__exit__, None, None, None)
+        self.addCleanup(launcher.kill)
+        wait_until(lambda: len(list(self.dir.glob("*.pids"))) == 4)
+        return launcher
+
+    def test_one_process_becomes_the_command(self):
+        script = "echo $$; exec tputopo exec v4-8 -- sh -c 'echo $$ $TPUTOPO_LOCAL_RANK $KEPT ${TPU_PROCESS_PORT-gone}'"
+        outer, inner, *rest = self.succeed(
+            "sh", "-c", script, env={"KEPT": "kept", "TPU_PROCESS_PORT": "1", "TPUTOPO_LOCAL_RANK": "9"}
+        ).split()
+        self.assertEqual((inner, rest), (outer, ["0", "kept", "gone"]))
+        result = self.tputopo("exec", "v4-8", "--", "sh", "-c", "exit 7", env={"TPU_PROCESS_PORT": "1"})
+        self.assertEqual(result.returncode, 7)
+        self.assertIn("removed from the inherited environment: TPU_PROCESS_PORT", result.stderr)
+
+    def test_each_rank_gets_its_block_and_its_prefix(self):
+        script = 'printf "id "; sleep 0.05; echo $CLOUD_TPU_TASK_ID; printf oops >&2'
+        result = self.tputopo(
+            "exec",
+            "v4-16",
+            "--hosts",
+            "a,b",
+            "--worker",
+            "1",
+            "--profile",
+            "pjrt",
+            "--prefix-output",
+            "--",
+            "sh",
+            "-c",
+            script,
+        )
+        self.assertCountEqual(result.stdout.splitlines(), [f"[{rank}] id {4 + rank}" for rank in range(4)])
+        self.assertIn("[3] oops\n", result.stderr)
+        self.assertEqual(self.ok(*FOUR, "--local-rank", "2", "--", "printenv", "TPU_VISIBLE_CHIPS"), "2\n")
+        self.assertEqual(self.ok(*FOUR, "--prefix-output", "--", "cat", stdin="once\n"), "[0] once\n")
+
+    def test_the_first_failure_stops_the_rest_even_if_they_ignore_term(self):
+        result = self.tputopo(
+            *FOUR, "--", "sh", "-c", f"trap '' TERM; {GATHER} [ $TPUTOPO_LOCAL_RANK = 2 ] && exit 5; wait"
+        )
+        self.assertEqual((result.returncode, self.survivors()), (5, []))
+        self.assertIn("local rank 2", result.stderr)
+
+    def test_split_jobs_outlive_a_failure(self):
+        script = "[ $TPUTOPO_LOCAL_RANK = 1 ] && exit 3; sleep 0.3; echo done"
+        result = self.tputopo("exec", "v4-8", "--profile", "split", "--", "sh", "-c", script)
+        self.assertEqual((result.returncode, result.stdout), (3, "done\n" * 3))
+
+    def test_success_leaves_no_orphan_not_even_a_daemon(self):
+        daemon = (
+            f'{sys.executable} -c \'import os, time; os.setsid(); open(f"d{{os.getpid()}}", "w"); time.sleep(600)\''
+        )
+        self.ok(
+            *FOUR,
+            "--",
+            "sh",
+            "-c",
+            f"{GATHER} {daemon} & until [ -e d$! ]; do sleep 0.01; done; echo $! >> $TPUTOPO_LOCAL_RANK.pids",
+        )
+        self.assertEqual(self.survivors(), [])
+
+    def test_signals_are_forwarded(self):
+        launcher = self.start(
+            f"trap 'touch usr$TPUTOPO_LOCAL_RANK' USR1; {GATHER} while :; do sleep 0.01; done",
+            stderr=subprocess.DEVNULL,
+        )
+        launcher.send_signal(signal.SIGUSR1)
+        wait_until(lambda: len(list(self.dir.glob("usr*"))) == 4)
+        launcher.terminate()
+        self.assertEqual((launcher.wait(), self.survivors()), (128 + signal.SIGTERM, []))
+
+    def test_killing_the_launcher_kills_the_ranks(self):
+        self.start(f"{GATHER} wait").kill()
+        wait_until(lambda: not self.survivors())
+
+    def test_a_flood_that_nobody_reads_does_not_block_a_stop(self):
+        launcher = self.start(f"{GATHER} cat /dev/zero", "--prefix-output", stdout=subprocess.PIPE)
+        os.read(launcher.stdout.fileno(), 1)
+        launcher.terminate()
+        self.assertEqual((launcher.wait(), self.survivors()), (128 + signal.SIGTERM, []))
+
+    def test_a_closed_pipe_ends_the_job(self):
+        launcher = self.start(f"{GATHER} yes", "--prefix-output", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        launcher.stdout.close()
+        self.assertEqual((launcher.wait(), self.survivors()), (128 + signal.SIGPIPE, []))
+
+    def test_refusals_start_nothing(self):
+        self.refused(
+            "too long for execve",
+            "exec",
+            "tpu7x-18432",
+            "--profile",
+            "pjrt",
+            "--hosts",
+            hosts(2304),
+            "--worker",
+            "0",
+            "--",
+            "touch",
+            "ran",
+        )
+        self.assertFalse((self.dir / "ran").exists())
+        self.refused("after --", "exec", "v4-8", "true")
+        result = self.tputopo(*FOUR, "--", "no-such-program")
+        self.assertEqual((result.returncode, result.stderr.count("cannot run")), (127, 1))
+
+    def test_a_shared_mpi_rank_warns(self):
+        self.assertIn("inherit one SLURM_PROCID", self.tputopo(*FOUR, "--", "true", env={"SLURM_PROCID": "0"}).stderr)
+        self.assertEqual(self.tputopo("exec", "v4-8", "--", "true", env={"SLURM_PROCID": "0"}).stderr, "")

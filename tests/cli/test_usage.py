@@ -1,0 +1,137 @@
+"""Help, mistakes, and the names that programs rely on."""
+
+import csv
+import io
+import re
+import xml.etree.ElementTree as ET
+
+from support import DATA, Case
+
+SLICE = "--topology --chips-per-host --twisted"
+JOB = f"""{SLICE} --profile --set --num-slices --processes-per-host --chips-per-job --job-bounds --service-hosts
+    --base-port --mesh-service-port --service-port --master-port --megascale-port --metrics-port
+    --jax-coordinator-port"""
+PLACE = "--hosts --hosts-file --host-pattern --worker --slice-id --local-rank"
+# Released flags and keys. Only add to these.
+FLAGS = {
+    "describe": f"{SLICE} --format",
+    "list": "--min-chips --min-devices --min-hbm-gib --shapes --format",
+    "devices": f"{SLICE} --format",
+    "draw": f"{SLICE} --format",
+    "env": f"{JOB} {PLACE} --all --out-dir --format",
+    "exec": f"{JOB} {PLACE} --prefix-output --grace",
+    "config accelerate": f"{SLICE} --tpu-use-cluster --name --zone --vm --set",
+    "config lightning": f"{SLICE} --format",
+    "config gcloud": f"{SLICE} --name --zone --project --runtime-version --set",
+    "config jobset": f"{SLICE} --name --image --num-slices --set",
+    "config slurm": f"{JOB} --name",
+    "check": f"""{SLICE} --accelerator --machine-type --host-count --num-slices --devices --world-size --together
+        --strict --ignore --format""",
+    "completion": "",
+}
+V4_32 = {
+    "name": "v4-32",
+    "generation": "v4",
+    "topology": "2x2x4",
+    "chips": 16,
+    "cores": 32,
+    "devices": 16,
+    "hosts": 4,
+    "chips_per_host": 4,
+    "cores_per_chip": 2,
+    "devices_per_chip": 1,
+    "devices_per_host": 4,
+    "chip_bounds": [2, 2, 4],
+    "host_bounds": [1, 1, 4],
+    "chips_per_host_bounds": [2, 2, 1],
+    "wrap": [False, False, False],
+    "twisted": False,
+    "hbm_gib_per_chip": 32,
+    "gke_accelerator": "tpu-v4-podslice",
+    "machine_type": "ct4p-hightpu-4t",
+}
+
+
+class Usage(Case):
+    def test_help_lists_the_released_flags(self):
+        for command, flags in FLAGS.items():
+            listed = re.findall(r"^  (--[a-z-]+)", self.ok(*command.split(), "--help"), re.MULTILINE)
+            self.assertCountEqual(listed, flags.split(), command)
+            self.assertIn(command, self.ok("--help"))
+        self.assertRegex(self.ok("--version"), r"^tputopo \d+\.\d+\.\d+\n$")
+
+    def test_json_keys(self):
+        self.assertEqual(self.objects("describe", "v4-32"), [V4_32])
+        self.assertEqual(list(self.objects("env", "v4-8")[0]), ["slice", "worker", "local_rank", "env", "unset"])
+        self.assertEqual(
+            self.objects("devices", "v2-8")[3], {"id": 3, "process_index": 0, "coords": [1, 0, 0], "core_on_chip": 1}
+        )
+        report = self.report("TPU_WORKER_ID=-1")
+        self.assertEqual(list(report), ["file", "verdict", "findings"])
+        self.assertEqual(list(report["findings"][0]), ["severity", "code", "line", "column", "message", "fix"])
+        self.assertIsNone(self.objects("describe", "v2-8")[0]["machine_type"])
+
+    def test_every_example_in_the_help_runs(self):
+        for command in FLAGS:
+            for example in self.ok(*command.split(), "--help").split("Examples:\n")[1].splitlines():
+                self.succeed("sh", "-c", example)
+
+    def test_mistakes(self):
+        self.refused("needs a command")
+        self.refused("did you mean describe?", "descirbe", "v4-8")
+        self.refused("did you mean jobset?", "config", "jobsets", "v4-8")
+        self.refused("did you mean --hosts?", "env", "v4-8", "--hsots", "a")
+        self.refused("did you mean --profile?", "env", "v4-8", "--prof", "pjrt")
+        self.refused("did you mean xrt-node?", "env", "v4-8", "--profile", "xrt_node")
+        self.refused("no option '-x'", "list", "-x")
+        self.refused("needs a value", "env", "v4-8", "--worker")
+        self.refused("takes no value", "env", "v4-8", "--all=1")
+        self.refused("twice", "env", "v4-8", "--hosts", "a", "--hosts", "b")
+        self.refused("whole number", "env", "v4-8", "--worker", "-1")
+        self.refused("too large", "env", "v4-8", "--worker", "9" * 30)
+        self.refused("unexpected argument", "describe", "v4-8", "v4-16")
+        self.refused("needs a slice", "describe")
+        self.refused("v5p-8", "describe", "v5p-4")
+        self.refused("not a generation", "list", "gpu")
+
+
+class Slices(Case):
+    def test_list(self):
+        rows = self.objects("list")
+        self.assertIn(V4_32, rows)
+        self.assertEqual(len({row["name"] for row in rows}), len(rows))
+        as_csv = list(csv.DictReader(io.StringIO(self.ok("list", "--format", "csv"))))
+        self.assertEqual(
+            [(row["name"], row["chip_bounds"]) for row in as_csv],
+            [(row["name"], ",".join(map(str, row["chip_bounds"]))) for row in rows],
+        )
+
+    def test_filters_and_shapes(self):
+        def names(*arguments):
+            return [row["name"] for row in self.objects("list", *arguments)]
+
+        self.assertEqual(names("v6e", "--min-chips", "100"), ["v6e-128", "v6e-256"])
+        self.assertEqual(names("v2", "--min-devices", "256"), ["v2-256", "v2-512"])
+        self.assertEqual(names("v5e", "--min-hbm-gib", "2049"), ["v5litepod-256"])
+        self.assertEqual(names("v6e", "--shapes").count("v6e-8"), 2)
+        self.assertEqual([row["topology"] for row in self.objects("list", "v4-512")], ["4x8x8", "4x8x8", "4x4x16"])
+
+    def test_devices_match_the_captures(self):
+        for name in ["v2-8", "v4-32", "v5litepod-16", "v6e-8"]:
+            self.assertEqual(self.ok("devices", name), (DATA / "captures" / f"{name}.devices.txt").read_text())
+        self.assertIn("not established", self.tputopo("devices", "tpu7x-8").stderr)
+
+    def test_every_drawing_fits_a_terminal(self):
+        rows = self.objects("list", "--shapes")
+        for row in [row for index, row in enumerate(rows) if row["chips"] <= 1024 or index % 16 == 0] + self.objects(
+            "list", "v5p-12288"
+        ):
+            name = f"{row['generation']}-{row['topology']}"
+            lines = self.ok("draw", name).splitlines()
+            self.assertLessEqual(max(map(len, lines)), 80, name)
+            self.assertLessEqual(len(lines), 80, name)
+
+    def test_svg_shows_each_chip_and_host(self):
+        svg = ET.fromstring(self.ok("draw", "v3-32", "--format", "svg"))
+        labels = [text.text for text in svg.findall(".//{*}g/{*}text")]
+        self.assertCountEqual(labels, [f"p{host}" for host in range(4)] + [str(device) for device in range(0, 32, 2)])

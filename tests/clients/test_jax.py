@@ -1,0 +1,78 @@
+"""Real JAX, on CPUs, forms clusters from our blocks alone."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from fence import CLIENTS
+from support import CLEAN, TPUTOPO, Case
+
+WORKER = [CLIENTS / "python", Path(__file__).with_name("jax_worker.py")]
+ON_CPU = {"JAX_PLATFORMS": "cpu", "JAX_FORCE_TPU_INIT": "1", "GCE_METADATA_IP": "127.0.0.1:9"}
+HOSTS = ["--hosts", "127.0.0.1,127.0.0.2,127.0.0.3,127.0.0.4"]
+POD = ["v4-32", "--num-slices", "1", *HOSTS]
+TWO_SLICES = ["v5p-16", "--num-slices", "2", *HOSTS]
+
+
+def results(output):
+    return [json.loads(line.removeprefix("RESULT ")) for line in output.splitlines() if line.startswith("RESULT ")]
+
+
+def expected(slices, hosts):
+    everyone = [[s, w] for s in range(slices) for w in range(hosts)]
+    return [[own, index, everyone] for index, own in enumerate(everyone)]
+
+
+class Jax(Case):
+    def cluster(self, blocks, timeout=120):
+        workers = [
+            subprocess.Popen(
+                [*WORKER, str(timeout)],
+                env=CLEAN | ON_CPU | block["env"],
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+            )
+            for block in blocks
+        ]
+        for worker in workers:
+            self.addCleanup(worker.kill)
+        return "".join(worker.communicate(timeout=300)[0] for worker in workers)
+
+    def test_four_hosts(self):
+        output = self.cluster(self.objects("env", *POD, "--all"))
+        self.assertEqual(results(output), expected(1, 4), output)
+
+    def test_two_slices_of_two_hosts(self):
+        output = self.cluster(self.objects("env", *TWO_SLICES, "--all"))
+        self.assertEqual(results(output), expected(2, 2), output)
+
+    def test_a_wrong_block_forms_no_cluster(self):
+        blocks = self.objects("env", *POD, "--all")
+        output = self.cluster([*blocks[:3], blocks[2]], timeout=8)
+        self.assertEqual(results(output), [])
+        self.assertRegex(output, "DEADLINE_EXCEEDED|ABORTED|ALREADY_EXISTS")
+
+    def test_under_mpirun(self):
+        mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", "4"]
+        output = self.succeed(
+            *mpirun,
+            TPUTOPO,
+            "exec",
+            *TWO_SLICES,
+            "--worker",
+            "auto",
+            "--",
+            *WORKER,
+            "120",
+            env=ON_CPU | {"HOME": str(self.dir)},
+        )
+        self.assertEqual(sorted(results(output)), expected(2, 2), output)
+
+    def test_a_machine_finds_itself_by_name_and_by_address(self):
+        def own_worker(setup, hosts):
+            script = f"{setup}; tputopo env v4-16 --hosts {hosts} --worker auto --format json"
+            return json.loads(self.succeed("unshare", "--net", "--uts", "sh", "-ec", script))["worker"]
+
+        self.assertEqual(own_worker("hostname job-1", "job-10.job,job-1.job"), 1)
+        self.assertEqual(own_worker("ip address add 192.0.2.7/32 dev lo", "192.0.2.6,192.0.2.7"), 1)
