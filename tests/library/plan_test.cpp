@@ -136,7 +136,7 @@ TEST_CASE("envp is the block over its parent") {
   CHECK(all ==
         "PATH=/bin RANKING=1 RANK=0 LOCAL_RANK=0 WORLD_SIZE=1 MASTER_ADDR=localhost MASTER_PORT=29500 "
         "TORCH_TPU_SLICEBUILDER_ADDRESSES=localhost:8070 TORCH_TPU_TOPOLOGY=1,1,1 ");
-  CHECK(moved.removed() == std::vector<std::string>{"TPU_VISIBLE_CHIPS"});
+  CHECK(moved.removed() == std::vector<std::string_view>{"TPU_VISIBLE_CHIPS"});
 }
 
 TEST_CASE("a plan outlives its inputs and its original") {

@@ -31,7 +31,7 @@ struct KnownSlice {
   }
 };
 
-using MaybeSlice = std::optional<KnownSlice>;
+using MaybeSlice = Maybe<KnownSlice>;
 
 /// Equal as far as both are known, whatever their host layouts.
 constexpr bool is_same_shape(const KnownSlice& a, const KnownSlice& b) {
@@ -76,10 +76,10 @@ class SliceResolver {
     const bool readable = read_accelerator() &&
                           read_gke_name(claims_.gke_accelerator, Code::gke_label, label_) &&
                           read_gke_name(claims_.machine_type, Code::machine_type, machine_);
-    if (!readable || claims_.topology.unreadable) return std::nullopt;
-    const bool generation_known = generation_.has_value();
-    const std::optional<Topology> topology = claims_.topology ? stated_topology() : named_topology();
-    if (!topology) return std::nullopt;
+    if (!readable || claims_.topology.unreadable) return none;
+    const bool generation_known = static_cast<bool>(generation_);
+    const Maybe<Topology> topology = claims_.topology ? stated_topology() : named_topology();
+    if (!topology) return none;
     const KnownSlice known{trusted_slice(known_row(), topology->shape, layout(topology->shape.product()),
                                          topology->twisted && can_twist(known_row(), topology->shape)),
                            generation_known};
@@ -96,7 +96,7 @@ class SliceResolver {
                  {"the accelerator is ", known_row().name}, {"make both name one generation"});
       return false;
     }
-    generation_ = std::optional{row.id};
+    generation_ = row.id;
     return true;
   }
 
@@ -111,7 +111,7 @@ class SliceResolver {
     if (!name) return true;
     const Result<Slice> slice = parse(*name);
     if (slice) {
-      named_ = std::optional<Slice>{*slice};
+      named_ = *slice;
       return set_generation(row_of(*slice), name);
     }
     const Error& error = slice.error();
@@ -127,10 +127,10 @@ class SliceResolver {
     return false;
   }
 
-  constexpr bool read_gke_name(const StatedText& text, Code code, std::optional<GkeName>& found) {
+  constexpr bool read_gke_name(const StatedText& text, Code code, Maybe<GkeName>& found) {
     if (!text) return true;
     const bool wants_label = code == Code::gke_label;
-    const std::optional<GkeName> name = find_gke_name(*text);
+    const Maybe<GkeName> name = find_gke_name(*text);
     bool lower_case = true;
     for (const char c : *text) lower_case = lower_case && !is_upper(c);
     if (name && lower_case && (name->chips_per_host == 0) == wants_label) {
@@ -150,33 +150,33 @@ class SliceResolver {
     return false;
   }
 
-  [[nodiscard]] constexpr std::optional<Topology> named_topology() const {
-    if (!named_) return std::nullopt;
+  [[nodiscard]] constexpr Maybe<Topology> named_topology() const {
+    if (!named_) return none;
     return Topology{named_->chip_bounds(), named_->twisted()};
   }
 
-  constexpr std::optional<Topology> stated_topology() {
+  constexpr Maybe<Topology> stated_topology() {
     const StatedText& text = claims_.topology;
     for (std::size_t i = generation_count; !generation_ && i-- > 0;) {
-      if (read_topology(generation_table[i], *text)) generation_ = std::optional{generation_table[i].id};
+      if (read_topology(generation_table[i], *text)) generation_ = generation_table[i].id;
     }
     if (!generation_) {
       out_.error(Code::invalid_topology, text.where, {said(text)}, {"no generation has that shape"},
                  {"use a topology that `tputopo list --shapes` shows"});
-      return std::nullopt;
+      return none;
     }
     const Result<Topology> topology = read_topology(known_row(), *text);
     if (!topology) {
       out_.error(Code::invalid_topology, text.where, {said(text)}, {topology.error().message()},
                  {"use a topology that `tputopo list ", known_row().name, " --shapes` shows"});
-      return std::nullopt;
+      return none;
     }
     const int chips = topology->shape.product();
     if (named_ && named_->chips() != chips) {
       out_.error(Code::topology_mismatch, text.where, {said(text), ", which has ", Counted{chips, "chip"}},
                  {named_->name(), " has ", named_->chips(), ": the number in a name counts TensorCores"},
                  {"write ", named_->topology(), ", or name the slice ", size_name(known_row(), chips)});
-      return std::nullopt;
+      return none;
     }
     return *topology;
   }
@@ -219,10 +219,10 @@ class SliceResolver {
   const SliceClaims& claims_;
   Out& out_;
   // Not a pointer to its row: under UBSan, g++ cannot compare one with null at compile time.
-  std::optional<Generation> generation_;
-  std::optional<Slice> named_;
-  std::optional<GkeName> label_;
-  std::optional<GkeName> machine_;
+  Maybe<Generation> generation_;
+  Maybe<Slice> named_;
+  Maybe<GkeName> label_;
+  Maybe<GkeName> machine_;
 };
 
 /// The slice that the claims describe; none if they say too little, or something that no slice fits.

@@ -58,7 +58,7 @@ constexpr void check_cluster(const Cluster& cluster, Out& out) {
                      stated_unless_empty(cluster.topology, "the topology"),
                      {cluster.chips_per_host, "chips per host"},
                      cluster.hosts};
-  const std::optional<GkeName> gke = find_gke_name(cluster.accelerator);
+  const Maybe<GkeName> gke = find_gke_name(cluster.accelerator);
   if (gke && gke->chips_per_host == 0) claims.gke_accelerator = claims.accelerator;
   const bool slices_valid = check_slice_count(StatedNumber{cluster.slices, "the slice count"}, out);
   const MaybeSlice known = resolve(claims, out);

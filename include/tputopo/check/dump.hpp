@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tputopo/check/stated.hpp"
+#include "tputopo/core/maybe.hpp"
 
 namespace tputopo {
 
@@ -70,17 +71,17 @@ class Dump {
   void set(std::string_view name, std::string_view value, Position where = {}) {
     const std::string_view known = detail::checked_variable(name);
     if (known.empty()) return;
-    unset(known);
+    for (Entry& entry : entries_) {
+      if (entry.name != known) continue;
+      entry.value = value;
+      entry.where = where;
+      return;
+    }
     entries_.push_back({known, std::string{value}, where});
   }
 
-  void unset(std::string_view name) {
-    for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
-      if (entry->name != name) continue;
-      entries_.erase(entry);
-      return;
-    }
-  }
+  /// An empty value counts as unset too, as it does for JAX.
+  void unset(std::string_view name) { set(name, {}); }
 
  private:
   friend struct detail::DumpAccess;
@@ -97,7 +98,6 @@ class Dump {
 namespace detail {
 
 struct DumpAccess {
-  /// An empty value counts as absent, as it does for JAX.
   static StatedText find(const Dump& dump, std::string_view name) {
     for (const Dump::Entry& entry : dump.entries_) {
       if (entry.name != name || entry.value.empty()) continue;
@@ -108,13 +108,13 @@ struct DumpAccess {
   }
 
   /// Where the first variable stands that can only be about TPUs; none if there is no such variable.
-  static std::optional<Position> first_tpu_variable(const Dump& dump) {
+  static Maybe<Position> first_tpu_variable(const Dump& dump) {
     for (const Dump::Entry& entry : dump.entries_) {
       for (const std::string_view mark : {"TPU", "MEGASCALE", "XRT", "HOST_BOUNDS"}) {
-        if (contains(entry.name, mark)) return entry.where;
+        if (!entry.value.empty() && contains(entry.name, mark)) return entry.where;
       }
     }
-    return std::nullopt;
+    return none;
   }
 };
 

@@ -65,13 +65,13 @@ inline void check_nothing_missing(const EnvironmentFacts& facts, Findings& findi
 inline EnvironmentFacts check_environment(const Dump& dump, const std::optional<Slice>& supplied,
                                           Findings& findings) {
   EnvironmentFacts facts{dump, supplied, findings};
-  const std::optional<Position> first = DumpAccess::first_tpu_variable(dump);
+  const Maybe<Position> first = DumpAccess::first_tpu_variable(dump);
   if (!first && facts.accelerator.absent()) return facts;
   check_stated_variables(facts, findings);
   check_nothing_missing(facts, findings);
   if (findings.report().verdict() == Verdict::unknown) {
     findings.incomplete(
-        first.value_or(facts.accelerator.where), {"there are TPU variables here"},
+        first ? *first : facts.accelerator.where, {"there are TPU variables here"},
         {"no two can be compared: ", facts.known ? "bounds, hosts and ids" : "the slice and its bounds",
          " are missing"},
         {facts.known ? "check a dump of the running process" : "give the slice with --accelerator"});

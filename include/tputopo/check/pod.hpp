@@ -101,7 +101,7 @@ inline void explain_unknown_shape(const Pod& pod, Findings& findings) {
 /// The slice of a pod that takes chips. `pods` is how many the workload starts for each slice, if it says.
 inline MaybeSlice check_pod(const Pod& pod, std::optional<int> pods, const std::optional<Slice>& supplied,
                             Findings& findings) {
-  if (pod.chips().absent() && !pod.selects_tpus() && !pod.claims_devices) return std::nullopt;
+  if (pod.chips().absent() && !pod.selects_tpus() && !pod.claims_devices) return none;
   for (const Container& container : pod.containers) {
     if (container.requests && container.limits && *container.requests != *container.limits) {
       findings.error(Code::requests_limits, container.requests.where,
@@ -115,7 +115,7 @@ inline MaybeSlice check_pod(const Pod& pod, std::optional<int> pods, const std::
   claims.chips_per_host = pod.chips();
   claims.hosts = pods;
   const MaybeSlice known = resolve(claims, supplied, findings);
-  if (!pod.takes_chips() && !pod.claims_devices) return std::nullopt;  // A helper that only shares the nodes.
+  if (!pod.takes_chips() && !pod.claims_devices) return none;  // A helper that only shares the nodes.
   if (known) check_sub_slice(pod, *known, findings);
   if (!known) explain_unknown_shape(pod, findings);
   for (const Container& container : pod.containers) check_container_variables(container, known, findings);

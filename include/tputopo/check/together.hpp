@@ -39,9 +39,13 @@ inline void check_agreement(const Member& member, const Member& first,
   }
 }
 
+/// `Members` is a container of Member, not empty. As a template it costs an include nothing until it is used.
+template <class Members>
 class JobCheck {
+  using Holders = std::vector<typename Members::const_pointer>;
+
  public:
-  explicit JobCheck(const std::vector<Member>& members) : members_(members), first_(members.front()) {
+  explicit JobCheck(const Members& members) : members_(members), first_(members.front()) {
     const EnvironmentFacts& facts = first_.facts;
     const int slices = facts.slices.value.value_or(1);
     slices_ = slices >= 1 && slices <= most_slices ? slices : 1;
@@ -95,7 +99,7 @@ class JobCheck {
     check_agreement(member, *leader,
                     {"TPU_WORKER_HOSTNAMES", "TPU_PROCESS_ADDRESSES", "TORCH_TPU_SLICEBUILDER_ADDRESSES"});
 
-    std::vector<const Member*>& holders = holders_[static_cast<std::size_t>(slice)];
+    Holders& holders = holders_[static_cast<std::size_t>(slice)];
     const auto index = static_cast<std::size_t>(*id);
     if (holders.size() <= index) holders.resize(index + 1);
     if (holders[index] == nullptr) {
@@ -112,7 +116,7 @@ class JobCheck {
     long long missing = 0;
     Text<63> example;
     for (std::size_t slice = 0; slice < holders_.size(); ++slice) {
-      const std::vector<const Member*>& holders = holders_[slice];
+      const Holders& holders = holders_[slice];
       int present = 0;
       for (const Member* holder : holders) present += holder != nullptr ? 1 : 0;
       std::size_t first_gap = 0;
@@ -129,35 +133,32 @@ class JobCheck {
         {"start the job on every worker, and check a dump from each"});
   }
 
-  const std::vector<Member>& members_;
+  const Members& members_;
   const Member& first_;
   int slices_ = 1;
   std::optional<int> each_;                          ///< Processes in a slice.
-  std::vector<std::vector<const Member*>> holders_;  ///< By slice, then id.
-  std::vector<const Member*> first_of_slice_;
+  std::vector<Holders> holders_;  ///< By slice, then id.
+  Holders first_of_slice_;
   bool all_placed_ = true;
 };
 
-inline void check_members(const std::vector<Member>& members) {
-  if (!members.empty()) JobCheck{members}.run();
-}
-
 }  // namespace detail
 
-/// A report for each dump of one job: its own findings, then those across the dumps that show in it. Ids must
-/// be unique and complete, and lists equal.
-inline std::vector<Report> check_together(const std::vector<Dump>& dumps,
-                                          const std::optional<Slice>& slice = std::nullopt) {
-  std::vector<detail::Findings> findings(dumps.size());
-  std::vector<ShortText> labels(dumps.size());
+/// A report for each Dump of one job, given in an array or vector: its own findings, then those across the dumps
+/// that show in it. Ids must be unique and complete, and lists equal.
+template <class Dumps = std::initializer_list<Dump>>
+std::vector<Report> check_together(const Dumps& dumps, const std::optional<Slice>& slice = std::nullopt) {
+  std::vector<detail::Findings> findings(std::size(dumps));
+  std::vector<ShortText> labels(findings.size());
   std::vector<detail::Member> members;
-  for (std::size_t i = 0; i < dumps.size(); ++i) {
+  for (const Dump& dump : dumps) {
+    const std::size_t i = members.size();
     labels[i].write({"dump ", i});
-    members.push_back({detail::check_environment(dumps[i], slice, findings[i]), labels[i], &findings[i]});
+    members.push_back({detail::check_environment(dump, slice, findings[i]), labels[i], &findings[i]});
   }
-  detail::check_members(members);
+  if (!members.empty()) detail::JobCheck{members}.run();
   std::vector<Report> reports;
-  reports.reserve(dumps.size());
+  reports.reserve(findings.size());
   for (detail::Findings& each : findings) reports.push_back(each.take());
   return reports;
 }

@@ -3,10 +3,10 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <optional>
 #include <string_view>
 
 #include "tputopo/core/fixed_list.hpp"
+#include "tputopo/core/maybe.hpp"
 #include "tputopo/core/text.hpp"
 
 namespace tputopo {
@@ -64,13 +64,19 @@ class Error {
 namespace detail {
 
 /// What a step that yields no value returns.
-using MaybeError = std::optional<Error>;
+using MaybeError = Maybe<Error>;
 
 /// Not constexpr on purpose: reaching it at compile time stops the build.
 [[noreturn]] inline void abort_on_failed_result(const char* message) {
   static_cast<void>(std::fprintf(stderr, "tputopo: %s\n", message));
   std::abort();
 }
+
+/// Where a Result keeps its value. Types that own memory are given std::optional where they are defined.
+template <class T>
+struct Holder {
+  using Type = Maybe<T>;
+};
 
 /// True for types that hand out views of themselves, which a temporary result must not lend.
 template <class T>
@@ -86,7 +92,7 @@ class [[nodiscard]] Result {
   constexpr Result(T&& value) : value_(static_cast<T&&>(value)) {}
   constexpr Result(const Error& error) : error_(error) {}
 
-  constexpr explicit operator bool() const { return value_.has_value(); }
+  constexpr explicit operator bool() const { return !error_; }
 
   constexpr const T& operator*() const& {
     require_value();
@@ -94,7 +100,7 @@ class [[nodiscard]] Result {
   }
   constexpr T operator*() && {
     require_value();
-    return static_cast<T&&>(*value_);
+    return *static_cast<decltype(value_)&&>(value_);
   }
   constexpr const T* operator->() const& { return &**this; }
   constexpr const T* operator->() const&& {
@@ -115,8 +121,8 @@ class [[nodiscard]] Result {
     if (error_) detail::abort_on_failed_result(error_->message().c_str());
   }
 
-  std::optional<T> value_;
-  std::optional<Error> error_;
+  typename detail::Holder<T>::Type value_;
+  detail::MaybeError error_;
 };
 
 }  // namespace tputopo

@@ -4,16 +4,12 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "tputopo/env/environment.hpp"
 #include "tputopo/env/layout.hpp"
 
 namespace tputopo {
 namespace detail {
-
-/// Room for a Counter's prefix and digits.
-using Digits = Text<23>;
 
 /// Iterates over anything that has `at(index)`.
 template <class Source>
@@ -89,7 +85,7 @@ class KeptValue {
 
  private:
   std::string_view shared_;
-  Digits own_;
+  Text<longest_counted_value> own_;
 };
 
 struct BlockAccess;
@@ -126,26 +122,23 @@ class Block {
 
   /// The block over `parent`, which is `environ` or null, less the names to unset.
   [[nodiscard]] Environment merged_over(const char* const* parent) const {
-    std::vector<char> strings;
-    std::vector<std::string> removed;
-    const auto append = [&strings](std::string_view text, char end) {
-      strings.insert(strings.end(), text.data(), text.data() + text.size());
-      strings.push_back(end);
-    };
+    std::string kept;
+    std::string removed;
+    std::size_t kept_count = size();
+    std::size_t removed_count = 0;
     for (; parent != nullptr && *parent != nullptr; ++parent) {
       const std::string_view inherited = *parent;
       const std::string_view name = inherited.substr(0, inherited.find('='));
       if (unset().contains(name)) {
-        removed.emplace_back(name);
+        removed.append(name).push_back('\0');
+        ++removed_count;
       } else if (!contains(name)) {
-        append(inherited, '\0');
+        kept.append(inherited).push_back('\0');
+        ++kept_count;
       }
     }
-    for (const Variable variable : *this) {
-      append(variable.name, '=');
-      append(variable.value, '\0');
-    }
-    return {std::move(strings), std::move(removed)};
+    for (const Variable variable : *this) kept.append(variable.name).append("=").append(variable.value).push_back('\0');
+    return {kept.append(removed), kept_count, removed_count};
   }
 
  private:
@@ -159,7 +152,10 @@ class Block {
         unset_count_(head.unset_count),
         hidden_(process.worker == 0 ? detail::npos : head.first_worker_only) {
     for (std::size_t i = 0; i < head.counters.size(); ++i) {
-      digits_[i].write({head.counters[i].prefix, head.counters[i].at(process)});
+      detail::TextWriter out{digits_[i], detail::longest_counted_value};
+      out.append(head.counters[i].prefix);
+      out.put_number(head.counters[i].at(process));
+      digit_counts_[i] = static_cast<unsigned char>(out.size());
     }
   }
 
@@ -170,7 +166,7 @@ class Block {
   [[nodiscard]] constexpr Variable at(std::size_t index) const {
     const detail::Entry& found = entry(index);
     const std::string_view name = arrays_.view(found.name);
-    if (found.varies == detail::Varies::by_counter) return {name, digits_[found.index]};
+    if (found.varies == detail::Varies::by_counter) return {name, {digits_[found.index], digit_counts_[found.index]}};
     const detail::Span* value = arrays_.values + found.index;
     if (found.varies == detail::Varies::by_slice) value += process_.slice;
     if (found.varies == detail::Varies::by_rank) value += process_.local_rank;
@@ -189,7 +185,8 @@ class Block {
   std::size_t set_count_;
   std::size_t unset_count_;
   std::size_t hidden_;  ///< The entry that this process lacks, or npos.
-  detail::Digits digits_[detail::most_counters];
+  char digits_[detail::most_counters][detail::longest_counted_value] = {};
+  unsigned char digit_counts_[detail::most_counters] = {};
 };
 
 namespace detail {

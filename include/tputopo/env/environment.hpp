@@ -2,8 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
 namespace tputopo {
@@ -22,23 +21,27 @@ class Environment {
   /// Null-terminated "NAME=value" strings, valid while this object lives.
   [[nodiscard]] char* const* envp() const { return pointers_.data(); }
   /// The names that the parent had and the block unsets.
-  [[nodiscard]] const std::vector<std::string>& removed() const { return removed_; }
+  [[nodiscard]] const std::vector<std::string_view>& removed() const { return removed_; }
 
  private:
   friend class Block;
 
-  /// `strings` holds each string with its terminator.
-  Environment(std::vector<char> strings, std::vector<std::string> removed)
-      : strings_(std::move(strings)), removed_(std::move(removed)) {
-    for (std::size_t at = 0; at < strings_.size(); at += std::char_traits<char>::length(&strings_[at]) + 1) {
-      pointers_.push_back(&strings_[at]);
+  /// `text` is `kept` assignments and then `removed` names, each with its terminator.
+  Environment(std::string_view text, std::size_t kept, std::size_t removed)
+      : text_(text.size()), pointers_(kept + 1), removed_(removed) {
+    text.copy(text_.data(), text.size());
+    char* next = text_.data();
+    for (std::size_t i = 0; i < kept + removed; ++i) {
+      const std::string_view string = next;
+      if (i < kept) pointers_[i] = next;
+      if (i >= kept) removed_[i - kept] = string;
+      next += string.size() + 1;
     }
-    pointers_.push_back(nullptr);
   }
 
-  std::vector<char> strings_;  // Not a std::string: a short one moves its bytes when it is moved.
+  std::vector<char> text_;  // Not a std::string: a short one moves its bytes when it is moved.
   std::vector<char*> pointers_;
-  std::vector<std::string> removed_;
+  std::vector<std::string_view> removed_;
 };
 
 }  // namespace tputopo

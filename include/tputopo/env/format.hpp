@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -22,6 +23,11 @@ enum class Format {
 };
 
 namespace detail {
+
+template <>
+struct Holder<std::string> {
+  using Type = std::optional<std::string>;
+};
 
 /// What surrounds a name and a value.
 struct FormatSyntax {
@@ -76,7 +82,7 @@ constexpr std::string_view why_unrepresentable(Format format, const Variable& va
 
 constexpr MaybeError find_unrepresentable(const Variable& variable, Format format, bool plain = false) {
   const std::string_view why = why_unrepresentable(format, variable, plain);
-  if (why.empty()) return std::nullopt;
+  if (why.empty()) return none;
   return Error{ErrorCode::unrepresentable,
                {"the ", syntax_of(format).name, " format cannot carry ", Quoted{variable.name},
                 ", which has ", why, "; change the value, or use sh"}};
@@ -89,7 +95,7 @@ constexpr MaybeError find_unrepresentable(const Block& block, Format format) {
     if (!why_unrepresentable(format, variable, plain).empty())
       return find_unrepresentable(variable, format, plain);
   }
-  return std::nullopt;
+  return none;
 }
 
 template <class Out>
@@ -176,7 +182,7 @@ constexpr Result<Format> parse_format(std::string_view name) {
 /// carry a value, it appends nothing and returns the error.
 template <class Out>
 [[nodiscard]] constexpr std::optional<Error> write_block(Out& out, const Block& block, Format format) {
-  if (const detail::MaybeError error = detail::find_unrepresentable(block, format)) return error;
+  if (const detail::MaybeError error = detail::find_unrepresentable(block, format)) return *error;
   detail::write_representable(out, block, format);
   return std::nullopt;
 }

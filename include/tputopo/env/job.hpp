@@ -109,7 +109,7 @@ struct JobSettings {
   std::optional<int> num_slices = {};
   std::optional<int> processes_per_host = {};
   std::optional<int> chips_per_job = {};
-  std::optional<Bounds> job_bounds = {};
+  Maybe<Bounds> job_bounds = {};
   // Two arrays, because g++ 12 cannot copy an array of std::optional at compile time.
   int ports[port_kinds] = {};
   bool has_port[port_kinds] = {};

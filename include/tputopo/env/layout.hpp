@@ -37,6 +37,8 @@ inline constexpr std::size_t longest_exec_string = 131072;
 /// No profile sets or unsets more names than this.
 inline constexpr std::size_t most_profile_names = 40;
 inline constexpr std::size_t most_counters = 8;
+/// Room for a Counter's prefix and digits: "c_localservice:1023".
+inline constexpr std::size_t longest_counted_value = 20;
 
 using Notes = FixedList<Note, most_profile_names + 16>;
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -124,6 +125,11 @@ class BasicPlan {
  private:
   PlanHead head_;
   Storage storage_;
+};
+
+template <>
+struct Holder<BasicPlan<HeapStorage>> {
+  using Type = std::optional<BasicPlan<HeapStorage>>;
 };
 
 template <class Storage>

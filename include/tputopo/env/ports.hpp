@@ -52,7 +52,7 @@ class PortClaims {
         }
       }
     }
-    return std::nullopt;
+    return none;
   }
 
  private:

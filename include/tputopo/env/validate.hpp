@@ -26,11 +26,11 @@ constexpr MaybeError validate_variable(const Variable& variable) {
     return Error{ErrorCode::invalid_variable,
                  {"the value of ", Quoted{variable.name}, " has a NUL byte, which no environment can hold"}};
   }
-  return std::nullopt;
+  return none;
 }
 
 constexpr MaybeError validate_slice_count(int slices) {
-  if (slices >= 1 && slices <= most_slices) return std::nullopt;
+  if (slices >= 1 && slices <= most_slices) return none;
   return Error{ErrorCode::out_of_range, {"a job has 1 to ", most_slices, " slices, not ", slices}};
 }
 
@@ -57,7 +57,7 @@ constexpr MaybeError validate_settings(const JobSettings& job) {
   for (std::size_t i = 0; i < job.extra_count; ++i) {
     if (const MaybeError error = validate_variable(job.extras[i])) return error;
   }
-  return std::nullopt;
+  return none;
 }
 
 /// Why the host cannot have `wanted` processes under a profile that has `actual`, and what can be done.
@@ -107,7 +107,7 @@ constexpr MaybeError validate_host_counts(const JobSettings& job) {
                  {job.slice.name(), " needs ", Counted{job.total_hosts(), "service host"},
                   " under xrt-node, one for each client, not ", job.service_hosts.size()}};
   }
-  return std::nullopt;
+  return none;
 }
 
 /// Everything but the hosts' names and the ports that the profile claims. Gives the processes per host.
@@ -129,7 +129,7 @@ constexpr MaybeError validate_hosts(const std::string_view* hosts, std::size_t c
     if (!fault.empty()) return Error{ErrorCode::invalid_host, {"host ", Quoted{hosts[i]}, " ", fault}};
   }
   const std::size_t duplicate = first_duplicate(hosts, count, slots);
-  if (duplicate == npos) return std::nullopt;
+  if (duplicate == npos) return none;
   return Error{ErrorCode::duplicate_host,
                {"host ", Quoted{hosts[duplicate]}, " is listed twice; list each host once"}};
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
 
 #include "tputopo/slice/facts.hpp"
 
@@ -11,11 +10,11 @@ namespace tputopo {
 /// Slices for a range-based for loop, computed one at a time.
 class SliceRange {
  public:
-  using Successor = std::optional<Slice> (*)(const Slice&);
+  using Successor = detail::Maybe<Slice> (*)(const Slice&);
 
   class Iterator {
    public:
-    constexpr Iterator(std::optional<Slice> slice, Successor next) : slice_(slice), next_(next) {}
+    constexpr Iterator(detail::Maybe<Slice> slice, Successor next) : slice_(slice), next_(next) {}
     constexpr Slice operator*() const { return *slice_; }
     constexpr Iterator& operator++() {
       slice_ = next_(*slice_);
@@ -27,13 +26,13 @@ class SliceRange {
     constexpr bool operator!=(const Iterator& other) const { return !(*this == other); }
 
    private:
-    std::optional<Slice> slice_;
+    detail::Maybe<Slice> slice_;
     Successor next_;
   };
 
   constexpr SliceRange(Slice first, Successor next) : first_(first), next_(next) {}
   [[nodiscard]] constexpr Iterator begin() const { return {first_, next_}; }
-  [[nodiscard]] constexpr Iterator end() const { return {std::nullopt, next_}; }
+  [[nodiscard]] constexpr Iterator end() const { return {detail::none, next_}; }
 
  private:
   Slice first_;
@@ -44,20 +43,20 @@ namespace detail {
 
 constexpr Slice smallest_slice(const GenerationRow& row) { return named_slice(row, next_size(row, 0)); }
 
-constexpr std::optional<Slice> next_in_generation(const Slice& slice) {
+constexpr Maybe<Slice> next_in_generation(const Slice& slice) {
   const int chips = next_size(row_of(slice), slice.chips());
-  if (chips == 0) return std::nullopt;
+  if (chips == 0) return none;
   return named_slice(row_of(slice), chips);
 }
 
-constexpr std::optional<Slice> next_named(const Slice& slice) {
+constexpr Maybe<Slice> next_named(const Slice& slice) {
   if (const auto next = next_in_generation(slice)) return next;
   const std::size_t index = static_cast<std::size_t>(slice.generation()) + 1;
-  if (index == generation_count) return std::nullopt;
+  if (index == generation_count) return none;
   return smallest_slice(generation_table[index]);
 }
 
-constexpr std::optional<Slice> next_variant(const Slice& slice) {
+constexpr Maybe<Slice> next_variant(const Slice& slice) {
   const GenerationRow& row = row_of(slice);
   const Bounds shape = slice.chip_bounds();
   const int chips = slice.chips();
@@ -76,7 +75,7 @@ constexpr std::optional<Slice> next_variant(const Slice& slice) {
       }
     }
   }
-  return std::nullopt;
+  return none;
 }
 
 }  // namespace detail

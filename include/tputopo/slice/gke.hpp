@@ -1,7 +1,6 @@
 // The way back from GKE's accelerator labels and machine types.
 #pragma once
 
-#include <optional>
 #include <string_view>
 
 #include "tputopo/slice/validate.hpp"
@@ -16,7 +15,7 @@ struct GkeName {
   int chips_per_host;  ///< 0 for a label.
 };
 
-constexpr std::optional<GkeName> find_gke_name(std::string_view text) {
+constexpr Maybe<GkeName> find_gke_name(std::string_view text) {
   // tpu7x-ultranet-4t differs from the standard machine only in its network.
   if (equal_ignoring_case(text, "tpu7x-ultranet-4t")) text = "tpu7x-standard-4t";
   for (const GenerationRow& row : generation_table) {
@@ -31,7 +30,7 @@ constexpr std::optional<GkeName> find_gke_name(std::string_view text) {
       if (is_host_size(row, chips)) return GkeName{&row, one_host, chips};
     }
   }
-  return std::nullopt;
+  return none;
 }
 
 /// Whether GKE uses that family of names for a slice of this many hosts.

@@ -71,7 +71,7 @@ struct Topology {
 constexpr Result<Topology> read_topology(const GenerationRow& row, std::string_view text) {
   text = trim(text);
   const bool twisted = strip_suffix(text, "_twisted");
-  const std::optional<Extents> extents = read_extents(text, 'x');
+  const Maybe<Extents> extents = read_extents(text, 'x');
   if (!extents) {
     return Error{ErrorCode::invalid_topology,
                  {Quoted{text}, " is not a topology of any slice; write the chips along each axis, as in ",

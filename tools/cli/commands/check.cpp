@@ -63,7 +63,7 @@ void check_files_together(std::deque<CheckedFile>& files) {
   for (CheckedFile& file : files) {
     if (file.facts) members.push_back({*file.facts, display_name(file.name), &file.findings});
   }
-  detail::check_members(members);
+  if (!members.empty()) detail::JobCheck{members}.run();
 }
 
 int run_check(const Arguments& arguments, Output& out) {

@@ -26,7 +26,7 @@ constexpr PortOption port_options[] = {
 };
 
 Bounds job_bounds_from(std::string_view text) {
-  const std::optional<detail::Extents> extents = detail::read_extents(text, ',');
+  const auto extents = detail::read_extents(text, ',');
   if (!extents || extents->fields != 3) {
     fail({"--job-bounds needs three numbers from 1 up, as in 2,1,1, not ", detail::Quoted{text}});
   }

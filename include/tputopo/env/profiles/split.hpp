@@ -8,7 +8,7 @@ namespace tputopo::detail {
 
 constexpr Result<int> split_processes(const JobSettings& job) {
   const int available = job.slice.chips_per_host();
-  const Bounds bounds = job.job_bounds.value_or(Bounds{});
+  const Bounds bounds = job.job_bounds ? *job.job_bounds : Bounds{};
   for (const int axis : {bounds.x, bounds.y, bounds.z}) {
     if (axis < 1 || axis > available) {
       return Error{ErrorCode::unsupported,

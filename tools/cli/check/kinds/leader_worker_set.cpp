@@ -16,7 +16,7 @@ bool read_leader_worker_set(const Yaml& node, Document& document) {
   const detail::StatedNumber subgroup =
       count_at(group["subGroupPolicy"], "subGroupSize", with_chips, document);
   const detail::MaybeSlice leader_slice =
-      own_leader ? slice_of(leader, subgroup.otherwise(size), document) : std::nullopt;
+      own_leader ? slice_of(leader, subgroup.otherwise(size), document) : detail::none;
   const detail::MaybeSlice worker_slice = slice_of(worker, subgroup.otherwise(size), document);
   detail::check_leader_worker_group({size, subgroup, &leader, &worker}, leader_slice, worker_slice,
                                     document.findings);

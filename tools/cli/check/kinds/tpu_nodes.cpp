@@ -11,13 +11,13 @@ detail::MaybeSlice slice_of_node(const Yaml& node, std::optional<int> hosts, Doc
   claims.accelerator = text_at(node, "acceleratorType").otherwise(text_at(config, "type"));
   claims.topology = text_at(config, "topology");
   claims.hosts = hosts;
-  if (claims.accelerator.absent()) return std::nullopt;
+  if (claims.accelerator.absent()) return detail::none;
   document.about_tpus = true;
   if (claims.accelerator.unreadable && !document.supplied) {
     document.findings.incomplete(claims.accelerator.where, {"the accelerator is a placeholder"},
                                  {"the check needs the slice's shape"},
                                  {"give the slice with --accelerator"});
-    return std::nullopt;
+    return detail::none;
   }
   return detail::resolve(claims, document.supplied, document.findings);
 }

@@ -1,0 +1,29 @@
+// std::optional for plain values, at a fraction of its compile time. <optional> and its instantiations alone
+// would make slice.hpp dearer to include than <string>.
+#pragma once
+
+namespace tputopo::detail {
+
+struct None {};
+inline constexpr None none{};
+
+/// `T` must be trivially copyable.
+template <class T>
+class Maybe {
+ public:
+  constexpr Maybe(None /*unused*/ = none) : empty_() {}
+  constexpr Maybe(const T& value) : value_(value), has_value_(true) {}
+
+  constexpr explicit operator bool() const { return has_value_; }
+  constexpr const T& operator*() const { return value_; }
+  constexpr const T* operator->() const { return &value_; }
+
+ private:
+  union {
+    None empty_;
+    T value_;
+  };
+  bool has_value_ = false;
+};
+
+}  // namespace tputopo::detail
