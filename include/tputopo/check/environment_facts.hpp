@@ -99,7 +99,8 @@ struct EnvironmentFacts {
     if (!text) return text.as<Extents>(std::nullopt);
     const Maybe<Extents> extents = read_extents(*text, ',');
     constexpr int most_places = 1 << 15;  // Twice any pod, and small enough that two bounds multiply safely.
-    if (extents && extents->fields >= 3 && extents->product() <= most_places) return text.as<Extents>(*extents);
+    if (extents && extents->fields >= 3 && extents->product() <= most_places)
+      return text.as<Extents>(*extents);
     findings.error(Code::invalid_value, text.where, {said(text)},
                    {"bounds are three positive numbers with commas"},
                    {"write them as in 2,2,1; `tputopo describe` gives a slice's bounds"});

@@ -136,7 +136,7 @@ class JobCheck {
   const Members& members_;
   const Member& first_;
   int slices_ = 1;
-  std::optional<int> each_;                          ///< Processes in a slice.
+  std::optional<int> each_;       ///< Processes in a slice.
   std::vector<Holders> holders_;  ///< By slice, then id.
   Holders first_of_slice_;
   bool all_placed_ = true;
@@ -144,8 +144,8 @@ class JobCheck {
 
 }  // namespace detail
 
-/// A report for each Dump of one job, given in an array or vector: its own findings, then those across the dumps
-/// that show in it. Ids must be unique and complete, and lists equal.
+/// A report for each Dump of one job, given in an array or vector: its own findings, then those across the
+/// dumps that show in it. Ids must be unique and complete, and lists equal.
 template <class Dumps = std::initializer_list<Dump>>
 std::vector<Report> check_together(const Dumps& dumps, const std::optional<Slice>& slice = std::nullopt) {
   std::vector<detail::Findings> findings(std::size(dumps));

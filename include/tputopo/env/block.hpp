@@ -137,7 +137,8 @@ class Block {
         ++kept_count;
       }
     }
-    for (const Variable variable : *this) kept.append(variable.name).append("=").append(variable.value).push_back('\0');
+    for (const Variable variable : *this)
+      kept.append(variable.name).append("=").append(variable.value).push_back('\0');
     return {kept.append(removed), kept_count, removed_count};
   }
 
@@ -166,7 +167,8 @@ class Block {
   [[nodiscard]] constexpr Variable at(std::size_t index) const {
     const detail::Entry& found = entry(index);
     const std::string_view name = arrays_.view(found.name);
-    if (found.varies == detail::Varies::by_counter) return {name, {digits_[found.index], digit_counts_[found.index]}};
+    if (found.varies == detail::Varies::by_counter)
+      return {name, {digits_[found.index], digit_counts_[found.index]}};
     const detail::Span* value = arrays_.values + found.index;
     if (found.varies == detail::Varies::by_slice) value += process_.slice;
     if (found.varies == detail::Varies::by_rank) value += process_.local_rank;

@@ -126,10 +126,10 @@ constexpr Result<Slice> parse_any_spelling(std::string_view text, SliceOptions o
   return make_slice(row, cores, options);
 }
 
-/// The platform's own spelling is nearly all the traffic, and needs none of the general machinery. A template for
-/// each row makes that row's prefix and sizes constants, which halves the time.
+/// The platform's own spelling is nearly all the traffic, and needs none of the general machinery. A template
+/// for each row makes that row's prefix and sizes constants, which halves the time.
 template <std::size_t Row>
-constexpr Maybe<Slice> parse_canonical(std::string_view name) {
+[[gnu::flatten]] constexpr Maybe<Slice> parse_canonical(std::string_view name) {
   if constexpr (Row == generation_count) {
     return none;
   } else {
@@ -138,7 +138,8 @@ constexpr Maybe<Slice> parse_canonical(std::string_view name) {
     if (name.size() < dash + 2 || name.substr(0, dash) != row.prefix) return parse_canonical<Row + 1>(name);
     const int cores = read_natural(name.substr(dash + 1));
     const int chips = cores / row.cores_per_chip;
-    const bool whole = name[dash] == '-' && name[dash + 1] != '0' && cores > 0 && cores % row.cores_per_chip == 0;
+    const bool whole =
+        name[dash] == '-' && name[dash + 1] != '0' && cores > 0 && cores % row.cores_per_chip == 0;
     return whole && has_size(row, chips) ? Maybe<Slice>{named_slice(row, chips)} : none;
   }
 }

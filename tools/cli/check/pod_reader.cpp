@@ -77,7 +77,8 @@ detail::Pod read_pod(const Yaml& metadata, const Yaml& spec, Document& document)
     read_env_list(container["env"], read.variables, document);
     read_pathways_arguments(container, document);
     const bool has_chips = !read.limits.otherwise(read.requests).absent();
-    if (has_chips || detail::DumpAccess::first_tpu_variable(read.variables)) pod.containers.push_back(std::move(read));
+    if (has_chips || detail::DumpAccess::first_tpu_variable(read.variables))
+      pod.containers.push_back(std::move(read));
   }
   // A claim may be for a network card or a GPU, so it counts only beside a TPU selector.
   pod.claims_devices = pod.selects_tpus() && spec["resourceClaims"];

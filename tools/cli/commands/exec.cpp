@@ -69,8 +69,7 @@ int run_exec(const Arguments& arguments, Output& /*out*/) {
   tell_notes(plan);
   const Environment& first = launches.front().environment;
   if (!first.removed().empty()) {
-    tell("note", {"removed from the inherited environment: ",
-                  listed(first.removed())});
+    tell("note", {"removed from the inherited environment: ", listed(first.removed())});
   }
   if (launches.size() > 1) warn_of_shared_rank(launches.size());
   if (launches.size() == 1 && !supervision.prefix_output) become(program, first.envp());
