@@ -53,7 +53,8 @@ class Config(Case):
             *SHOW,
             *AWKWARD_VALUES,
         )
-        gcloud = 'for last; do :; done; case $last in *pip*) ;; --command=*) sh -c "${last#--command=}";; *) echo "$@" > created;; esac'
+        gcloud = """for last; do :; done
+            case $last in *pip*) ;; --command=*) sh -c "${last#--command=}" ;; *) echo "$@" > created ;; esac"""
         arguments, env = json.loads(self.run_script(script, {"gcloud": gcloud}))
         self.assertEqual((arguments, env["A"]), (AWKWARD_VALUES, "it's $B"))
         created = "compute tpus tpu-vm create tpu-job --zone=z $x --project=p --type=v4 --topology=4x4x16 --version=r\n"

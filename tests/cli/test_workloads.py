@@ -108,6 +108,7 @@ class Workloads(Case):
                 {"completions"},
             ),
             (GOOD + "  parallelism: 2\n", {"host-count"}),
+            (GOOD.replace("kind: Job", "apiVersion: batch/v1\nkind: job"), {"invalid-value"}),
             (GOOD.replace("parallelism: 4", 'parallelism: "4"'), {"wrong-type"}),
             (GOOD + "        env: [{name: TPU_WORKER_ID, valueFrom: {fieldRef: {}}}]\n", set()),
             (json.dumps({"note": "😀"} | COUNTED["Job"](pod("tpu7x", "2x2x2"), 3), indent="\t"), {"host-count"}),
@@ -138,7 +139,8 @@ class Workloads(Case):
         self.assertEqual(self.report(GOOD.replace("tpu-v6e-slice", "tpu8i"))["verdict"], "unknown")
 
     def test_other_configs(self):
-        node = "available_node_types: {t: {resources: {TPU: %d}, node_config: {acceleratorConfig: {type: V4, topology: 2x2x2}}}}"
+        node = """available_node_types:
+            t: {resources: {TPU: %d}, node_config: {acceleratorConfig: {type: V4, topology: 2x2x2}}}"""
         described = "acceleratorType: v4-16\nstate: %s\nnetworkEndpoints: [{ipAddress: 10.0.0.1}]"
         for text, codes in [
             ("kind: ComputeClass\nspec: {priorities: [{tpu: {type: tpu-v6e-slice, count: 4, topology: 2x4}}]}", set()),

@@ -11,17 +11,17 @@ inline constexpr None none{};
 template <class T>
 class Maybe {
  public:
-  constexpr Maybe(None /*unused*/ = none) : empty_() {}
-  constexpr Maybe(const T& value) : value_(value), has_value_(true) {}
+  constexpr Maybe(None /*unused*/ = none) : empty() {}
+  constexpr Maybe(const T& value) : held(value), has_value_(true) {}
 
   constexpr explicit operator bool() const { return has_value_; }
-  constexpr const T& operator*() const { return value_; }
-  constexpr const T* operator->() const { return &value_; }
+  constexpr const T& operator*() const { return held; }
+  constexpr const T* operator->() const { return &held; }
 
  private:
   union {
-    None empty_;
-    T value_;
+    None empty;
+    T held;
   };
   bool has_value_ = false;
 };

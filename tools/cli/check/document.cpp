@@ -24,6 +24,16 @@ bool mentions_tpus(std::string_view text) {
          detail::contains(text, "tpu.google.com");
 }
 
+/// Kubernetes rejects a kind that is almost right, and so the rules of that kind would silently not apply.
+bool is_misspelt_kind(std::string_view kind) {
+  if (detail::is_placeholder(kind)) return false;
+  const auto differs_in_case = [&](const ConfigKind& entry) {
+    return entry.kind != kind && detail::equal_ignoring_case(entry.kind, kind);
+  };
+  return !std::all_of(kind.begin(), kind.end(), detail::is_word_char) ||
+         std::any_of(std::begin(config_kinds), std::end(config_kinds), differs_in_case);
+}
+
 void check_document(const Yaml& root, Document document) {
   root.walk([&](const Yaml& node) {
     const std::string_view kind = node["kind"].text();
@@ -32,6 +42,11 @@ void check_document(const Yaml& root, Document document) {
     });
   });
   if (!document.about_tpus) return;
+  if (const Yaml kind = root["kind"]; root["apiVersion"] && is_misspelt_kind(kind.text())) {
+    document.findings.error(
+        detail::Code::invalid_value, kind.where(), {"kind is ", detail::Quoted{kind.text()}},
+        {"Kubernetes takes only the exact name of a kind"}, {"spell it as in JobSet or Job"});
+  }
   for (const detail::StatedText& instance : document.pathways_instances) {
     detail::check_pathways_instance(instance, document.slices, document.findings);
   }

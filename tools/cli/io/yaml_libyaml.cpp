@@ -41,6 +41,20 @@ class EventReader {
   yaml_event_t event_{};
 };
 
+/// The usual reasons why a pasted manifest is not YAML, which libyaml's own words do not give away.
+const char* likely_remedy(std::string_view text, std::size_t line_index) {
+  detail::Fields lines{text, '\n'};
+  for (std::size_t i = 0; i < line_index && !lines.done(); ++i) lines.next();
+  const std::string_view line = lines.next();
+  if (detail::contains(text, "\xc2\xa0"))
+    return "; the file has non-breaking spaces, so replace them with plain ones";
+  if (detail::starts_with(text, "```") || detail::starts_with(line, "```"))
+    return "; remove the Markdown fence";
+  if (detail::starts_with(detail::trim(text), "//") || detail::starts_with(detail::trim(line), "//"))
+    return "; JSON has no comments";
+  return detail::starts_with(line, "\t") ? "; indent YAML with spaces, not tabs" : "";
+}
+
 class TreeBuilder {
  public:
   TreeBuilder(std::string_view name, const std::function<void(const Yaml&)>& visit)
@@ -82,7 +96,7 @@ class TreeBuilder {
   [[noreturn]] void report_syntax_error(const yaml_parser_t& parser, std::string_view text) const {
     if (parser.error == YAML_MEMORY_ERROR) throw std::bad_alloc{};
     yaml_mark_t mark = parser.problem_mark;
-    const char* remedy = "";
+    const char* remedy = likely_remedy(text, mark.line);
     if (parser.error == YAML_READER_ERROR) {  // It has an offset, but no mark.
       const std::string_view before = text.substr(0, parser.problem_offset);
       mark.line = static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n'));
