@@ -14,6 +14,8 @@ DATA = ROOT / "tests" / "data"
 TPUTOPO = os.environ.get("TPUTOPO", str(ROOT / "build" / "dev" / "bin" / "tputopo"))
 # Nothing of the caller's own TPU, MPI or Slurm environment may reach a test.
 CLEAN = {"PATH": f"{Path(TPUTOPO).parent}:{os.environ['PATH']}", "LC_ALL": "C.UTF-8"}
+# A sanitizer would otherwise exit 1, as `check` does for a finding.
+CLEAN |= {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
 AWKWARD_VALUES = [
     "",
     "two words",

@@ -196,6 +196,10 @@ class Reports(Case):
             "TPU_WORKER_ID=-1 KEY=hunter2",
             "TPU_WORKER_ID='-1\nKEY=hunter2'\n",
             "TPU_WORKER_ID=-1 # KEY=hunter2",
+            "TPU_WORKER_ID=-1 # KEY: hunter2",
+            "TPU_WORKER_ID= KEY=hunter2",
+            "TPU_WORKER_ID='0,KEY=hunter2'",
+            "TPU_WORKER_ID=-1 python train.py --token hunter2",
             json.dumps({"env": variables}),
         ]:
             result = self.tputopo("check", "-", stdin=text)

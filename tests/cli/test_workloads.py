@@ -86,6 +86,8 @@ class Workloads(Case):
                         pod(label, topology, env=[{"name": "TPU_WORKER_HOSTNAMES", "value": "a:1"}]), count
                     ),
                 }
+                if kind == "Pod":
+                    del cases["same-worker-id"]  # It may be a dump of one pod of the slice.
                 if kind in COUNTED:
                     cases["host-count"] = make(pod(label, topology), count + 1)
                 for code, manifest in cases.items():
@@ -108,6 +110,13 @@ class Workloads(Case):
                 {"completions"},
             ),
             (GOOD + "  parallelism: 2\n", {"host-count"}),
+            (GOOD.replace("4x4", "4X4"), {"invalid-topology"}),
+            (GOOD.replace("4x4", "${T}").replace('"4"', "16"), {"chips-per-host"}),
+            (GOOD + "      initContainers: [{args: [--instance_type=tpuv6e:4x8]}]\n", {"topology-mismatch"}),
+            (GOOD + "      - env: [{name: TPU_WORKER_ID, value: '0'}]\n", set()),
+            ("kind: Job\nspec:\n" + GOOD[GOOD.index("  template") :], set()),
+            ("kind: Secret\ndata: {TPU_WORKER_ID: MA==}", set()),
+            (self.ok("config", "jobset", "v4-16", "--num-slices", "2", "--set", "MEGASCALE_SLICE_ID=0"), {"slice-id"}),
             (GOOD.replace("kind: Job", "apiVersion: batch/v1\nkind: job"), {"invalid-value"}),
             (GOOD.replace("parallelism: 4", 'parallelism: "4"'), {"wrong-type"}),
             (GOOD + "        env: [{name: TPU_WORKER_ID, valueFrom: {fieldRef: {}}}]\n", set()),
@@ -155,6 +164,8 @@ class Workloads(Case):
             ("resources: {accelerators: [tpu-v6e-8, 'tpu-v5-lite-podslice:4', 'A100:8']}", set()),
             ("resources: {any_of: [{accelerators: {tpu-v4-12: 1}}]}", {"invalid-accelerator"}),
             ("resources: {gpu: v5litepod-3}", {"invalid-accelerator"}),
+            ("# TPU_0(process=0,(0,0,0,0))\nresources: {accelerators: {tpu-v5p-slice: 4}}", set()),
+            ("resources: {accelerators: {tpu-v5-lite-podslice: 16}}", {"chips-per-host"}),
             (described % "CREATING", set()),
             (described % "READY", {"host-count"}),
         ]:

@@ -62,6 +62,10 @@ TEST_CASE("each kind of fault in an environment, and its look-alikes") {
       {"TPU_WORKER_HOSTNAMES=a,a,b,b", "e:duplicate-host"},
       {"TPU_WORKER_HOSTNAMES=a,b,c", "e:host-count"},
       {"TPU_WORKER_ID=2", "e:worker-id"},
+      {"TPU_HOST_BOUNDS=2,1,1\nTPU_CHIPS_PER_HOST_BOUNDS=1,2,2", "e:bounds-mismatch"},
+      {"TPU_PROCESS_BOUNDS=2,2,2\nTPU_CHIPS_PER_PROCESS_BOUNDS=1,1,1\nTPU_PROCESS_ADDRESSES=a:1,a:2,a:3,a:4,"
+       "a:5,a:6,a:7,a:8",
+       "e:host-count"},
       {"TPU_WORKER_ID=$INDEX", ""},
       {"TPU_TOPOLOGY_WRAP=true,true,true", "w:wrap-mismatch"},
       {"TPU_VISIBLE_CHIPS=0,1", "e:visible-chips"},
@@ -99,7 +103,11 @@ TEST_CASE("every way of writing a variable") {
         "export A=1 && export \\\n TPU_WORKER_ID=9"s, "set -gx TPU_WORKER_ID 9"s, "TPU_WORKER_ID: '9'"s,
         "A=x\nTPU_WORKER_ID=0\0TPU_WORKER_ID=9\0"s, "\xef\xbb\xbfTPU_WORKER_ID=9"s,
         "me@vm:~$ env\nPS1=it's\nTPU_WORKER_ID=9\nB=it's"s, "TPU_WORKER_ID=9\nK=\"a\nTPU_WORKER_ID=0\nb\""s,
-        "A=\"never closed\nTPU_WORKER_ID=9"s, "#!/bin/sh\nTPU_WORKER_ID=9 python x.py"s}) {
+        "A=\"never closed\nTPU_WORKER_ID=9"s, "#!/bin/sh\nTPU_WORKER_ID=9 python x.py"s,
+        "export TPU_WORKER_ID=9&&run"s, "ssh vm \"\nexport TPU_WORKER_ID=9\""s,
+        "#!/bin/sh\nTPU_VISIBLE_CHIPS=7 first\nTPU_WORKER_ID=9 second"s,
+        "TPU_WORKER_ID=9\nBASH_FUNC_f%%=() {  echo;\n export TPU_WORKER_ID=0\n}"s,
+        "M=it's\nTPU_WORKER_ID=9\nN=it's\nS=x\nexport B=1"s}) {
     CAPTURE(text);
     const Report report = check(read_dump(text), "v4-8"_tpu);
     REQUIRE(codes_of(report) == "e:worker-id");
@@ -121,5 +129,10 @@ TEST_CASE("a job's environments together") {
   CHECK(together("") == "e:missing-process;e:duplicate-process;");
   CHECK(together("TPU_WORKER_ID=0\nTPU_WORKER_HOSTNAMES=b,a") == ";e:workers-disagree;");
   CHECK(together("TPU_WORKER_ID=0\nTPU_ACCELERATOR_TYPE=v5p-16") == ";e:workers-disagree;");
+  CHECK(together("TPU_WORKER_ID=0\nTPU_PROCESS_BOUNDS=1,1,1") == ";n:part-of-slice e:workers-disagree;");
+  CHECK(mentions(together("TPU_WORKER_ID=0\nMEGASCALE_NUM_SLICES=2"), "e:workers-disagree;"));
+  const std::string slices = "MEGASCALE_NUM_SLICES=2\nMEGASCALE_SLICE_ID=";
+  CHECK(check_together({read_dump(good_pod + slices + "0"), read_dump(good_pod + slices + "1")})[0].has(
+      "duplicate-host"));
   CHECK(check_together({}).empty());
 }

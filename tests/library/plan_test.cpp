@@ -51,6 +51,8 @@ TEST_CASE("ports, ranges and profiles that cannot work") {
   check_refused(make_plan(host.profile(Profile::split).chips_per_job(1).job_bounds({2, 1, 1})),
                 ErrorCode::unsupported, "agree");
   check_refused(make_plan(host.chips_per_job(2)), ErrorCode::unsupported, "split");
+  check_refused(make_plan(host.profile(Profile::split).job_bounds({1, 1, 2})), ErrorCode::unsupported,
+                "2,2,1");
   const Plan plan = *make_plan(pjrt);
   check_refused(plan.find_block({0, 1, 0}), ErrorCode::out_of_range, "worker 1");
   check_refused(plan.find_block({0, 0, 4}), ErrorCode::out_of_range, "0 to 3");

@@ -75,7 +75,7 @@ class Portability(Case):
             "-DCMAKE_CXX_COMPILER=clang++",
             "-DCMAKE_CXX_FLAGS=-fsanitize=thread",
             f"-DCMAKE_PREFIX_PATH={prefix}",
-            f"-DCMAKE_EXE_LINKER_FLAGS=-L{prefix}/lib",
+            f"-DCMAKE_EXE_LINKER_FLAGS=-L{prefix}/lib -Wl,-rpath,{prefix}/lib",
             "-DCMAKE_SYSTEM_NAME=Linux",
             "-DCMAKE_CROSSCOMPILING_EMULATOR=setarch;-R",
             only=QUICK,

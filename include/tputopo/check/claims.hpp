@@ -64,7 +64,21 @@ constexpr const GenerationRow& likely_generation(std::string_view text) {
   for (const GenerationRow& row : generation_table) {
     if (!row.gke.label.empty() && (contains(text, row.name) || contains(text, row.prefix))) return row;
   }
-  return row_of(contains(text, "lite") ? Generation::v5e : Generation::v6e);
+  if (contains(text, "lite") || contains(text, "5l")) return row_of(Generation::v5e);
+  for (std::size_t i = generation_count; i-- > 0;) {
+    const GenerationRow& row = generation_table[i];
+    if (!row.gke.label.empty() && generation_number(row.name) == generation_number(text)) return row;
+  }
+  return row_of(Generation::v6e);
+}
+
+/// Where the size of the slice is unknown, a count of chips must still be that of some host.
+template <class Out>
+constexpr void check_chips_of_any_host(const StatedNumber& chips, const GenerationRow& row, Out& out) {
+  if (!chips || is_host_size(row, *chips)) return;
+  out.error(Code::chips_per_host, chips.where, {chips.name, " asks for ", Counted{*chips, "chip"}},
+            {"no ", row.name, " host has that many"},
+            {"ask for a whole host; `tputopo list ", row.name, "` shows them"});
 }
 
 template <class Out>
@@ -76,7 +90,10 @@ class SliceResolver {
     const bool readable = read_accelerator() &&
                           read_gke_name(claims_.gke_accelerator, Code::gke_label, label_) &&
                           read_gke_name(claims_.machine_type, Code::machine_type, machine_);
-    if (!readable || claims_.topology.unreadable) return none;
+    if (!readable) return none;
+    if (generation_ && !named_ && !claims_.topology)
+      check_chips_of_any_host(claims_.chips_per_host, known_row(), out_);
+    if (claims_.topology.unreadable) return none;
     const bool generation_known = static_cast<bool>(generation_);
     const Maybe<Topology> topology = claims_.topology ? stated_topology() : named_topology();
     if (!topology) return none;
@@ -259,14 +276,6 @@ constexpr bool check_host_count(const StatedNumber& hosts, const KnownSlice& kno
        cores_as_chips ? "; the number in its name counts TensorCores, not chips" : ""},
       {"make it ", slice.hosts(), advice.empty() ? "" : "; ", advice});
   return false;
-}
-
-/// Where the size of the slice is unknown, a count of chips must still be that of some host.
-inline void check_chips_of_any_host(const StatedNumber& chips, const GenerationRow& row, Findings& findings) {
-  if (!chips || is_host_size(row, *chips)) return;
-  findings.error(Code::chips_per_host, chips.where, {chips.name, " asks for ", Counted{*chips, "chip"}},
-                 {"no ", row.name, " host has that many"},
-                 {"ask for a whole host; `tputopo list ", row.name, "` shows them"});
 }
 
 template <class Out>

@@ -71,6 +71,11 @@ class Dump {
   void set(std::string_view name, std::string_view value, Position where = {}) {
     const std::string_view known = detail::checked_variable(name);
     if (known.empty()) return;
+    // No TPU value has a '='. What follows one belongs to another variable, and may be a secret.
+    if (const std::size_t equals = value.find('='); equals != detail::npos) {
+      value = value.substr(0, equals + 1);
+      if (where.length > static_cast<int>(value.size())) where.length = static_cast<int>(value.size());
+    }
     for (Entry& entry : entries_) {
       if (entry.name != known) continue;
       entry.value = value;

@@ -50,9 +50,7 @@ class DumpReader {
       return std::move(dump_);
     }
     // In a script a value is a shell word. In the output of env it is the rest of its line, quotes and all.
-    script_ = starts_with(text_, "#!");
-    for (Fields lines{text_, '\n'}; !script_ && !lines.done();)
-      script_ = starts_with(trim(lines.next()), "export ");
+    script_ = starts_with(text_, "#!") || mostly_exports();
     while (at_ < text_.size()) {
       read_statement();
       while (at_ < text_.size() && text_[at_] != '\n') ++at_;
@@ -62,6 +60,28 @@ class DumpReader {
   }
 
  private:
+  /// An exported function or a multi-line value may have `export` lines too, but few beside the variables.
+  [[nodiscard]] bool mostly_exports() const {
+    long long lead = 0;
+    for (Fields lines{text_, '\n'}; !lines.done();) {
+      const std::string_view line = lines.next();
+      if (starts_with(trim(line), "export ")) ++lead;
+      if (starts_with(line.substr(leading_name(line).size()), "=")) --lead;
+    }
+    return lead > 0;
+  }
+
+  void set(std::string_view name, std::string_view value, Position where) {
+    // An earlier command's own variables no longer hold, and what they hid is not kept.
+    for (const std::string_view stale : of_last_command_) dump_.set(stale, "$unknown");
+    of_last_command_ = {};
+    dump_.set(name, value, where);
+    for (const std::string_view earlier : of_statement_) {
+      if (earlier == name) return;
+    }
+    of_statement_.push_back(name);
+  }
+
   /// env -0: each record counts as a line.
   void read_records() {
     int number = 1;
@@ -103,10 +123,18 @@ class DumpReader {
     std::string_view text = rest();
     if (strip_word(text, "unset")) return read_unsets(text);
     if (strip_word(text, "set")) return read_fish(text);
+    if (starts_with(text, "BASH_FUNC_")) {  // Its body, which env prints, ends with a brace on its own line.
+      const std::size_t end = text.find("\n}");
+      at_ = end == npos ? text_.size() : at_ + end + 1;
+      return;
+    }
     const bool exported = strip_export(text);
     move_to(text);
+    if (!of_statement_.empty()) of_statement_ = {};
+    bool command_follows = false;
     while (read_assignment(exported || script_)) {
       skip_gap();
+      command_follows = !contains("\n#;&", peek());
       for (const std::string_view separator : {";", "&&"})
         at_ += starts_with(rest(), separator) ? separator.size() : 0;
       skip_gap();
@@ -114,6 +142,7 @@ class DumpReader {
       strip_export(text);
       move_to(text);
     }
+    if (script_ && !exported && command_follows && !of_statement_.empty()) of_last_command_ = of_statement_;
   }
 
   void read_unsets(std::string_view text) {
@@ -156,13 +185,9 @@ class DumpReader {
   void read_raw(std::string_view name) {
     if (checked_variable(name).empty()) return;
     std::string_view value = rest_of_line();
-    // No TPU value has a '#' or a '='. What follows one is a comment, or another variable and perhaps a
-    // secret.
-    value = value.substr(0, value.find('#'));
-    if (const std::size_t equals = value.find('='); equals != npos)
-      value = value.substr(0, value.find_last_of(" \t;", equals));
-    value = trim(value);
-    dump_.set(name, value, position_of(at_, at_ + value.size()));
+    // A comment or a command may follow. Only in a list of hosts is a space the value's own, and a fault.
+    value = trim(value.substr(0, value.find_first_of(name == "TPU_WORKER_HOSTNAMES" ? "#" : "# \t")));
+    set(name, value, position_of(at_, at_ + value.size()));
   }
 
   /// Reads one shell word as the value of `name`. False, with nothing set, if a quote is never closed.
@@ -177,7 +202,7 @@ class DumpReader {
     bool escapes = true;
     for (; at_ < text_.size(); ++at_) {
       const char c = text_[at_];
-      if (quote == '\0' ? is_space(c) || c == ';' : c == '\n' && !may_span_lines) break;
+      if (quote == '\0' ? is_space(c) || contains(";&|", c) : c == '\n' && !may_span_lines) break;
       if (c == '\\' && escapes && at_ + 1 < text_.size()) {
         if (text_[++at_] != '\n' && wanted) value += text_[at_];
       } else if (c == quote) {
@@ -190,12 +215,15 @@ class DumpReader {
         value += c;
       }
     }
-    if (quote != '\0') {
+    // The last line of a quoted remote command ends with that command's quote.
+    const bool closes_outer_quote =
+        wanted && at_ > start + 1 && text_[at_ - 1] == quote && text_[start] != quote;
+    if (quote != '\0' && !closes_outer_quote) {
       rescan_budget_ -= at_ - start < rescan_budget_ ? at_ - start : rescan_budget_;
       at_ = start;
       return false;
     }
-    if (wanted) dump_.set(name, value, position_of(start, at_));
+    if (wanted) set(name, value, position_of(start, at_));
     return true;
   }
 
@@ -205,6 +233,9 @@ class DumpReader {
   std::size_t rescan_budget_;
   std::size_t counted_to_ = 0;
   Position counted_{1, 1, 0};
+  using Names = FixedList<std::string_view, std::size(checked_variables)>;
+  Names of_statement_;
+  Names of_last_command_;  ///< Set for one command only, as in `A=1 python`.
   Dump dump_;
 };
 

@@ -29,6 +29,13 @@ inline bool check_bounds_pair(const EnvironmentFacts& facts, const StatedBounds&
                    {"write ", slice.chips_per_host_bounds().text()});
     return false;
   }
+  if (each.z != 1 || slice.chips_per_host() % each.product() != 0) {
+    findings.error(Code::bounds_mismatch, chips.where, {said(chips)},
+                   {"that is no part of a host of ", facts.known->text(), ", which is ",
+                    slice.chips_per_host_bounds().text()},
+                   {"write that, or 1,1,1 for one chip"});
+    return false;
+  }
   if (!grid) return true;
   if (grid->fourth > most_processes_per_host(slice) / slice.chips_per_host()) {
     findings.error(Code::bounds_mismatch, grid.where, {said(grid)},

@@ -122,6 +122,13 @@ inline void check_addresses(const EnvironmentFacts& facts, Findings& findings) {
                    {addresses.name, " lists ", Counted{count, "address"}},
                    {said(grid), ", which is ", Counted{grid->product(), "process"}},
                    {"list one host:port for each process, or unset a list left over from another launch"});
+  } else if (const auto hosts = static_cast<int>(host_runs(addresses).size());
+             facts.known && hosts < facts.known->slice.hosts() &&
+             count > hosts * most_processes_per_host(facts.known->slice)) {
+    findings.error(Code::host_count, addresses.where,
+                   {addresses.name, " has ", count, " processes on ", Counted{hosts, "host"}},
+                   {facts.known->text(), " has ", facts.known->slice.hosts(), " hosts"},
+                   {"list each process under its own host's name"});
   } else if (grid.absent() && facts.known && count % facts.known->slice.hosts() != 0) {
     findings.error(Code::address_count, addresses.where,
                    {addresses.name, " lists ", Counted{count, "address"}},

@@ -20,6 +20,7 @@ struct Pod {
   /// The annotation gke-tpu-slice-topology. It beats the selector, which may name the larger slice around it.
   StatedText slice_topology;
   std::vector<Container> containers;
+  bool replicated = true;       ///< False if only one pod of a slice is made from it.
   bool claims_devices = false;  ///< Through dynamic resource allocation.
 
   /// Summed over the containers.
@@ -62,7 +63,7 @@ inline void check_sub_slice(const Pod& pod, const KnownSlice& inner, Findings& f
                {"make the selector at least as large, or drop it"});
 }
 
-inline void check_container_variables(const Container& container, const MaybeSlice& known,
+inline void check_container_variables(const Pod& pod, const Container& container, const MaybeSlice& known,
                                       Findings& findings) {
   if (!DumpAccess::first_tpu_variable(container.variables)) return;
   const bool has_slice = known && known->generation_known;
@@ -77,7 +78,8 @@ inline void check_container_variables(const Container& container, const MaybeSli
                    {"the pod selects ", known->text()},
                    {"write ", known->slice.name(), ", or leave the variable to GKE"});
   }
-  if (facts.worker && known->slice.hosts() > 1) {
+  const bool has_chips = !container.limits.otherwise(container.requests).absent();
+  if (facts.worker && pod.replicated && has_chips && known->slice.hosts() > 1) {
     findings.error(Code::same_worker_id, facts.worker.where, {said(facts.worker), " in every pod"},
                    {"each of the ", known->slice.hosts(), " hosts needs its own"},
                    {"leave it to GKE, or take it from the pod's index with valueFrom"});
@@ -116,9 +118,14 @@ inline MaybeSlice check_pod(const Pod& pod, std::optional<int> pods, const std::
   claims.hosts = pods;
   const MaybeSlice known = resolve(claims, supplied, findings);
   if (!pod.takes_chips() && !pod.claims_devices) return none;  // A helper that only shares the nodes.
+  if (known && claims.topology && *claims.topology != known->slice.topology()) {
+    findings.error(Code::invalid_topology, claims.topology.where, {said(claims.topology)},
+                   {"a node's label must match to the letter"}, {"write ", known->slice.topology()});
+  }
   if (known) check_sub_slice(pod, *known, findings);
   if (!known) explain_unknown_shape(pod, findings);
-  for (const Container& container : pod.containers) check_container_variables(container, known, findings);
+  for (const Container& container : pod.containers)
+    check_container_variables(pod, container, known, findings);
   return known;
 }
 

@@ -45,7 +45,7 @@ class JobCheck {
   using Holders = std::vector<typename Members::const_pointer>;
 
  public:
-  explicit JobCheck(const Members& members) : members_(members), first_(members.front()) {
+  explicit JobCheck(const Members& members) : members_(members), first_(widest(members)) {
     const EnvironmentFacts& facts = first_.facts;
     const int slices = facts.slices.value.value_or(1);
     slices_ = slices >= 1 && slices <= most_slices ? slices : 1;
@@ -65,15 +65,61 @@ class JobCheck {
                        "TPU_CHIPS_PER_HOST_BOUNDS", "TPU_PROCESS_BOUNDS", "TPU_CHIPS_PER_PROCESS_BOUNDS",
                        "TORCH_TPU_TOPOLOGY", "XRT_SHARD_WORLD_SIZE", "XRT_MESH_SERVICE_ADDRESS",
                        "MEGASCALE_NUM_SLICES", "MEGASCALE_COORDINATOR_ADDRESS"});
+      check_same_job(member);
       if (member.facts.accelerator.name == "ACCELERATOR_TYPE")
         check_agreement(member, first_, {"ACCELERATOR_TYPE"});
     }
     if (each_ == 1 && slices_ == 1) return check_independent();
     for (const Member& member : members_) place(member);
-    if (each_ && all_placed_) check_complete();
+    if (each_) check_complete();
+    check_slices_apart();
   }
 
  private:
+  static long long size_of_job(const Member& member) {
+    return static_cast<long long>(member.facts.slices.value.value_or(1)) *
+           member.facts.processes().value_or(1);
+  }
+
+  /// The one that the others are compared with: a worker that lost a variable sees a smaller job, not a
+  /// larger.
+  static const Member& widest(const Members& members) {
+    const Member* found = &members.front();
+    for (const Member& member : members) found = size_of_job(member) > size_of_job(*found) ? &member : found;
+    return *found;
+  }
+
+  /// Catches a variable that only one side has, such as one left over from another launch.
+  void check_same_job(const Member& member) const {
+    const EnvironmentFacts& facts = member.facts;
+    const bool comparable = facts.processes() && first_.facts.processes() && !facts.slices.unreadable;
+    if (!comparable || size_of_job(member) == size_of_job(first_) ||
+        member.findings->report().has("workers-disagree"))
+      return;
+    member.findings->error(Code::workers_disagree,
+                           facts.grid() ? facts.grid().where : identity_of(facts).where,
+                           {"this environment describes a job of ", Counted{size_of_job(member), "process"}},
+                           {first_.label, " describes one of ", size_of_job(first_)},
+                           {"look for bounds or MEGASCALE variables that only one of them has"});
+  }
+
+  void check_slices_apart() const {
+    std::vector<std::string_view> hosts;
+    for (const Member* leader : first_of_slice_) {
+      if (leader == nullptr || !leader->facts.hosts) continue;
+      const std::vector<std::string_view> own = host_runs(leader->facts.hosts);
+      if (!repeated_entry(own).empty()) return;  // Reported with that environment.
+      for (const std::string_view host : own) {
+        if (host != "localhost") hosts.push_back(host);
+      }
+    }
+    const std::string_view shared = repeated_entry(hosts);
+    if (shared.empty()) return;
+    first_.findings->error(Code::duplicate_host, first_.facts.hosts.where,
+                           {"two slices list ", Quoted{shared}}, {"a host belongs to one slice"},
+                           {"give each slice its own hosts"});
+  }
+
   /// Jobs of one process each, as `split` makes them, have no ids to compare.
   void check_independent() const {
     if (members_.size() == 1) return;
@@ -91,7 +137,7 @@ class JobCheck {
     constexpr int most_processes = 1 << 15;
     if (!id || *id < 0 || *id >= each_.value_or(most_processes) || *id >= most_processes || slice < 0 ||
         slice >= slices_) {
-      all_placed_ = false;
+      ++unplaced_;
       return;
     }
     const Member*& leader = first_of_slice_[static_cast<std::size_t>(slice)];
@@ -125,7 +171,7 @@ class JobCheck {
         example = {"id ", first_gap, slices_ > 1 ? Text<31>{" of slice ", slice} : Text<31>{}};
       missing += *each_ - present;
     }
-    if (missing <= 0) return;
+    if (missing <= unplaced_) return;
     first_.findings->error(
         Code::missing_process, identity_of(first_.facts).where,
         {"no environment has ", example, " (", missing, " missing in all)"},
@@ -139,7 +185,7 @@ class JobCheck {
   std::optional<int> each_;       ///< Processes in a slice.
   std::vector<Holders> holders_;  ///< By slice, then id.
   Holders first_of_slice_;
-  bool all_placed_ = true;
+  int unplaced_ = 0;  ///< Members with no usable id, each of which may be a missing one.
 };
 
 }  // namespace detail
@@ -148,18 +194,22 @@ class JobCheck {
 /// dumps that show in it. Ids must be unique and complete, and lists equal.
 template <class Dumps = std::initializer_list<Dump>>
 std::vector<Report> check_together(const Dumps& dumps, const std::optional<Slice>& slice = std::nullopt) {
-  std::vector<detail::Findings> findings(std::size(dumps));
-  std::vector<ShortText> labels(findings.size());
+  struct Output {
+    detail::Findings findings;
+    ShortText label;
+  };
+  std::vector<Output> outputs(std::size(dumps));
   std::vector<detail::Member> members;
   for (const Dump& dump : dumps) {
-    const std::size_t i = members.size();
-    labels[i].write({"dump ", i});
-    members.push_back({detail::check_environment(dump, slice, findings[i]), labels[i], &findings[i]});
+    Output& output = outputs[members.size()];
+    output.label.write({"dump ", members.size()});
+    members.push_back(
+        {detail::check_environment(dump, slice, output.findings), output.label, &output.findings});
   }
   if (!members.empty()) detail::JobCheck{members}.run();
   std::vector<Report> reports;
-  reports.reserve(findings.size());
-  for (detail::Findings& each : findings) reports.push_back(each.take());
+  reports.reserve(outputs.size());
+  for (Output& output : outputs) reports.push_back(output.findings.take());
   return reports;
 }
 

@@ -12,6 +12,24 @@ inline StatedNumber one_by_default(const StatedNumber& count, std::string_view u
   return count.absent() ? StatedNumber{1, unset_name, count.where} : count;
 }
 
+/// Multislice variables in a template that `replicas` slices share.
+inline void check_slice_variables(const Pod& pod, const StatedNumber& replicas, Findings& findings) {
+  if (!replicas) return;
+  for (const Container& container : pod.containers) {
+    const StatedText slices = DumpAccess::find(container.variables, "MEGASCALE_NUM_SLICES");
+    if (slices && read_natural(*slices) != *replicas) {
+      findings.warning(Code::slice_count, slices.where, {said(slices)}, {said(replicas)},
+                       {"make them equal, unless the autoscaler or other groups add the slices"});
+    }
+    const StatedText id = DumpAccess::find(container.variables, "MEGASCALE_SLICE_ID");
+    if (id && *replicas > 1 && !(slices && *slices == "1")) {
+      findings.error(Code::slice_id, id.where, {said(id), " in every slice"},
+                     {"each of the ", *replicas, " needs its own"},
+                     {"leave it to GKE, or take it from the job's index with valueFrom"});
+    }
+  }
+}
+
 struct BatchJob {
   StatedNumber parallelism;
   StatedNumber completions;
@@ -147,12 +165,7 @@ inline void check_ray_group(const RayGroup& group, const Pod& pod, const KnownSl
   }
   check_host_count(one_by_default(group.hosts, "numOfHosts, being unset,"), known, findings,
                    "replicas counts slices");
-  for (const Container& container : pod.containers) {
-    const StatedText slices = DumpAccess::find(container.variables, "MEGASCALE_NUM_SLICES");
-    if (!slices || !group.replicas || read_natural(*slices) == *group.replicas) continue;
-    findings.warning(Code::slice_count, slices.where, {said(slices)}, {said(group.replicas)},
-                     {"make them equal, unless the autoscaler or other groups add the slices"});
-  }
+  check_slice_variables(pod, group.replicas, findings);
 }
 
 /// Pathways' --instance_type must name the slice that its workers select.

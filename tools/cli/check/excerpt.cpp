@@ -57,8 +57,9 @@ Excerpt SourceCursor::excerpt_at(Position where) {
   while (size < rest.size() && detail::is_utf8_continuation(rest[size])) ++size;
   const std::string_view value = rest.substr(0, size);
   const std::string_view after = rest.substr(size);
-  const bool harmless = after.find_first_not_of(" \t,:)]}") == std::string_view::npos ||
-                        (detail::starts_with(detail::trim(after), "#") && !detail::contains(after, '='));
+  const bool harmless =
+      after.find_first_not_of(" \t,:)]}") == std::string_view::npos ||
+      (detail::starts_with(detail::trim(after), "#") && after.find_first_of("=:") == std::string_view::npos);
   return {lead + std::string{value} + std::string{harmless ? after : " ..."}, count_characters(lead),
           std::max<std::size_t>(1, count_characters(value))};
 }

@@ -49,7 +49,12 @@ bool sets_tpu_variable(std::string_view line) {
 }
 
 bool has_device(std::string_view text) {
-  return detail::contains(text, "puDevice(id=") || detail::contains(text, "(process=");
+  for (detail::Fields lines{text, '\n'}; !lines.done();) {
+    const std::string_view line = lines.next();
+    const std::string_view content = detail::starts_with(detail::trim(line), "#") ? std::string_view{} : line;
+    if (detail::contains(content, "puDevice(id=") || detail::contains(content, "(process=")) return true;
+  }
+  return false;
 }
 
 std::optional<FileKind> kind_of_line(std::string_view line) {
@@ -75,7 +80,7 @@ FileKind kind_of_file(std::string_view text) {
     if (sets_tpu_variable(lines.next())) return FileKind::environment;
   }
   if (detail::starts_with(text, "#!")) return FileKind::environment;
-  // A manifest may quote a listing in a comment or a command.
+  // A manifest may quote a listing in a command.
   if (!detail::contains(text, "apiVersion") && has_device(text)) return FileKind::listing;
   bool tpu_env = false;
   for (detail::Fields lines{text, '\n'}; !lines.done();) {

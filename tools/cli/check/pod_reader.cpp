@@ -80,6 +80,7 @@ detail::Pod read_pod(const Yaml& metadata, const Yaml& spec, Document& document)
     if (has_chips || detail::DumpAccess::first_tpu_variable(read.variables))
       pod.containers.push_back(std::move(read));
   }
+  for (const Yaml& container : spec["initContainers"].items()) read_pathways_arguments(container, document);
   // A claim may be for a network card or a GPU, so it counts only beside a TPU selector.
   pod.claims_devices = pod.selects_tpus() && spec["resourceClaims"];
   if (pod.takes_chips())

@@ -38,10 +38,8 @@ void require_executable_size(const Environment& environment) {
 void warn_of_shared_rank(std::size_t children) {
   for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"}) {
     if (std::getenv(name) == nullptr) continue;
-    tell("warning",
-         {"all ", children, " processes inherit one ", name,
-          ", which JAX would take as their rank; pass cluster_detection_method='gketpu', or start one "
-          "task for each process with --local-rank"});
+    tell("warning", {"all ", children, " processes inherit one ", name,
+                     ", which JAX would take as their rank; pass cluster_detection_method='gketpu'"});
     return;
   }
 }

@@ -10,9 +10,10 @@ constexpr Result<int> split_processes(const JobSettings& job) {
   const int available = job.slice.chips_per_host();
   const Bounds bounds = job.job_bounds ? *job.job_bounds : Bounds{};
   for (const int axis : {bounds.x, bounds.y, bounds.z}) {
-    if (axis < 1 || axis > available) {
+    if (axis < 1 || axis > available || bounds.z != 1) {
       return Error{ErrorCode::unsupported,
-                   {"job bounds ", bounds.text(), " do not fit a host of ", Counted{available, "chip"}}};
+                   {"job bounds ", bounds.text(), " do not fit a host of ", Counted{available, "chip"},
+                    ", which is ", job.slice.chips_per_host_bounds().text()}};
     }
   }
   const int chips = job.chips_per_job.value_or(bounds.product());
@@ -39,8 +40,15 @@ constexpr Result<int> split_processes(const JobSettings& job) {
 
 /// The bounds that public launchers give `chips` neighbours, with a note where they disagree.
 constexpr Bounds bounds_of_job(PlanBuilder& plan, int chips) {
-  if (plan.settings().job_bounds) return *plan.settings().job_bounds;
   const GenerationRow& row = row_of(plan.slice());
+  if (const Maybe<Bounds> given = plan.settings().job_bounds) {
+    if (row.has(known_pair) && *given != bounds_of_chips(chips)) {
+      plan.note(
+          "weak-evidence",
+          "public launchers use 1,2,1 for a pair of these chips, and one report shows 2,1,1 failing on v4");
+    }
+    return *given;
+  }
   if (chips == 2 && row.has(pair_along_x) && plan.slice().chips_per_host() == usual_chips_per_host) {
     plan.note(
         "weak-evidence",

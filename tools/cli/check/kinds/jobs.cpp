@@ -16,7 +16,11 @@ void check_job_spec(const Yaml& spec, const Yaml& replicated_job, Document& docu
   job.in_jobset = static_cast<bool>(replicated_job);
   job.replicas = count_at(replicated_job, "replicas", pod, document);
   if (const detail::MaybeSlice known = slice_of(pod, job.parallelism, document)) {
-    detail::check_batch_job(job, *known, document.findings);
+    // Kubernetes requires a Job's restartPolicy, so one that lacks it and every count is a kustomize patch.
+    const bool patch = !job.in_jobset && job.parallelism.absent() && job.completions.absent() &&
+                       !spec["template"]["spec"]["restartPolicy"];
+    if (!patch) detail::check_batch_job(job, *known, document.findings);
+    detail::check_slice_variables(pod, job.replicas, document.findings);
   }
 }
 

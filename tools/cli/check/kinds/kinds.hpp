@@ -14,6 +14,9 @@ ConfigReader read_job, read_jobset, read_stateful_set, read_lone_pods, read_lead
     read_ray_cluster, read_compute_class, read_pathways_job, read_pod_elsewhere, read_ray_autoscaler,
     read_skypilot, read_accelerate, read_tpu_description, read_variables;
 
+/// Its values are base64, and none of our business.
+inline bool skip_secret(const Yaml& /*node*/, Document& /*document*/) { return true; }
+
 struct ConfigKind {
   std::string_view kind;  ///< Kubernetes' `kind`, or empty for a reader that goes by the keys that it finds.
   ConfigReader* read;
@@ -30,6 +33,7 @@ inline constexpr ConfigKind config_kinds[] = {
     {"LeaderWorkerSet", read_leader_worker_set},
     {"ComputeClass", read_compute_class},
     {"PathwaysJob", read_pathways_job},
+    {"Secret", skip_secret},
     {"", read_ray_cluster},
     {"", read_pod_elsewhere},
     {"", read_ray_autoscaler},

@@ -6,7 +6,8 @@ namespace tputopo::cli {
 
 bool read_lone_pods(const Yaml& node, Document& document) {
   const Yaml pod_template = node["spec"]["template"];
-  const detail::Pod pod = read_pod(pod_template ? pod_template : node, document);
+  detail::Pod pod = read_pod(pod_template ? pod_template : node, document);
+  pod.replicated = static_cast<bool>(pod_template);
   if (const detail::MaybeSlice known = slice_of(pod, {}, document))
     detail::check_lone_pod(pod, *known, document.findings);
   return true;

@@ -5,12 +5,13 @@ namespace tputopo::cli {
 namespace {
 
 /// "tpu-v6e-8", with or without ":1", or a GKE label and its chips: "tpu-v5-lite-podslice:4".
-void check_sky_accelerator(const Yaml& node, bool needs_tpu_prefix, Document& document) {
+void check_sky_accelerator(const Yaml& node, bool needs_tpu_prefix, Document& document,
+                           std::string_view count_text = "1") {
   detail::StatedText name = text_of(node, "the accelerator");
   if (!name) return;
   const std::size_t colon = name->find(':');
-  const int count =
-      colon == std::string_view::npos ? 1 : detail::read_natural(detail::trim(name->substr(colon + 1)));
+  if (colon != std::string_view::npos) count_text = detail::trim(name->substr(colon + 1));
+  const int count = detail::read_natural(count_text);
   name.value = detail::trim(name->substr(0, colon));
   std::string_view rest = *name;
   const bool has_prefix = detail::strip_prefix(rest, "tpu");
@@ -26,7 +27,8 @@ void check_sky_resources(const Yaml& resources, Document& document) {
   const Yaml accelerators = resources["accelerators"];
   check_sky_accelerator(accelerators, true, document);
   for (const Yaml& item : accelerators.items()) check_sky_accelerator(item, true, document);
-  for (const auto& [name, count] : accelerators.members()) check_sky_accelerator(name, true, document);
+  for (const auto& [name, count] : accelerators.members())
+    check_sky_accelerator(name, true, document, count.text());
   const Yaml gpu = resources["gpu"];
   check_sky_accelerator(gpu.is_mapping() ? gpu["name"] : gpu, false, document);
 }
