@@ -82,8 +82,9 @@ constexpr void check_cluster(const Cluster& cluster, Out& out) {
 
 /// Whether the stated values can all be true of one job: `static_assert(check(cluster).ok())`.
 /// The name stands in parentheses so that a function-like macro called `check` leaves it alone.
+template <class Out = detail::Reporter<ClusterReport>>
 constexpr ClusterReport(check)(const Cluster& cluster) {
-  detail::Reporter<ClusterReport> out;
+  Out out;
   detail::check_cluster(cluster, out);
   return out.take();
 }

@@ -188,8 +188,9 @@ template <class Out>
 }
 
 /// The block as a string.
-inline Result<std::string> to_string(const Block& block, Format format) {
-  std::string text;
+template <class String = std::string>
+Result<String> to_string(const Block& block, Format format) {
+  String text;
   if (const std::optional<Error> error = write_block(text, block, format)) return *error;
   return text;
 }

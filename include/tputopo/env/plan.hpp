@@ -162,8 +162,9 @@ using Plan = detail::BasicPlan<detail::HeapStorage>;
 template <std::size_t Capacity>
 using FixedPlan = detail::BasicPlan<detail::FixedStorage<Capacity>>;
 
-/// Validates a job and builds its plan, with a fixed number of allocations.
-inline Result<Plan> make_plan(const Job& job) {
+/// Validates a job and builds its Plan, with a fixed number of allocations.
+template <class Storage = detail::HeapStorage>
+Result<detail::BasicPlan<Storage>> make_plan(const Job& job) {
   const detail::JobSettings& settings = detail::settings_of(job);
   const Result<int> processes = detail::validate_job(settings);
   if (!processes) return processes.error();
@@ -180,11 +181,11 @@ inline Result<Plan> make_plan(const Job& job) {
         ErrorCode::capacity,
         {"the job's address lists are past the limit of 1 GiB; use fewer slices or shorter host names"}};
   }
-  detail::HeapStorage storage{std::vector<char>(sizes.text), std::vector<detail::Entry>(sizes.entries),
-                              std::vector<detail::Span>(sizes.values)};
+  Storage storage{std::vector<char>(sizes.text), std::vector<detail::Entry>(sizes.entries),
+                  std::vector<detail::Span>(sizes.values)};
   const detail::PlanBuffers buffers{storage.text.data(), storage.entries.data(), storage.values.data(),
                                     sizes};
-  return Plan{detail::build(*valid, buffers).head(), std::move(storage)};
+  return detail::BasicPlan<Storage>{detail::build(*valid, buffers).head(), std::move(storage)};
 }
 
 /// As make_plan(), at compile time or without allocation. If `Capacity` is too small, the error says what to

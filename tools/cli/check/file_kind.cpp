@@ -40,6 +40,7 @@ bool is_tpu_env_line(std::string_view line) {
 
 /// No YAML has such a line unindented, so it outweighs any ssh banner or log line that was pasted above it.
 bool sets_tpu_variable(std::string_view line) {
+  if (line.empty() || !detail::is_letter(line.front())) return false;
   detail::strip_export(line);
   if (line.empty() || !detail::is_upper(line.front())) return false;
   const std::string_view name = detail::leading_name(line);
