@@ -53,6 +53,17 @@ class Docs(Case):
                 headings = re.findall(r"^#+ (.*)", (page.parent / target if target else page).read_text(), re.MULTILINE)
                 self.assertIn(anchor, [""] + [heading.lower().replace(" ", "-") for heading in headings], page)
 
+    def test_includes_follow_the_map(self):
+        page = (ROOT / "docs/architecture.md").read_text()
+        rows = re.findall(r"^\| `((?:include|tools)/\w+/\w+)` \|.*\|(.*)\|$", page, re.MULTILINE)
+        folders = [*ROOT.glob("include/tputopo/*/"), *ROOT.glob("tools/cli/*/")]
+        self.assertCountEqual([ROOT / name for name, _ in rows], folders)
+        for name, allowed in rows:
+            prefix = "tputopo/" if name.startswith("include") else "(?!tputopo)"
+            for source in (ROOT / name).rglob("*.?pp"):
+                for used in re.findall(rf'^#include "{prefix}(\w+)', source.read_text(), re.MULTILINE):
+                    self.assertIn(used, [(ROOT / name).name, *re.findall(r"\w+", allowed)], source)
+
     def test_every_variable_is_documented(self):
         page = (ROOT / "docs/profiles.md").read_text()
         jobs = [["--profile", profile] for profile in ("pjrt", "split")] + [

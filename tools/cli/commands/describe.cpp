@@ -1,5 +1,6 @@
 #include "commands/commands.hpp"
 #include "commands/slice_record.hpp"
+#include "draw/picture.hpp"
 #include "options/slice_options.hpp"
 
 namespace tputopo::cli {

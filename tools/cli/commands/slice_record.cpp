@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "io/failure.hpp"
-#include "options/command.hpp"
+#include "io/output.hpp"
+#include "io/words.hpp"
 
 namespace tputopo::cli {
 namespace {
@@ -71,15 +71,6 @@ std::string slice_csv_header(const Slice& any) {
   Words keys;
   for (const SliceField& field : fields_of(any)) keys.push_back(field.key);
   return listed(keys, ",") + '\n';
-}
-
-std::string wrapped_axes(const Slice& slice) {
-  const Wrap wrap = slice.wrap();
-  Words axes;
-  if (wrap.x) axes.emplace_back("x");
-  if (wrap.y) axes.emplace_back("y");
-  if (wrap.z) axes.emplace_back("z");
-  return axes.empty() ? "none" : concat({listed(axes), slice.twisted() ? " (twisted)" : ""});
 }
 
 }  // namespace tputopo::cli

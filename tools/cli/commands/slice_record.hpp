@@ -12,7 +12,4 @@ std::string slice_json(const Slice& slice);
 std::string slice_csv(const Slice& slice);
 std::string slice_csv_header(const Slice& any);
 
-/// "x, y, z", or "none".
-std::string wrapped_axes(const Slice& slice);
-
 }  // namespace tputopo::cli

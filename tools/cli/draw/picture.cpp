@@ -1,9 +1,17 @@
 #include "draw/picture.hpp"
 
-#include "commands/slice_record.hpp"
-#include "io/failure.hpp"
+#include "io/words.hpp"
 
 namespace tputopo::cli {
+
+std::string wrapped_axes(const Slice& slice) {
+  const Wrap wrap = slice.wrap();
+  Words axes;
+  if (wrap.x) axes.emplace_back("x");
+  if (wrap.y) axes.emplace_back("y");
+  if (wrap.z) axes.emplace_back("z");
+  return axes.empty() ? "none" : concat({listed(axes), slice.twisted() ? " (twisted)" : ""});
+}
 
 Picture::Picture(const Slice& drawn) : slice(drawn), shows_chips(drawn.chips() <= 256) {
   const int depth = slice.chip_bounds().z;

@@ -26,6 +26,9 @@ struct Picture {
   std::vector<std::string> legend;
 };
 
+/// "x, y, z", or "none".
+std::string wrapped_axes(const Slice& slice);
+
 void draw_text(const Picture& picture, Output& out);
 void draw_svg(const Picture& picture, Output& out);
 

@@ -6,22 +6,6 @@
 
 namespace tputopo::cli {
 
-std::string concat(detail::Pieces pieces) {
-  detail::TextWriter measure{nullptr, 0};
-  measure.write(pieces);
-  std::string text(measure.size(), '\0');
-  detail::TextWriter{text.data(), text.size()}.write(pieces);
-  return text;
-}
-
-std::string printable(std::string_view text) {
-  std::string safe{text};
-  for (char& c : safe) {
-    if (detail::is_control(c)) c = c == '\t' ? ' ' : '?';
-  }
-  return safe;
-}
-
 void fail(detail::Pieces message) { throw Failure{concat(message)}; }
 
 void fail_with_errno(detail::Pieces action) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "io/words.hpp"
 #include "tputopo/core/result.hpp"
 
 namespace tputopo::cli {
@@ -24,12 +25,6 @@ class Failure : public std::runtime_error {
  private:
   int status_;
 };
-
-/// Strings and integers, joined.
-std::string concat(detail::Pieces pieces);
-
-/// `text` with its control characters replaced, so that it cannot drive a terminal.
-std::string printable(std::string_view text);
 
 [[noreturn]] void fail(detail::Pieces message);
 

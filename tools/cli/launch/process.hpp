@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "io/descriptor.hpp"
-#include "options/command.hpp"
+#include "io/words.hpp"
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): only glibc's headers declare it.
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "options/command.hpp"
+#include "io/words.hpp"
 #include "tputopo/env/environment.hpp"
 
 namespace tputopo::cli {

@@ -44,12 +44,6 @@ std::string suggestion(std::string_view typed, const Words& candidates, std::str
   return best.empty() ? std::string{} : concat({"; did you mean ", prefix, best, "?"});
 }
 
-std::string listed(const Words& words, std::string_view separator) {
-  std::string text;
-  for (const std::string_view word : words) text.append(text.empty() ? "" : separator).append(word);
-  return text;
-}
-
 Options join(std::initializer_list<Options> groups) {
   Options all;
   for (const Options& group : groups) all.insert(all.end(), group.begin(), group.end());

@@ -8,10 +8,9 @@
 #include <vector>
 
 #include "io/output.hpp"
+#include "io/words.hpp"
 
 namespace tputopo::cli {
-
-using Words = std::vector<std::string_view>;
 
 struct Option {
   const char* name;
@@ -84,8 +83,5 @@ class Arguments {
 
 /// "; did you mean X?" with the candidate nearest to `typed`, or empty if none is near.
 std::string suggestion(std::string_view typed, const Words& candidates, std::string_view prefix = {});
-
-/// "a, b, c".
-std::string listed(const Words& words, std::string_view separator = ", ");
 
 }  // namespace tputopo::cli
