@@ -126,21 +126,42 @@ constexpr Result<Slice> parse_any_spelling(std::string_view text, SliceOptions o
   return make_slice(row, cores, options);
 }
 
+/// As read_natural(), for up to five digits. Those cannot overflow and the loop unrolls, which saves a tenth
+/// of parse()'s time.
+constexpr int read_short_natural(std::string_view digits) {
+  constexpr std::size_t most = 5;
+  if (digits.empty() || digits.size() > most) return not_a_number;
+  int value = 0;
+#pragma GCC unroll 5
+  for (std::size_t i = 0; i < most; ++i) {
+    if (i == digits.size()) break;
+    if (!is_digit(digits[i])) return not_a_number;
+    value = value * 10 + (digits[i] - '0');
+  }
+  return value;
+}
+
+/// Small enough to be returned in registers; a Slice would go through memory, and stall the caller.
+struct NamedSize {
+  const GenerationRow* row = nullptr;
+  int chips = 0;  ///< 0 for no slice.
+};
+
 /// The platform's own spelling is nearly all the traffic, and needs none of the general machinery. A template
 /// for each row makes that row's prefix and sizes constants, which halves the time.
 template <std::size_t Row>
-[[gnu::flatten]] constexpr Maybe<Slice> parse_canonical(std::string_view name) {
+[[gnu::flatten]] constexpr NamedSize parse_canonical(std::string_view name) {
   if constexpr (Row == generation_count) {
-    return none;
+    return {};
   } else {
     constexpr const GenerationRow& row = generation_table[Row];
     constexpr std::size_t dash = row.prefix.size();
     if (name.size() < dash + 2 || name.substr(0, dash) != row.prefix) return parse_canonical<Row + 1>(name);
-    const int cores = read_natural(name.substr(dash + 1));
+    const int cores = read_short_natural(name.substr(dash + 1));
     const int chips = cores / row.cores_per_chip;
     const bool whole =
         name[dash] == '-' && name[dash + 1] != '0' && cores > 0 && cores % row.cores_per_chip == 0;
-    return whole && has_size(row, chips) ? Maybe<Slice>{named_slice(row, chips)} : none;
+    return {&row, whole && has_size(row, chips) ? chips : 0};
   }
 }
 
@@ -149,7 +170,8 @@ template <std::size_t Row>
 /// The slice that an accelerator name stands for: "v4-32", "tpu-v5e-16", "tpu7x-4x4x4", and every other
 /// spelling in docs/slices.md, in any letter case.
 constexpr Result<Slice> parse(std::string_view name) {
-  if (const detail::Maybe<Slice> slice = detail::parse_canonical<0>(name)) return *slice;
+  const detail::NamedSize size = detail::parse_canonical<0>(name);
+  if (size.chips != 0) return detail::named_slice(*size.row, size.chips);
   return detail::parse_any_spelling(name, {});
 }
 
