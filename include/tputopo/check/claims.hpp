@@ -280,7 +280,7 @@ constexpr bool check_host_count(const StatedNumber& hosts, const KnownSlice& kno
 
 template <class Out>
 constexpr bool check_slice_count(const StatedNumber& slices, Out& out) {
-  if (!slices || (*slices >= 1 && *slices <= most_slices)) return true;
+  if (!slices || is_slice_count(*slices)) return true;
   out.error(Code::slice_count, slices.where, {said(slices)}, {"a job has 1 to ", most_slices, " slices"},
             {"write 1 for a single slice"});
   return false;

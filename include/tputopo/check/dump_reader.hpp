@@ -76,10 +76,7 @@ class DumpReader {
     for (const std::string_view stale : of_last_command_) dump_.set(stale, "$unknown");
     of_last_command_ = {};
     dump_.set(name, value, where);
-    for (const std::string_view earlier : of_statement_) {
-      if (earlier == name) return;
-    }
-    of_statement_.push_back(name);
+    if (!of_statement_.contains(name)) of_statement_.push_back(name);
   }
 
   /// env -0: each record counts as a line.

@@ -65,11 +65,11 @@ inline void check_nothing_missing(const EnvironmentFacts& facts, Findings& findi
 inline EnvironmentFacts check_environment(const Dump& dump, const std::optional<Slice>& supplied,
                                           Findings& findings) {
   EnvironmentFacts facts{dump, supplied, findings};
-  const Maybe<Position> first = DumpAccess::first_tpu_variable(dump);
-  if (!first && facts.accelerator.absent()) return facts;
+  if (!facts.about_tpus()) return facts;
   check_stated_variables(facts, findings);
   check_nothing_missing(facts, findings);
   if (findings.report().verdict() == Verdict::unknown) {
+    const Maybe<Position> first = DumpAccess::first_tpu_variable(dump);
     findings.incomplete(
         first ? *first : facts.accelerator.where, {"there are TPU variables here"},
         {"no two can be compared: ", facts.known ? "bounds, hosts and ids" : "the slice and its bounds",

@@ -67,6 +67,11 @@ struct EnvironmentFacts {
 
   [[nodiscard]] StatedText find(std::string_view name) const { return DumpAccess::find(*dump, name); }
 
+  /// False for an environment that has no TPU variable and names no slice.
+  [[nodiscard]] bool about_tpus() const {
+    return DumpAccess::first_tpu_variable(*dump) || !accelerator.absent();
+  }
+
   /// libtpu takes each new name over its old one.
   [[nodiscard]] StatedBounds grid() const { return process_bounds.otherwise(host_bounds); }
   [[nodiscard]] StatedBounds own_chips() const { return process_chips.otherwise(host_chips); }

@@ -12,6 +12,8 @@ struct Container {
   StatedNumber requests;
   StatedNumber limits;
   Dump variables;
+
+  [[nodiscard]] StatedNumber chips() const { return limits.otherwise(requests); }
 };
 
 struct Pod {
@@ -27,7 +29,7 @@ struct Pod {
   [[nodiscard]] StatedNumber chips() const {
     StatedNumber total;
     for (const Container& container : containers) {
-      const StatedNumber own = container.limits.otherwise(container.requests);
+      const StatedNumber own = container.chips();
       if (own.unreadable) return own;
       if (!own || *own == 0) continue;
       const long long sum = static_cast<long long>(total.value.value_or(0)) + *own;
@@ -78,7 +80,7 @@ inline void check_container_variables(const Pod& pod, const Container& container
                    {"the pod selects ", known->text()},
                    {"write ", known->slice.name(), ", or leave the variable to GKE"});
   }
-  const bool has_chips = !container.limits.otherwise(container.requests).absent();
+  const bool has_chips = !container.chips().absent();
   if (facts.worker && pod.replicated && has_chips && known->slice.hosts() > 1) {
     findings.error(Code::same_worker_id, facts.worker.where, {said(facts.worker), " in every pod"},
                    {"each of the ", known->slice.hosts(), " hosts needs its own"},

@@ -48,7 +48,7 @@ class JobCheck {
   explicit JobCheck(const Members& members) : members_(members), first_(widest(members)) {
     const EnvironmentFacts& facts = first_.facts;
     const int slices = facts.slices.value.value_or(1);
-    slices_ = slices >= 1 && slices <= most_slices ? slices : 1;
+    slices_ = is_slice_count(slices) ? slices : 1;
     // Under a host's own variables, the worker id counts hosts even if the process bounds count chips.
     const bool by_host =
         identity_of(facts).name == facts.worker.name && !facts.addresses && facts.host_places();

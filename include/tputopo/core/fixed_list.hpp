@@ -15,6 +15,13 @@ class FixedList {
   [[nodiscard]] constexpr const T* end() const { return items_ + size_; }
   constexpr const T& operator[](std::size_t index) const { return items_[index]; }
 
+  [[nodiscard]] constexpr bool contains(const T& item) const {
+    for (const T& other : *this) {
+      if (other == item) return true;
+    }
+    return false;
+  }
+
   constexpr void push_back(const T& item) {
     // Each capacity bounds what the library's own code adds; no input can exceed it.
     if (size_ == Capacity) std::abort();

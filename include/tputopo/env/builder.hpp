@@ -98,7 +98,7 @@ class PlanBuilder {
   /// A name that ends up set is not unset.
   constexpr void unset(std::initializer_list<std::string_view> names) {
     for (const std::string_view name : names) {
-      if (!holds(unset_, name)) unset_.push_back(name);
+      if (!unset_.contains(name)) unset_.push_back(name);
     }
   }
 
@@ -110,11 +110,11 @@ class PlanBuilder {
   constexpr void finish() {
     for (std::size_t i = 0; i < settings().extra_count; ++i) {
       const Variable& extra = settings().extras[i];
-      if (find_extra(extra.name) == i && !holds(set_, extra.name)) add_extra(extra, {});
+      if (find_extra(extra.name) == i && !set_.contains(extra.name)) add_extra(extra, {});
     }
     head_.set_count = sizes_.entries;
     for (const std::string_view name : unset_) {
-      if (holds(set_, name)) continue;
+      if (set_.contains(name)) continue;
       if (find_extra(name) == npos) {
         add_entry(name, 0, Varies::never, true);
       } else {
@@ -130,13 +130,6 @@ class PlanBuilder {
 
  private:
   using NameList = FixedList<std::string_view, most_profile_names>;
-
-  static constexpr bool holds(const NameList& names, std::string_view name) {
-    for (const std::string_view other : names) {
-      if (other == name) return true;
-    }
-    return false;
-  }
 
   [[nodiscard]] constexpr std::size_t find_extra(std::string_view name) const {
     for (std::size_t i = settings().extra_count; i-- > 0;) {

@@ -30,7 +30,7 @@ constexpr MaybeError validate_variable(const Variable& variable) {
 }
 
 constexpr MaybeError validate_slice_count(int slices) {
-  if (slices >= 1 && slices <= most_slices) return none;
+  if (is_slice_count(slices)) return none;
   return Error{ErrorCode::out_of_range, {"a job has 1 to ", most_slices, " slices, not ", slices}};
 }
 

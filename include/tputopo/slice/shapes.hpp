@@ -13,6 +13,8 @@ inline constexpr int most_chips_per_host = 8;
 /// The limit on the slices of one job.
 inline constexpr int most_slices = 4096;
 
+constexpr bool is_slice_count(int slices) { return slices >= 1 && slices <= most_slices; }
+
 constexpr int most_cubes_of_any_generation() {
   int most = 0;
   for (const GenerationRow& row : generation_table) most = row.most_cubes > most ? row.most_cubes : most;

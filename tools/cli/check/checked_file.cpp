@@ -16,14 +16,14 @@ CheckedFile::CheckedFile(std::string_view file_name, std::string content,
     fail({display_name(name), " is not text; give an environment, a YAML or JSON file, or a device listing"});
   if (kind == FileKind::listing) detail::check_listing(read_listing(text), supplied, findings);
   if (kind == FileKind::yaml) dump = check_yaml(text, display_name(name), supplied, findings);
-  if (kind == FileKind::environment) dump = read_dump(text);
   if (kind == FileKind::environment) {
+    dump = read_dump(text);
     facts = detail::check_environment(dump, supplied, findings);
   } else {
     detail::Findings already_reported;
     facts.emplace(dump, supplied, already_reported);
   }
-  if (!detail::DumpAccess::first_tpu_variable(dump) && facts->accelerator.absent()) facts.reset();
+  if (!facts->about_tpus()) facts.reset();
 }
 
 }  // namespace tputopo::cli

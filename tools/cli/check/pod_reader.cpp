@@ -76,8 +76,7 @@ detail::Pod read_pod(const Yaml& metadata, const Yaml& spec, Document& document)
     read.limits = number_at(resources["limits"], chip_resource, document);
     read_env_list(container["env"], read.variables, document);
     read_pathways_arguments(container, document);
-    const bool has_chips = !read.limits.otherwise(read.requests).absent();
-    if (has_chips || detail::DumpAccess::first_tpu_variable(read.variables))
+    if (!read.chips().absent() || detail::DumpAccess::first_tpu_variable(read.variables))
       pod.containers.push_back(std::move(read));
   }
   for (const Yaml& container : spec["initContainers"].items()) read_pathways_arguments(container, document);

@@ -8,14 +8,10 @@
 
 namespace tputopo::cli {
 
-/// Brings the runtime up and says what this host sees. It needs no quoting beyond single quotes.
-inline constexpr std::string_view smoke_test =
-    "import jax; print(jax.process_index(), jax.device_count(), jax.local_devices())";
-
-/// A shell command that installs JAX and runs the smoke test.
-inline std::string smoke_test_command() {
-  return concat({"python3 -m pip install --quiet \"jax[tpu]\" && python3 -c \"", smoke_test, "\""});
-}
+/// A shell command that installs JAX, brings the runtime up and says what this host sees.
+inline constexpr std::string_view smoke_test_command =
+    "python3 -m pip install --quiet \"jax[tpu]\" && python3 -c "
+    "\"import jax; print(jax.process_index(), jax.device_count(), jax.local_devices())\"";
 
 /// shellcheck would take the dollars and backticks of a user's quoted words for mistakes.
 inline constexpr std::string_view literal_words_directive =

@@ -44,7 +44,7 @@ int run_gcloud(const Arguments& arguments, Output& out) {
              " --version=", shell_word(arguments.text("runtime-version").value_or(row.vm_runtime)), "\n\n"});
   out.write({"# Smoke test. Expect ", detail::Counted{slice.hosts(), "line"}, ": a process index, the total ",
              slice.devices(), ", and ", detail::Counted{slice.devices_per_host(), "local device"}, ".\n",
-             on_all, shell_word(smoke_test_command()), "\n\n"});
+             on_all, shell_word(smoke_test_command), "\n\n"});
   out.append("# The job. It must start on every worker, or those that did start wait for the rest.\n");
   if (has_program) out.write({on_all, shell_word(exports + shell_words(arguments.program())), "\n"});
   if (!has_program)

@@ -35,8 +35,8 @@ void require_on_gke(const Slice& slice, int slices, std::string_view name) {
 }
 
 void write_container(const Arguments& arguments, const Slice& slice, Output& out) {
-  const std::string smoke = smoke_test_command();
-  const Words program = arguments.program().empty() ? Words{"sh", "-c", smoke} : arguments.program();
+  const Words program =
+      arguments.program().empty() ? Words{"sh", "-c", smoke_test_command} : arguments.program();
   const std::string_view image = arguments.text("image").value_or("python:3.12");
   out.write(
       {"            - name: main\n              image: ", json_string(image), "\n              command:\n"});

@@ -37,23 +37,20 @@ Bounds job_bounds_from(std::string_view text) {
 
 Option set_option() { return {"set", "NAME=VALUE", "Add a variable; may be repeated", {}, true}; }
 
-Option num_slices_option() {
-  return {"num-slices", "N", "Multislice. Even 1 adds the MEGASCALE variables, as GKE does"};
-}
-
 Options job_options() {
   Words profiles;
   for (const detail::ProfileSpec& spec : detail::profile_table) profiles.push_back(spec.name);
-  Options options = join({{{"profile", "NAME", "Whose variables", profiles}},
-                          slice_options(),
-                          {
-                              set_option(),
-                              num_slices_option(),
-                              {"processes-per-host", "N", "host on tpu7x may have 2"},
-                              {"chips-per-job", "N", "split: the chips of each job, 1 by default"},
-                              {"job-bounds", "X,Y,Z", "split: the shape of each job's chips"},
-                              {"service-hosts", "A,B,...", "xrt-node: the TPU hosts, one for each client"},
-                          }});
+  Options options =
+      join({{{"profile", "NAME", "Whose variables", profiles}},
+            slice_options(),
+            {
+                set_option(),
+                {"num-slices", "N", "Multislice. Even 1 adds the MEGASCALE variables, as GKE does"},
+                {"processes-per-host", "N", "host on tpu7x may have 2"},
+                {"chips-per-job", "N", "split: the chips of each job, 1 by default"},
+                {"job-bounds", "X,Y,Z", "split: the shape of each job's chips"},
+                {"service-hosts", "A,B,...", "xrt-node: the TPU hosts, one for each client"},
+            }});
   for (const PortOption& port : port_options) options.push_back({port.name, "N", port.help});
   return options;
 }

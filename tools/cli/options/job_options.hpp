@@ -10,7 +10,6 @@
 namespace tputopo::cli {
 
 Option set_option();
-Option num_slices_option();
 /// Everything about a job but its hosts, the slice's options included.
 Options job_options();
 /// Its hosts, and which of its processes is meant.
