@@ -6,6 +6,7 @@ project(tputopo VERSION ${version} LANGUAGES CXX
         DESCRIPTION "Cloud TPU slices, and the exact environment of every worker")
 
 option(TPUTOPO_BUILD_TOOLS "Build the tputopo command" ${PROJECT_IS_TOP_LEVEL})
+option(TPUTOPO_BUILD_TOOLKIT "Build tputopo::toolkit, which the command and the bindings need anyway" ${PROJECT_IS_TOP_LEVEL})
 option(TPUTOPO_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TPUTOPO_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TPUTOPO_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
@@ -30,6 +31,9 @@ target_compile_features(tputopo INTERFACE cxx_std_17)
 
 if(TPUTOPO_BUILD_TESTS)
   enable_testing()
+endif()
+if(TPUTOPO_BUILD_TOOLKIT OR TPUTOPO_BUILD_TOOLS)
+  add_subdirectory(toolkit)
 endif()
 if(TPUTOPO_BUILD_TOOLS)
   add_subdirectory(tools/cli)

@@ -5,4 +5,5 @@
 #include "tputopo/check/dump_reader.hpp"
 #include "tputopo/check/environment.hpp"
 #include "tputopo/check/together.hpp"
+#include "tputopo/core/owning_result.hpp"
 #include "tputopo/slice.hpp"

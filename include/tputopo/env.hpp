@@ -4,4 +4,5 @@
 #include "tputopo/env/format.hpp"
 #include "tputopo/env/job.hpp"
 #include "tputopo/env/plan.hpp"
+#include "tputopo/env/tiling.hpp"
 #include "tputopo/slice.hpp"

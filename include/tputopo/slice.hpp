@@ -3,8 +3,8 @@
 
 #include "tputopo/slice/catalog.hpp"
 #include "tputopo/slice/devices.hpp"
-#include "tputopo/slice/facts.hpp"
 #include "tputopo/slice/gke.hpp"
 #include "tputopo/slice/literals.hpp"
 #include "tputopo/slice/parse.hpp"
+#include "tputopo/slice/slice.hpp"
 #include "tputopo/version.hpp"

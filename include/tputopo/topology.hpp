@@ -3,4 +3,5 @@
 
 #include "tputopo/check.hpp"
 #include "tputopo/env.hpp"
+#include "tputopo/mesh.hpp"
 #include "tputopo/slice.hpp"

@@ -3,9 +3,21 @@
 
 #include <string_view>
 
-namespace tputopo {
+// Every name lives in an inline namespace of its release. Without it the loader would merge the tables of two
+// releases that meet in one process.
+#define TPUTOPO_BEGIN_NAMESPACE \
+  namespace tputopo {           \
+  inline namespace v0_2_0 {
+#define TPUTOPO_END_NAMESPACE \
+  }                           \
+  }
+
+TPUTOPO_BEGIN_NAMESPACE
 
 /// The release of this copy of the library, as MAJOR.MINOR.PATCH.
-inline constexpr std::string_view version = "0.1.0";
+inline constexpr std::string_view version = "0.2.0";
 
-}  // namespace tputopo
+// Declared here first, so that a later `namespace tputopo::detail` extends this release's.
+namespace detail {}
+
+TPUTOPO_END_NAMESPACE

@@ -62,6 +62,7 @@ int dispatch(int argc, char** argv, Output& out) {
 int main(int argc, char** argv) {
   using namespace tputopo::cli;
   try {
+    hold_closed_streams(/*discard=*/argc > 1 && std::string_view{argv[1]} == "exec");
     Output out;
     const int status = dispatch(argc, argv, out);
     out.flush();

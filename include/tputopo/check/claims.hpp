@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "tputopo/check/guesses.hpp"
 #include "tputopo/check/stated.hpp"
 #include "tputopo/slice/parse.hpp"
 
@@ -17,6 +18,12 @@ struct SliceClaims {
   StatedNumber chips_per_host = {};
   /// Picks the layout of 2x4 if nothing else does. The caller compares it.
   std::optional<int> hosts = {};
+
+  static constexpr SliceClaims named(const StatedText& accelerator) {
+    SliceClaims claims;
+    claims.accelerator = accelerator;
+    return claims;
+  }
 };
 
 struct KnownSlice {
@@ -38,38 +45,6 @@ constexpr bool is_same_shape(const KnownSlice& a, const KnownSlice& b) {
   const bool comparable = a.generation_known && b.generation_known;
   return a.slice.chip_bounds() == b.slice.chip_bounds() &&
          (!comparable || a.slice.generation() == b.slice.generation());
-}
-
-/// The first run of digits: 6 in "tpu-v6e-slice".
-constexpr int generation_number(std::string_view name) {
-  while (!name.empty() && !is_digit(name.front())) name.remove_prefix(1);
-  std::size_t end = 0;
-  while (end < name.size() && is_digit(name[end])) ++end;
-  return read_natural(name.substr(0, end));
-}
-
-/// True for a name that may be real hardware with no row in the table, as opposed to a typing mistake.
-constexpr bool may_be_unlisted_hardware(std::string_view name) {
-  const GenerationRow& newest = generation_table[generation_count - 1];
-  const int number = generation_number(name);
-  const bool lite_v4 =
-      number == 4 && (contains(name, "lite") || contains(name, "4i") || starts_with(name, "ct4l"));
-  const bool tpu7 = starts_with(name, "tpu7") && !starts_with(name, "tpu7x");
-  const bool named_like_a_tpu = starts_with(name, "tpu") || starts_with(name, "v") || starts_with(name, "ct");
-  return named_like_a_tpu && (lite_v4 || tpu7 || number > generation_number(newest.name));
-}
-
-/// The row whose name occurs in a mistaken label or machine type, for the fix.
-constexpr const GenerationRow& likely_generation(std::string_view text) {
-  for (const GenerationRow& row : generation_table) {
-    if (!row.gke.label.empty() && (contains(text, row.name) || contains(text, row.prefix))) return row;
-  }
-  if (contains(text, "lite") || contains(text, "5l")) return row_of(Generation::v5e);
-  for (std::size_t i = generation_count; i-- > 0;) {
-    const GenerationRow& row = generation_table[i];
-    if (!row.gke.label.empty() && generation_number(row.name) == generation_number(text)) return row;
-  }
-  return row_of(Generation::v6e);
 }
 
 /// Where the size of the slice is unknown, a count of chips must still be that of some host.
@@ -98,9 +73,15 @@ class SliceResolver {
     const Maybe<Topology> topology = claims_.topology ? stated_topology() : named_topology();
     if (!topology) return none;
     const KnownSlice known{trusted_slice(known_row(), topology->shape, layout(topology->shape.product()),
-                                         topology->twisted && can_twist(known_row(), topology->shape)),
+                                         Twist{topology->twisted && can_twist(known_row(), topology->shape)}),
                            generation_known};
     check_hosts_have(known);
+    if (generation_known && !is_on_sale(known_row(), known.slice.chips())) {
+      out_.add(Severity::note, Code::invalid_topology, claims_.topology.otherwise(claims_.accelerator).where,
+               {"this is a ", known.text()},
+               {"Google offers at most ", size_name(known_row(), known_row().cubes_on_sale * cube_chips)},
+               {"use several smaller slices, unless you hold a whole pod"});
+    }
     return known;
   }
 
@@ -119,7 +100,7 @@ class SliceResolver {
 
   constexpr void report_unlisted(const StatedText& name) {
     out_.warning(Code::unknown_generation, name.where, {said(name)},
-                 {"this release knows only ", generations_with(0)},
+                 {"this release knows only ", generations_with()},
                  {"check the spelling; if the hardware is real, a later tputopo may know it"});
   }
 
@@ -163,7 +144,7 @@ class SliceResolver {
     out_.error(code, text.where, {said(text), name && lower_case ? mix_up : ""},
                {"it must be ", wants_label ? "one of GKE's accelerator labels" : "a TPU machine type"},
                {"for ", row.name, " write ", wants_label ? row.gke.label : row.gke.machine_family,
-                wants_label ? "" : "-4t"});
+                wants_label ? ShortText{} : ShortText{"-", usual_chips_per_host(row), "t"}});
     return false;
   }
 
@@ -172,11 +153,18 @@ class SliceResolver {
     return Topology{named_->chip_bounds(), named_->twisted()};
   }
 
+  /// The newest that has the shape; a row that rests on weak evidence only if no other does.
+  static constexpr Maybe<Generation> any_generation_with(std::string_view topology) {
+    Maybe<Generation> found;
+    for (const GenerationRow& row : generation_table) {
+      if (read_topology(row, topology) && (!found || row.caveat.empty())) found = row.id;
+    }
+    return found;
+  }
+
   constexpr Maybe<Topology> stated_topology() {
     const StatedText& text = claims_.topology;
-    for (std::size_t i = generation_count; !generation_ && i-- > 0;) {
-      if (read_topology(generation_table[i], *text)) generation_ = generation_table[i].id;
-    }
+    if (!generation_) generation_ = any_generation_with(*text);
     if (!generation_) {
       out_.error(Code::invalid_topology, text.where, {said(text)}, {"no generation has that shape"},
                  {"use a topology that `tputopo list --shapes` shows"});
@@ -200,11 +188,13 @@ class SliceResolver {
 
   [[nodiscard]] constexpr int layout(int chips) const {
     if (!has_two_layouts(known_row(), chips)) return default_chips_per_host(known_row(), chips);
+    const int usual = usual_chips_per_host(known_row());
     for (const int stated :
          {machine_ ? machine_->chips_per_host : 0, claims_.chips_per_host.value.value_or(0)}) {
-      if (stated == usual_chips_per_host || stated == most_chips_per_host) return stated;
+      if (stated == usual || stated == chips) return stated;
     }
-    return claims_.hosts == 2 ? usual_chips_per_host : most_chips_per_host;
+    if (claims_.hosts) return *claims_.hosts * usual == chips ? usual : chips;
+    return named_ ? named_->chips_per_host() : chips;
   }
 
   constexpr void check_hosts_have(const KnownSlice& known) {
@@ -216,7 +206,8 @@ class SliceResolver {
       const bool either = has_two_layouts(known_row(), slice.chips()) && !machine_;
       out_.error(Code::chips_per_host, stated.where, {said(stated)},
                  {"a host of ", known.text(), " has ",
-                  either ? Text<31>{"4 or 8 chips"} : Text<31>{Counted{chips, "chip"}}},
+                  either ? Text<31>{usual_chips_per_host(known_row()), " or ", slice.chips(), " chips"}
+                         : Text<31>{Counted{chips, "chip"}}},
                  {"write ", chips, ", for ", Counted{slice.hosts(), "host"},
                   "; a host cannot be shared or exceeded"});
     }
@@ -284,6 +275,16 @@ constexpr bool check_slice_count(const StatedNumber& slices, Out& out) {
   out.error(Code::slice_count, slices.where, {said(slices)}, {"a job has 1 to ", most_slices, " slices"},
             {"write 1 for a single slice"});
   return false;
+}
+
+/// For a config that orders `slices` of one kind as one job.
+template <class Out>
+constexpr void check_multislice_exists(const StatedNumber& slices, const KnownSlice& known, Out& out) {
+  const std::string_view fault =
+      slices && known.generation_known ? multislice_fault(known.slice, *slices) : "";
+  if (fault.empty()) return;
+  out.error(Code::multislice, slices.where, {said(slices), " for ", known.slice.name()}, {fault},
+            {"use one larger slice"});
 }
 
 }  // namespace tputopo::detail

@@ -5,19 +5,37 @@
 #include <string_view>
 
 #include "tputopo/check/claims.hpp"
+#include "tputopo/core/kept_text.hpp"
 
-namespace tputopo {
+TPUTOPO_BEGIN_NAMESPACE
 
-/// What a config states. Leave out what it does not.
+/// What a config states. Leave out what it does not. It keeps a copy of text that is not a literal or a view.
 struct Cluster {
-  std::string_view accelerator = {};  ///< Any name that parse() takes, a generation, or a GKE label.
-  std::string_view topology = {};
-  std::string_view machine_type = {};
+  KeptText accelerator = {};  ///< Any name that parse() takes, a generation, or a GKE label.
+  KeptText topology = {};
+  KeptText machine_type = {};
   std::optional<int> hosts = {};  ///< Of one slice.
   std::optional<int> chips_per_host = {};
   std::optional<int> slices = {};
   std::optional<int> devices = {};     ///< Of one slice.
   std::optional<int> world_size = {};  ///< Ranks over all slices: one for each device, chip or host.
+
+  /// What it states, as key=value words.
+  template <class Traits>
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Cluster& cluster) {
+    const auto print = [&out](const char* key, const std::optional<int>& count) {
+      if (count) out << key << *count;
+    };
+    out << "accelerator=" << cluster.accelerator;
+    if (!cluster.topology.empty()) out << " topology=" << cluster.topology;
+    if (!cluster.machine_type.empty()) out << " machine_type=" << cluster.machine_type;
+    print(" hosts=", cluster.hosts);
+    print(" chips_per_host=", cluster.chips_per_host);
+    print(" slices=", cluster.slices);
+    print(" devices=", cluster.devices);
+    print(" world_size=", cluster.world_size);
+    return out;
+  }
 };
 
 namespace detail {
@@ -52,15 +70,16 @@ constexpr void check_counts(const Cluster& cluster, const KnownSlice& known, Out
 
 template <class Out>
 constexpr void check_cluster(const Cluster& cluster, Out& out) {
-  SliceClaims claims{stated_unless_empty(cluster.accelerator, "the accelerator"),
-                     {},
-                     stated_unless_empty(cluster.machine_type, "the machine type"),
-                     stated_unless_empty(cluster.topology, "the topology"),
-                     {cluster.chips_per_host, "chips per host"},
-                     cluster.hosts};
+  SliceClaims claims;
+  claims.accelerator = stated_unless_empty(cluster.accelerator, "the accelerator");
+  claims.machine_type = stated_unless_empty(cluster.machine_type, "the machine type");
+  claims.topology = stated_unless_empty(cluster.topology, "the topology");
+  claims.chips_per_host = {cluster.chips_per_host, "chips per host"};
+  claims.hosts = cluster.hosts;
   const Maybe<GkeName> gke = find_gke_name(cluster.accelerator);
   if (gke && gke->chips_per_host == 0) claims.gke_accelerator = claims.accelerator;
-  const bool slices_valid = check_slice_count(StatedNumber{cluster.slices, "the slice count"}, out);
+  const StatedNumber slices{cluster.slices, "the slice count"};
+  const bool slices_valid = check_slice_count(slices, out);
   const MaybeSlice known = resolve(claims, out);
   if (!known) {
     if (!out.report().findings().empty()) return;
@@ -70,6 +89,7 @@ constexpr void check_cluster(const Cluster& cluster, Out& out) {
   }
   if (known->generation_known) out.judged();
   check_host_count(StatedNumber{cluster.hosts, "the host count"}, *known, out);
+  if (slices_valid) check_multislice_exists(slices, *known, out);
   if (known->generation_known && slices_valid) check_counts(cluster, *known, out);
   if (!known->generation_known &&
       (cluster.devices || cluster.world_size || out.report().verdict() == Verdict::unknown)) {
@@ -82,11 +102,10 @@ constexpr void check_cluster(const Cluster& cluster, Out& out) {
 
 /// Whether the stated values can all be true of one job: `static_assert(check(cluster).ok())`.
 /// The name stands in parentheses so that a function-like macro called `check` leaves it alone.
-template <class Out = detail::Reporter<ClusterReport>>
 constexpr ClusterReport(check)(const Cluster& cluster) {
-  Out out;
+  detail::Reporter<ClusterReport> out;
   detail::check_cluster(cluster, out);
   return out.take();
 }
 
-}  // namespace tputopo
+TPUTOPO_END_NAMESPACE

@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <string_view>
 
-namespace tputopo {
+#include "tputopo/version.hpp"
+
+TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
 enum class Code {
@@ -54,28 +56,96 @@ enum class Code {
   accelerate_advice,
   device_order,
   incomplete,
+  multislice,
+  parallelism,
+  needs_split,
+  runtime_version,
+  node_pool,
+  missing_selector,
+  quota,
+  no_matching_pool,
+  startup_error,
+  unreadable,
 };
 
 }  // namespace detail
 
 /// The code of every finding that this release can make.
 inline constexpr std::string_view finding_codes[] = {
-    "invalid-accelerator", "unknown-generation", "gke-label",         "machine-type",
-    "generation-mismatch", "invalid-topology",   "topology-mismatch", "chips-per-host",
-    "host-count",          "slice-count",        "device-count",      "world-size",
-    "invalid-value",       "bounds-mismatch",    "part-of-slice",     "conflicting-variables",
-    "wrap-mismatch",       "invalid-host",       "duplicate-host",    "address-count",
-    "local-addresses",     "process-port",       "worker-id",         "task-id",
-    "visible-chips",       "slice-id",           "missing-variable",  "skip-mds-value",
-    "duplicate-process",   "missing-process",    "workers-disagree",  "requests-limits",
-    "not-indexed",         "completions",        "no-subdomain",      "hosts-in-replicas",
-    "multi-host-pod",      "same-worker-id",     "group-shapes",      "wrong-type",
-    "duplicate-key",       "ray-resources",      "machine-rank",      "accelerate-advice",
-    "device-order",        "incomplete",
+    "invalid-accelerator",
+    "unknown-generation",
+    "gke-label",
+    "machine-type",
+    "generation-mismatch",
+    "invalid-topology",
+    "topology-mismatch",
+    "chips-per-host",
+    "host-count",
+    "slice-count",
+    "device-count",
+    "world-size",
+    "invalid-value",
+    "bounds-mismatch",
+    "part-of-slice",
+    "conflicting-variables",
+    "wrap-mismatch",
+    "invalid-host",
+    "duplicate-host",
+    "address-count",
+    "local-addresses",
+    "process-port",
+    "worker-id",
+    "task-id",
+    "visible-chips",
+    "slice-id",
+    "missing-variable",
+    "skip-mds-value",
+    "duplicate-process",
+    "missing-process",
+    "workers-disagree",
+    "requests-limits",
+    "not-indexed",
+    "completions",
+    "no-subdomain",
+    "hosts-in-replicas",
+    "multi-host-pod",
+    "same-worker-id",
+    "group-shapes",
+    "wrong-type",
+    "duplicate-key",
+    "ray-resources",
+    "machine-rank",
+    "accelerate-advice",
+    "device-order",
+    "incomplete",
+    "multislice",
+    "parallelism",
+    "needs-split",
+    "runtime-version",
+    "node-pool",
+    "missing-selector",
+    "quota",
+    "no-matching-pool",
+    "startup-error",
+    "unreadable",
 };
 
-static_assert(sizeof(finding_codes) / sizeof(finding_codes[0]) ==
-                  static_cast<std::size_t>(detail::Code::incomplete) + 1,
+namespace detail {
+
+static_assert(std::size(finding_codes) == static_cast<std::size_t>(Code::unreadable) + 1,
               "finding_codes has a name for each Code, in the same order");
 
-}  // namespace tputopo
+/// Codes, a bit each.
+using CodeSet = unsigned long long;
+static_assert(std::size(finding_codes) <= 8 * sizeof(CodeSet));
+
+/// 0 for a name that is no code.
+constexpr CodeSet code_bit(std::string_view code) {
+  for (std::size_t i = 0; i < std::size(finding_codes); ++i) {
+    if (finding_codes[i] == code) return CodeSet{1} << i;
+  }
+  return 0;
+}
+
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -8,7 +8,7 @@
 #include "tputopo/check/stated.hpp"
 #include "tputopo/core/maybe.hpp"
 
-namespace tputopo {
+TPUTOPO_BEGIN_NAMESPACE
 
 class Dump;
 
@@ -88,6 +88,22 @@ class Dump {
   /// An empty value counts as unset too, as it does for JAX.
   void unset(std::string_view name) { set(name, {}); }
 
+  /// Records that a variable is set, to a value that is not known.
+  void set_unknown(std::string_view name, Position where = {}) { set(name, "$", where); }
+
+  /// What the findings of check_together() call it; by default "dump 0", "dump 1" and so on.
+  void set_label(std::string_view label) { label_ = label; }
+  [[nodiscard]] std::string_view label() const TPUTOPO_LIFETIMEBOUND { return label_; }
+
+  /// A NAME=value line for each variable that it kept.
+  template <class Traits>
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Dump& dump) {
+    for (const Entry& entry : dump.entries_) {
+      if (!entry.value.empty()) out << entry.name << '=' << entry.value << '\n';
+    }
+    return out;
+  }
+
  private:
   friend struct detail::DumpAccess;
 
@@ -98,11 +114,20 @@ class Dump {
   };
 
   std::vector<Entry> entries_;
+  std::string label_;
 };
 
 namespace detail {
 
 struct DumpAccess {
+  static std::vector<Dump::Entry>& entries(Dump& dump) { return dump.entries_; }
+
+  static std::size_t count_set(const Dump& dump) {
+    std::size_t count = 0;
+    for (const Dump::Entry& entry : dump.entries_) count += entry.value.empty() ? 0U : 1U;
+    return count;
+  }
+
   static StatedText find(const Dump& dump, std::string_view name) {
     for (const Dump::Entry& entry : dump.entries_) {
       if (entry.name != name || entry.value.empty()) continue;
@@ -124,4 +149,4 @@ struct DumpAccess {
 };
 
 }  // namespace detail
-}  // namespace tputopo
+TPUTOPO_END_NAMESPACE

@@ -4,13 +4,13 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "tputopo/check/dump.hpp"
 
-namespace tputopo {
+TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
-
-constexpr bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
 constexpr std::string_view leading_name(std::string_view text) {
   std::size_t end = 0;
@@ -38,17 +38,32 @@ constexpr bool strip_export(std::string_view& text) {
   return found;
 }
 
+constexpr bool ends_shell_word(char c) { return is_space(c) || c == ';' || c == '&' || c == '|'; }
+
+/// Whether a variable that stands twice starts another dump, or replaces its earlier value.
+enum class Repeats { replace, start_another };
+
+/// More are read as part of the last, which bounds memory.
+inline constexpr std::size_t most_dumps = 200'000;
+
 class DumpReader {
  public:
-  explicit DumpReader(std::string_view text) : text_(text), rescan_budget_(text.size()) {
+  DumpReader(std::string_view text, Repeats repeats)
+      : text_(text), repeats_(repeats), rescan_budget_(text.size()) {
     if (starts_with(text_, "\xef\xbb\xbf")) text_.remove_prefix(3);
+    if (starts_with(text_, "#!")) repeats_ = Repeats::replace;
   }
 
-  Dump read() {
-    if (contains(text_, '\0')) {
-      read_records();
-      return std::move(dump_);
-    }
+  /// At least one.
+  std::vector<Dump> read() {
+    read_all();
+    finish_dump();
+    return std::move(dumps_);
+  }
+
+ private:
+  void read_all() {
+    if (contains(text_, '\0')) return read_records();
     // In a script a value is a shell word. In the output of env it is the rest of its line, quotes and all.
     script_ = starts_with(text_, "#!") || mostly_exports();
     while (at_ < text_.size()) {
@@ -56,24 +71,38 @@ class DumpReader {
       while (at_ < text_.size() && text_[at_] != '\n') ++at_;
       ++at_;
     }
-    return std::move(dump_);
   }
 
- private:
+  /// A few lines that set again what a longer dump has set are overrides of it, not a dump of their own.
+  void finish_dump() {
+    if (dumps_.empty() || (2 * DumpAccess::count_set(dump_) > DumpAccess::count_set(dumps_.back()) &&
+                           dumps_.size() < most_dumps)) {
+      dumps_.push_back(std::move(dump_));
+    } else {
+      for (const auto& entry : DumpAccess::entries(dump_))
+        dumps_.back().set(entry.name, entry.value, entry.where);
+    }
+    dump_ = {};
+  }
+
   /// An exported function or a multi-line value may have `export` lines too, but few beside the variables.
   [[nodiscard]] bool mostly_exports() const {
     long long lead = 0;
     for (Fields lines{text_, '\n'}; !lines.done();) {
-      const std::string_view line = lines.next();
-      if (starts_with(trim(line), "export ")) ++lead;
+      const std::string_view line = trim(lines.next());
+      if (starts_with(line, "export ")) ++lead;
       if (starts_with(line.substr(leading_name(line).size()), "=")) --lead;
     }
     return lead > 0;
   }
 
   void set(std::string_view name, std::string_view value, Position where) {
+    if (repeats_ == Repeats::start_another && !DumpAccess::find(dump_, name).absent()) {
+      finish_dump();
+      of_last_command_ = {};
+    }
     // An earlier command's own variables no longer hold, and what they hid is not kept.
-    for (const std::string_view stale : of_last_command_) dump_.set(stale, "$unknown");
+    for (const std::string_view stale : of_last_command_) dump_.set_unknown(stale);
     of_last_command_ = {};
     dump_.set(name, value, where);
     if (!of_statement_.contains(name)) of_statement_.push_back(name);
@@ -87,8 +116,9 @@ class DumpReader {
       const std::size_t equals = record.find('=');
       if (equals == npos) continue;
       const std::string_view value = record.substr(equals + 1);
-      dump_.set(record.substr(0, equals), value,
-                {number, static_cast<int>(equals) + 2, static_cast<int>(value.size())});
+      if (checked_variable(record.substr(0, equals)).empty()) continue;
+      set(record.substr(0, equals), value,
+          {number, static_cast<int>(equals) + 2, static_cast<int>(value.size())});
     }
   }
 
@@ -182,8 +212,15 @@ class DumpReader {
   void read_raw(std::string_view name) {
     if (checked_variable(name).empty()) return;
     std::string_view value = rest_of_line();
-    // A comment or a command may follow. Only in a list of hosts is a space the value's own, and a fault.
-    value = trim(value.substr(0, value.find_first_of(name == "TPU_WORKER_HOSTNAMES" ? "#" : "# \t")));
+    // A comment or a command may follow. Only numbers are taken as more of the value, and then as its fault.
+    const bool only_numbers = value.find_first_not_of("0123456789, \t\r") == npos;
+    const std::size_t end = value.find_first_of("#;&| \t");
+    // A failed look-up leaves its message in the variable, as in "lookup failed: ...". Two words show that.
+    const std::size_t second = end == npos || value[end] != ' ' ? npos : value.find_first_of(": ", end + 1);
+    const bool message = second != npos && value[second] == ':' &&
+                         !leading_name(value.substr(end + 1)).empty() &&
+                         (second + 1 == value.size() || value[second + 1] == ' ');
+    value = trim(value.substr(0, only_numbers ? npos : (message ? second + 1 : end)));
     set(name, value, position_of(at_, at_ + value.size()));
   }
 
@@ -199,7 +236,8 @@ class DumpReader {
     bool escapes = true;
     for (; at_ < text_.size(); ++at_) {
       const char c = text_[at_];
-      if (quote == '\0' ? is_space(c) || contains(";&|", c) : c == '\n' && !may_span_lines) break;
+      if (quote == '\0' && ends_shell_word(c)) break;
+      if (c == '\n' && !may_span_lines) break;
       if (c == '\\' && escapes && at_ + 1 < text_.size()) {
         if (text_[++at_] != '\n' && wanted) value += text_[at_];
       } else if (c == quote) {
@@ -226,6 +264,7 @@ class DumpReader {
 
   std::string_view text_;
   std::size_t at_ = 0;
+  Repeats repeats_;
   bool script_ = false;
   std::size_t rescan_budget_;
   std::size_t counted_to_ = 0;
@@ -234,12 +273,21 @@ class DumpReader {
   Names of_statement_;
   Names of_last_command_;  ///< Set for one command only, as in `A=1 python`.
   Dump dump_;
+  std::vector<Dump> dumps_;
 };
 
 }  // namespace detail
 
 /// The TPU variables in UTF-8 text of any of those kinds. Lines that set nothing are passed over, and a value
 /// with a `$` in it counts as unknown: nothing is evaluated.
-inline Dump read_dump(std::string_view text) { return detail::DumpReader{text}.read(); }
+inline Dump read_dump(std::string_view text) {
+  return std::move(detail::DumpReader{text, detail::Repeats::replace}.read().front());
+}
 
-}  // namespace tputopo
+/// As read_dump(), for text that may hold the dumps of several processes, one after another. There is at
+/// least one.
+inline std::vector<Dump> read_dumps(std::string_view text) {
+  return detail::DumpReader{text, detail::Repeats::start_another}.read();
+}
+
+TPUTOPO_END_NAMESPACE

@@ -6,7 +6,7 @@
 #include "tputopo/check/environment_bounds.hpp"
 #include "tputopo/check/environment_peers.hpp"
 
-namespace tputopo {
+TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
 /// The rules that hold for any set of variables, however incomplete.
@@ -64,17 +64,17 @@ inline void check_nothing_missing(const EnvironmentFacts& facts, Findings& findi
 
 inline EnvironmentFacts check_environment(const Dump& dump, const std::optional<Slice>& supplied,
                                           Findings& findings) {
-  EnvironmentFacts facts{dump, supplied, findings};
+  const Findings::Mark start = findings.mark();
+  EnvironmentFacts facts = EnvironmentFacts::read(dump, supplied, Parts::allowed, findings);
   if (!facts.about_tpus()) return facts;
   check_stated_variables(facts, findings);
   check_nothing_missing(facts, findings);
-  if (findings.report().verdict() == Verdict::unknown) {
+  if (!findings.judged_since(start) && findings.report().ok()) {
     const Maybe<Position> first = DumpAccess::first_tpu_variable(dump);
-    findings.incomplete(
-        first ? *first : facts.accelerator.where, {"there are TPU variables here"},
-        {"no two can be compared: ", facts.known ? "bounds, hosts and ids" : "the slice and its bounds",
-         " are missing"},
-        {facts.known ? "check a dump of the running process" : "give the slice with --accelerator"});
+    findings.incomplete(first ? *first : facts.accelerator.where, {"there are TPU variables here"},
+                        {"no two can be compared: ",
+                         facts.known ? "bounds, hosts and ids" : "the slice and its bounds", " are missing"},
+                        {facts.known ? "check a dump of the running process" : findings.how_to_supply()});
   }
   return facts;
 }
@@ -88,4 +88,4 @@ inline Report(check)(const Dump& dump, const std::optional<Slice>& slice = std::
   return findings.take();
 }
 
-}  // namespace tputopo
+TPUTOPO_END_NAMESPACE

@@ -9,6 +9,7 @@ namespace tputopo::detail {
 inline bool is_mesh_of(const EnvironmentFacts& facts, Bounds mesh) {
   const Slice& slice = facts.known->slice;
   const Bounds shape = slice.chip_bounds();
+  if (facts.box && mesh == *facts.box) return true;
   // JAX's own tests treat 2x4 as 4x2.
   if (mesh == shape || (has_two_layouts(row_of(slice), slice.chips()) && mesh == Bounds{shape.y, shape.x, 1}))
     return true;
@@ -29,7 +30,7 @@ inline bool check_bounds_pair(const EnvironmentFacts& facts, const StatedBounds&
                    {"write ", slice.chips_per_host_bounds().text()});
     return false;
   }
-  if (each.z != 1 || slice.chips_per_host() % each.product() != 0) {
+  if (each.z > slice.chips_per_host_bounds().z || slice.chips_per_host() % each.product() != 0) {
     findings.error(Code::bounds_mismatch, chips.where, {said(chips)},
                    {"that is no part of a host of ", facts.known->text(), ", which is ",
                     slice.chips_per_host_bounds().text()},
@@ -50,8 +51,7 @@ inline bool check_bounds_pair(const EnvironmentFacts& facts, const StatedBounds&
       (per_process && mesh.product() < slice.chips() && mesh.product() <= slice.chips_per_host())) {
     return true;
   }
-  const bool divides = (slice.chip_bounds() / each) * each == slice.chip_bounds();
-  const Bounds right_each = divides ? each : slice.chips_per_host_bounds();
+  const Bounds right_each = divides(each, slice.chip_bounds()) ? each : slice.chips_per_host_bounds();
   const bool cores_as_chips =
       facts.known->generation_known && mesh.product() == slice.cores() && slice.cores() != slice.chips();
   findings.error(
@@ -91,11 +91,14 @@ inline void check_bounds(const EnvironmentFacts& facts, Findings& findings) {
   }
 }
 
-/// The platform publishes these with and without TPU_, and tools read either.
+/// These go by two names, and tools read either.
 inline void check_twins(const EnvironmentFacts& facts, Findings& findings) {
-  for (const std::string_view name : {"TPU_HOST_BOUNDS", "TPU_CHIPS_PER_HOST_BOUNDS"}) {
+  constexpr std::string_view twins[][2] = {{"TPU_HOST_BOUNDS", "HOST_BOUNDS"},
+                                           {"TPU_CHIPS_PER_HOST_BOUNDS", "CHIPS_PER_HOST_BOUNDS"},
+                                           {"TPU_VISIBLE_CHIPS", "TPU_VISIBLE_DEVICES"}};
+  for (const auto& [name, other_name] : twins) {
     const StatedText own = facts.find(name);
-    const StatedText twin = facts.find(name.substr(4));
+    const StatedText twin = facts.find(other_name);
     if (!own || !twin || *own == *twin) continue;
     findings.warning(Code::conflicting_variables, twin.where, {said(twin)}, {said(own)},
                      {"make them equal, or unset ", twin.name});
@@ -106,19 +109,34 @@ inline void check_wrap(const EnvironmentFacts& facts, Findings& findings) {
   StatedText plain = facts.find("WRAP");
   if (plain && !starts_with(*plain, "true,") && !starts_with(*plain, "false,")) plain = {};
   const StatedText wrap = facts.find("TPU_TOPOLOGY_WRAP").otherwise(plain);
-  if (!wrap || !facts.known || !facts.known->generation_known) return;
+  if (!wrap || !facts.known || !facts.known->generation_known || facts.within_parent) return;
   const Slice& slice = facts.known->slice;
-  const bool established = row_of(slice).axes == 3 || row_of(slice).has(full_axis_wraps);
+  const bool established = row_of(slice).axes == 3 || row_of(slice).ring_length != 0;
   if (!established || equal_ignoring_case(*wrap, slice.wrap().text())) return;
   findings.warning(Code::wrap_mismatch, wrap.where, {said(wrap)},
                    {"GKE gives ", facts.known->text(), " ", slice.wrap().text()},
                    {"write ", slice.wrap().text()});
 }
 
+enum class VisibleCount { fits, may_count_chiplets, narrows_lone_host, conflicts };
+
+inline VisibleCount compare_visible(const EnvironmentFacts& facts, int visible, int in_bounds) {
+  if (visible == in_bounds) return VisibleCount::fits;
+  if (visible == 2 * in_bounds) {
+    // Whether the indexes count the chips or the chiplets of a tpu7x is not settled.
+    if (facts.known && row_of(facts.known->slice).has(Feature::chiplets)) return VisibleCount::fits;
+    if (!facts.known && in_bounds == fewest_chips_of_a_peer) return VisibleCount::may_count_chiplets;
+  }
+  // Ray and JAX's own CI narrow a lone host by this list alone.
+  const bool whole_lone_host = facts.process_chips.absent() && in_bounds >= fewest_chips_of_a_peer &&
+                               facts.processes().value_or(1) == 1;
+  return visible < in_bounds && whole_lone_host ? VisibleCount::narrows_lone_host : VisibleCount::conflicts;
+}
+
 inline void check_visible_chips(const EnvironmentFacts& facts, Findings& findings) {
   const StatedText visible = facts.find("TPU_VISIBLE_CHIPS").otherwise(facts.find("TPU_VISIBLE_DEVICES"));
   if (!visible) return;
-  const int available = facts.known ? most_processes_per_host(facts.known->slice) : most_chips_per_host;
+  const int available = facts.known ? most_processes_per_host(facts.known->slice) : maxima.devices_per_host;
   unsigned seen = 0;
   int count = 0;
   for (Fields fields{*visible, ','}; !fields.done(); ++count) {
@@ -126,23 +144,18 @@ inline void check_visible_chips(const EnvironmentFacts& facts, Findings& finding
     if (index == not_a_number || index >= available || (seen >> static_cast<unsigned>(index) & 1U) != 0) {
       findings.error(
           Code::visible_chips, visible.where, {said(visible)},
-          {"it must list distinct indexes from 0 to ", available - 1, ": they start again on each host"},
-          {"use the local rank, not the global one"});
+          {"it must list distinct indexes from 0 to ", available - 1,
+           ", with commas: they start again on each host"},
+          {contains(*visible, ' ') ? "separate them with commas" : "use the local rank, not the global one"});
       return;
     }
     seen |= 1U << static_cast<unsigned>(index);
   }
   const StatedBounds own = facts.own_chips();
   if (facts.known || own) findings.judged();
-  // Whether the indexes count the chips or the chiplets of a tpu7x is not settled.
-  const bool may_count_chiplets = !facts.known || row_of(facts.known->slice).has(chiplets);
-  if (!own || count == own->product() || (may_count_chiplets && count == 2 * own->product() && facts.known))
-    return;
-  // Ray and JAX's own CI narrow a lone host by this list alone.
-  const bool narrows_lone_host = count < own->product() && facts.process_chips.absent() &&
-                                 own->product() >= usual_chips_per_host && facts.processes().value_or(1) == 1;
-  const bool unsettled = may_count_chiplets && count == 2 * own->product() && count == most_chips_per_host;
-  findings.add(narrows_lone_host || unsettled ? Severity::warning : Severity::error, Code::visible_chips,
+  const VisibleCount fit = own ? compare_visible(facts, count, own->product()) : VisibleCount::fits;
+  if (fit == VisibleCount::fits) return;
+  findings.add(fit == VisibleCount::conflicts ? Severity::error : Severity::warning, Code::visible_chips,
                visible.where, {visible.name, " lists ", Counted{count, "chip"}},
                {said(own), ", which is ", own->product()},
                {"make them agree; `tputopo env --profile split` sets both"});

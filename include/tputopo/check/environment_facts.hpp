@@ -15,6 +15,14 @@ namespace tputopo::detail {
 using StatedBounds = Stated<Extents>;
 using StatedList = Stated<std::vector<std::string_view>>;
 
+/// No host of a multi-host slice has fewer, so smaller bounds are those of a part of a host.
+inline constexpr int fewest_chips_of_a_peer = [] {
+  int fewest = maxima.chips_per_host;
+  for (const GenerationRow& row : generation_table)
+    fewest = usual_chips_per_host(row) < fewest ? usual_chips_per_host(row) : fewest;
+  return fewest;
+}();
+
 /// "TPU_HOST_BOUNDS is 1,1,4"
 inline Text<127> said(const StatedBounds& stated) {
   Text<127> text{stated.name, " is ", stated->bounds.text()};
@@ -44,25 +52,21 @@ inline std::string_view repeated_entry(const std::vector<std::string_view>& entr
   return index == npos ? std::string_view{} : entries[index];
 }
 
+/// Whether an environment may describe just a box of the hosts of the slice that is supplied for it.
+enum class Parts { allowed, refused };
+
 /// It views its Dump.
 struct EnvironmentFacts {
-  EnvironmentFacts(const Dump& read, const std::optional<Slice>& supplied, Findings& findings) : dump(&read) {
-    read_bounds(findings);
-    read_lists(findings);
-    read_slice(supplied, findings);
-    // WORKER_ID is too common a name to trust without its tpu-env neighbour.
-    const bool tpu_env = accelerator.name == "ACCELERATOR_TYPE" && !accelerator.absent();
-    worker =
-        read_number(find("TPU_WORKER_ID").otherwise(tpu_env ? find("WORKER_ID") : StatedText{}), findings);
-    task = read_number(find("CLOUD_TPU_TASK_ID"), findings);
-    slices = read_number(find("MEGASCALE_NUM_SLICES"), findings);
-    slice_id = read_number(find("MEGASCALE_SLICE_ID"), findings);
-    xrt_hosts = read_number(find("XRT_SHARD_WORLD_SIZE"), findings);
-    xrt_ordinal = read_number(find("XRT_SHARD_ORDINAL"), findings);
-    if (!find("TORCH_TPU_TOPOLOGY").absent()) {
-      rank = read_number(find("RANK"), findings);
-      world_size = read_number(find("WORLD_SIZE"), findings);
-    }
+  /// Reads a dump, and reports each value that is malformed in itself.
+  static EnvironmentFacts read(const Dump& dump, const std::optional<Slice>& supplied, Parts parts,
+                               Findings& findings) {
+    EnvironmentFacts facts;
+    facts.dump = &dump;
+    facts.read_bounds(findings);
+    facts.read_lists(findings);
+    facts.read_slice(supplied, parts, findings);
+    facts.read_ids(findings);
+    return facts;
   }
 
   [[nodiscard]] StatedText find(std::string_view name) const { return DumpAccess::find(*dump, name); }
@@ -79,6 +83,7 @@ struct EnvironmentFacts {
   /// How many hosts the environment means. Where GKE gives containers parts of a host, it counts those.
   [[nodiscard]] std::optional<int> host_places() const {
     if (host_bounds) return host_bounds->product();
+    if (box) return box->product() / known->slice.chips_per_host();
     return known && host_bounds.absent() ? std::optional{known->slice.hosts()} : std::nullopt;
   }
 
@@ -90,16 +95,34 @@ struct EnvironmentFacts {
     return xrt_hosts ? xrt_hosts.value : host_places();
   }
 
-  const Dump* dump;
+  const Dump* dump = nullptr;
   StatedText accelerator;
   StatedText topology;
   MaybeSlice known;
+  bool within_parent = false;  ///< It runs on some of the hosts of a larger slice.
+  Maybe<Bounds> box;           ///< The chips of those hosts, if `known` is still the larger slice.
   StatedBounds host_bounds, host_chips, process_bounds, process_chips;
   StatedList hosts, addresses;
   StatedText local_addresses;  ///< The address list, if it is the word "local".
   StatedNumber worker, task, slices, slice_id, xrt_hosts, xrt_ordinal, rank, world_size;
 
  private:
+  void read_ids(Findings& findings) {
+    // WORKER_ID is too common a name to trust without its tpu-env neighbour.
+    const bool tpu_env = accelerator.name == "ACCELERATOR_TYPE" && !accelerator.absent();
+    worker =
+        read_number(find("TPU_WORKER_ID").otherwise(tpu_env ? find("WORKER_ID") : StatedText{}), findings);
+    task = read_number(find("CLOUD_TPU_TASK_ID"), findings);
+    slices = read_number(find("MEGASCALE_NUM_SLICES"), findings);
+    slice_id = read_number(find("MEGASCALE_SLICE_ID"), findings);
+    xrt_hosts = read_number(find("XRT_SHARD_WORLD_SIZE"), findings);
+    xrt_ordinal = read_number(find("XRT_SHARD_ORDINAL"), findings);
+    if (!find("TORCH_TPU_TOPOLOGY").absent()) {
+      rank = read_number(find("RANK"), findings);
+      world_size = read_number(find("WORLD_SIZE"), findings);
+    }
+  }
+
   static StatedBounds bounds_of(const StatedText& text, Findings& findings) {
     if (!text) return text.as<Extents>(std::nullopt);
     const Maybe<Extents> extents = read_extents(*text, ',');
@@ -151,7 +174,56 @@ struct EnvironmentFacts {
     if (!local_addresses) addresses = list_of(text, true, findings);
   }
 
-  void read_slice(const std::optional<Slice>& supplied, Findings& findings) {
+  /// The mesh of chips that the bounds make, with the usual host where they state none.
+  [[nodiscard]] Maybe<Bounds> mesh_on(const GenerationRow& row) const {
+    if (!grid() || own_chips().unreadable) return none;
+    return grid()->bounds * (own_chips() ? own_chips()->bounds : row.host.chips);
+  }
+
+  /// A launcher of sub-slices may leave the parent's name or topology in place. Drops that claim, with a
+  /// warning.
+  void drop_claim_of_parent(SliceClaims& claims, Findings& findings) {
+    const Result<Slice> named = parse(*accelerator);
+    if (!named) return;
+    const GenerationRow& row = row_of(*named);
+    const Result<Topology> shaped = read_topology(row, *topology);
+    const Maybe<Bounds> mesh = mesh_on(row);
+    if (!shaped || !mesh || shaped->shape.product() == named->chips()) return;
+    const bool stale_name = *mesh == shaped->shape && fits_in(*mesh, named->chip_bounds());
+    const bool stale_topology = *mesh == named->chip_bounds() && fits_in(*mesh, shaped->shape);
+    if (!stale_name && !stale_topology) return;
+    const StatedText& stale = stale_name ? accelerator : topology;
+    findings.warning(
+        Code::topology_mismatch, stale.where, {said(stale)},
+        {"the bounds make ", topology_text(*mesh, row.axes), ", a part of that slice"},
+        {"if this is a sub-slice, write ", stale_name ? size_name(row, mesh->product()) : named->topology()});
+    if (stale_name) claims.accelerator.value = row.name;
+    if (stale_topology) claims.topology = {};
+    within_parent = true;
+  }
+
+  /// Any box of whole hosts within a supplied slice is a part of it.
+  void find_part_of(const Slice& parent, SliceClaims& claims, Findings& findings) {
+    const GenerationRow& row = row_of(parent);
+    Maybe<Bounds> mesh = mesh_on(row);
+    if (const Result<Slice> named = parse(accelerator.value.value_or("")); accelerator && named)
+      mesh = named->generation() == row.id ? named->chip_bounds() : parent.chip_bounds();
+    if (const Result<Topology> shaped = read_topology(row, topology.value.value_or("")); shaped)
+      mesh = shaped->shape;
+    if (!mesh || *mesh == parent.chip_bounds() || !fits_in(*mesh, parent.chip_bounds()) ||
+        !divides(parent.chips_per_host_bounds(), *mesh))
+      return;
+    within_parent = true;
+    if (!accelerator.absent() || (topology.absent() && mesh->product() == parent.chips_per_host())) return;
+    findings.add(Severity::note, Code::part_of_slice, topology ? topology.where : grid().where,
+                 {"this job has ", topology_text(*mesh, row.axes), " chips"},
+                 {parent.name(), " has ", parent.topology()},
+                 {"if a sub-slice is meant, its hosts must be neighbours that fill that box"});
+    if (topology) claims.accelerator = {row.name, "the accelerator"};
+    if (!topology) box = mesh;
+  }
+
+  void read_slice(const std::optional<Slice>& supplied, Parts parts, Findings& findings) {
     // The names without TPU_ also mean other things, such as a GPU, so they count only with a TPU's kind of
     // value.
     StatedText plain_type = find("ACCELERATOR_TYPE");
@@ -163,12 +235,15 @@ struct EnvironmentFacts {
     if (!among_tpu_keys || !plain_topology || !read_extents(*plain_topology, 'x')) plain_topology = {};
     topology = find("TPU_TOPOLOGY").otherwise(plain_topology);
 
-    SliceClaims claims{accelerator, {}, {}, topology};
+    SliceClaims claims = SliceClaims::named(accelerator);
+    claims.topology = topology;
+    if (accelerator && topology) drop_claim_of_parent(claims, findings);
+    if (supplied && parts == Parts::allowed) find_part_of(*supplied, claims, findings);
     if (addresses) claims.hosts = static_cast<int>(host_runs(addresses).size());
     if (hosts) claims.hosts = static_cast<int>(host_runs(hosts).size());
-    if (host_bounds && (!host_chips || host_chips->product() >= usual_chips_per_host)) {
-      claims.hosts = host_chips && host_chips->product() == most_chips_per_host ? 1 : host_bounds->product();
-    }
+    if (host_bounds && !host_chips) claims.hosts = host_bounds->product();
+    if (host_bounds && host_chips && host_chips->product() >= fewest_chips_of_a_peer)
+      claims.hosts = host_chips->product() == maxima.chips_per_host ? 1 : host_bounds->product();
     known = resolve(claims, supplied, findings);
     if (known && accelerator && topology) findings.judged();
   }

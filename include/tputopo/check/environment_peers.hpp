@@ -21,16 +21,17 @@ inline bool check_id(const StatedNumber& id, std::optional<int> count, std::stri
   return false;
 }
 
-/// How many entries of the host bounds one real host may hold, where they count containers or processes.
+/// Whether one real host can hold `sharers` entries of the host bounds, which then count containers or
+/// processes.
 inline bool may_share_host(const EnvironmentFacts& facts, int sharers) {
   if (sharers == 1) return true;
   if (!facts.host_chips)
     return facts.host_bounds.absent() && (sharers == 2 || sharers == 4) && static_cast<bool>(facts.addresses);
-  const int chips =
-      facts.host_chips->product() * sharers / (facts.host_bounds ? facts.host_bounds->fourth : 1);
+  const long long chips =
+      1LL * facts.host_chips->product() * sharers / (facts.host_bounds ? facts.host_bounds->fourth : 1);
   if (facts.known) return chips == facts.known->slice.chips_per_host();
-  return facts.host_chips->product() < usual_chips_per_host &&
-         (chips == usual_chips_per_host || chips == most_chips_per_host);
+  return facts.host_chips->product() < fewest_chips_of_a_peer &&
+         (chips == fewest_chips_of_a_peer || chips == maxima.chips_per_host);
 }
 
 inline void check_host_list(const EnvironmentFacts& facts, Findings& findings) {
@@ -122,6 +123,11 @@ inline void check_addresses(const EnvironmentFacts& facts, Findings& findings) {
                    {addresses.name, " lists ", Counted{count, "address"}},
                    {said(grid), ", which is ", Counted{grid->product(), "process"}},
                    {"list one host:port for each process, or unset a list left over from another launch"});
+  } else if (facts.known && count > facts.known->slice.devices()) {
+    findings.error(Code::address_count, addresses.where,
+                   {addresses.name, " lists ", Counted{count, "address"}},
+                   {facts.known->text(), " has only ", Counted{facts.known->slice.devices(), "device"}},
+                   {"list one host:port for each process of this slice"});
   } else if (const auto hosts = static_cast<int>(host_runs(addresses).size());
              facts.known && hosts < facts.known->slice.hosts() &&
              count > hosts * most_processes_per_host(facts.known->slice)) {
@@ -177,6 +183,7 @@ inline void check_torch_ranks(const EnvironmentFacts& facts, Findings& findings)
 inline void check_multislice(const EnvironmentFacts& facts, Findings& findings) {
   if (check_slice_count(facts.slices, findings))
     check_id(facts.slice_id, facts.slices.value, "slice", Code::slice_id, findings);
+  if (facts.known) check_multislice_exists(facts.slices, *facts.known, findings);
   const StatedText coordinator = facts.find("MEGASCALE_COORDINATOR_ADDRESS");
   if (!coordinator) return;
   std::string_view fault = host_fault(is_port(port_of(*coordinator)) ? host_of(*coordinator) : *coordinator);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <string_view>
 #include <vector>
 
@@ -10,13 +11,17 @@
 #include "tputopo/core/position.hpp"
 #include "tputopo/core/text.hpp"
 
-namespace tputopo {
+TPUTOPO_BEGIN_NAMESPACE
 
 /// An error means that the job cannot work; a doubt is a warning.
 enum class Severity { error, warning, note };
 
 /// `unknown` means that too little was stated to judge.
 enum class Verdict { consistent, inconsistent, unknown };
+
+/// Every Severity, and every Verdict.
+inline constexpr auto all_severities = detail::enumerators<Severity, 3>();
+inline constexpr auto all_verdicts = detail::enumerators<Verdict, 3>();
 
 /// "error", "warning" or "note".
 constexpr std::string_view name_of(Severity severity) {
@@ -41,6 +46,18 @@ struct Finding {
 
   /// What was found and what was expected, as one sentence.
   [[nodiscard]] constexpr Text<519> message() const { return {found, ", but ", expected}; }
+
+  friend constexpr bool operator==(const Finding& a, const Finding& b) {
+    return a.code == b.code && a.severity == b.severity && a.where == b.where && a.found == b.found &&
+           a.expected == b.expected && a.fix == b.fix;
+  }
+  friend constexpr bool operator!=(const Finding& a, const Finding& b) { return !(a == b); }
+
+  template <class Traits>
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Finding& finding) {
+    return out << finding.severity << '[' << finding.code << "]: " << finding.message()
+               << "\n  fix: " << finding.fix;
+  }
 };
 
 namespace detail {
@@ -49,8 +66,16 @@ namespace detail {
 template <class List, std::size_t Most>
 class BasicReport {
  public:
+  constexpr BasicReport() = default;
+  /// A Report from a ClusterReport.
+  template <class OtherList, std::size_t OtherMost>
+  constexpr explicit BasicReport(const BasicReport<OtherList, OtherMost>& other)
+      : findings_(other.findings_.begin(), other.findings_.end()),
+        codes_with_errors_(other.codes_with_errors_),
+        judged_(other.judged_) {}
+
   /// True unless there is an error.
-  [[nodiscard]] constexpr bool ok() const { return errors_ == 0; }
+  [[nodiscard]] constexpr bool ok() const { return codes_with_errors_ == 0; }
   constexpr explicit operator bool() const { return ok(); }
 
   [[nodiscard]] constexpr Verdict verdict() const {
@@ -59,7 +84,7 @@ class BasicReport {
   }
 
   /// A range of Finding, with `size` and `[]`.
-  [[nodiscard]] constexpr const List& findings() const& { return findings_; }
+  [[nodiscard]] constexpr const List& findings() const& TPUTOPO_LIFETIMEBOUND { return findings_; }
   [[nodiscard]] constexpr List findings() const&& { return findings_; }
 
   [[nodiscard]] constexpr bool has(std::string_view code) const {
@@ -69,25 +94,36 @@ class BasicReport {
     return false;
   }
 
+  /// The report less the findings with these codes, which then count for nothing.
+  template <class Codes = std::initializer_list<std::string_view>>
+  [[nodiscard]] constexpr BasicReport without(const Codes& codes) const {
+    BasicReport rest;
+    rest.judged_ = judged_;
+    CodeSet dropped = 0;
+    for (const std::string_view code : codes) dropped |= code_bit(code);
+    rest.codes_with_errors_ = codes_with_errors_ & ~dropped;
+    for (const Finding& finding : findings_) {
+      if ((code_bit(finding.code) & dropped) == 0) rest.findings_.push_back(finding);
+    }
+    return rest;
+  }
+
   /// The verdict and each finding, so that a failed assertion explains itself.
   template <class Traits>
-  friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
-                                                      const BasicReport& report) {
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const BasicReport& report) {
     out << name_of(report.verdict());
-    for (const Finding& finding : report.findings_) {
-      out << '\n'
-          << name_of(finding.severity) << '[' << finding.code << "]: " << finding.message()
-          << "\n  fix: " << finding.fix;
-    }
+    for (const Finding& finding : report.findings_) out << '\n' << finding;
     return out;
   }
 
  private:
   template <class>
   friend class Reporter;
+  template <class, std::size_t>
+  friend class BasicReport;
 
   List findings_;
-  std::size_t errors_ = 0;
+  CodeSet codes_with_errors_ = 0;
   bool judged_ = false;
 };
 
@@ -99,19 +135,19 @@ template <class List, std::size_t Most>
 class Reporter<BasicReport<List, Most>> {
  public:
   constexpr Reporter() = default;
-  /// Findings with a code in `ignored[0]` to `ignored[count - 1]` are dropped, and do not count.
-  constexpr Reporter(const std::string_view* ignored, std::size_t count)
-      : ignored_(ignored), ignored_count_(count) {}
+  /// `how_to_supply` is the caller's own way to give a slice to a check, for the fixes that ask for one.
+  constexpr explicit Reporter(std::string_view how_to_supply) : how_to_supply_(how_to_supply) {}
 
+  [[nodiscard]] constexpr std::string_view how_to_supply() const { return how_to_supply_; }
+
+  constexpr void add(const Finding& finding) {
+    if (finding.severity == Severity::error) report_.codes_with_errors_ |= code_bit(finding.code);
+    if (report_.findings_.size() < Most) report_.findings_.push_back(finding);
+    ++count_;
+  }
   constexpr void add(Severity severity, Code code, Position where, Pieces found, Pieces expected,
                      Pieces fix) {
-    const std::string_view name = finding_codes[static_cast<std::size_t>(code)];
-    for (std::size_t i = 0; i < ignored_count_; ++i) {
-      if (ignored_[i] == name) return;
-    }
-    if (severity == Severity::error) ++report_.errors_;
-    if (report_.findings_.size() < Most)
-      report_.findings_.push_back({name, severity, where, found, expected, fix});
+    add({finding_codes[static_cast<std::size_t>(code)], severity, where, found, expected, fix});
   }
   constexpr void error(Code code, Position where, Pieces found, Pieces expected, Pieces fix) {
     add(Severity::error, code, where, found, expected, fix);
@@ -125,9 +161,19 @@ class Reporter<BasicReport<List, Most>> {
   }
 
   /// Records that two stated facts were compared, so that no findings now means something.
-  constexpr void judged() { report_.judged_ = true; }
+  constexpr void judged() {
+    report_.judged_ = true;
+    ++judgements_;
+  }
 
-  constexpr void start_over() { report_ = {}; }
+  /// A point in the check, to ask later what has happened since.
+  struct Mark {
+    std::size_t findings;
+    std::size_t judgements;
+  };
+  [[nodiscard]] constexpr Mark mark() const { return {count_, judgements_}; }
+  [[nodiscard]] constexpr bool found_since(Mark mark) const { return count_ != mark.findings; }
+  [[nodiscard]] constexpr bool judged_since(Mark mark) const { return judgements_ != mark.judgements; }
 
   [[nodiscard]] constexpr const BasicReport<List, Most>& report() const { return report_; }
   [[nodiscard]] constexpr BasicReport<List, Most> take() {
@@ -136,8 +182,9 @@ class Reporter<BasicReport<List, Most>> {
 
  private:
   BasicReport<List, Most> report_;
-  const std::string_view* ignored_ = nullptr;
-  std::size_t ignored_count_ = 0;
+  std::size_t count_ = 0;
+  std::size_t judgements_ = 0;
+  std::string_view how_to_supply_ = "supply the slice to the check";
 };
 
 }  // namespace detail
@@ -152,4 +199,4 @@ namespace detail {
 using Findings = Reporter<Report>;
 }  // namespace detail
 
-}  // namespace tputopo
+TPUTOPO_END_NAMESPACE

@@ -4,16 +4,21 @@
 #include <cstddef>
 #include <cstdlib>
 
+#include "tputopo/core/text.hpp"
+
 namespace tputopo::detail {
 
 template <class T, std::size_t Capacity>
 class FixedList {
  public:
+  using value_type = T;  // NOLINT(readability-identifier-naming): the standard's name.
+
   [[nodiscard]] constexpr std::size_t size() const { return size_; }
   [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
-  [[nodiscard]] constexpr const T* begin() const { return items_; }
-  [[nodiscard]] constexpr const T* end() const { return items_ + size_; }
-  constexpr const T& operator[](std::size_t index) const { return items_[index]; }
+  [[nodiscard]] constexpr const T* begin() const TPUTOPO_LIFETIMEBOUND { return items_; }
+  [[nodiscard]] constexpr const T* end() const TPUTOPO_LIFETIMEBOUND { return items_ + size_; }
+  constexpr const T& operator[](std::size_t index) const& TPUTOPO_LIFETIMEBOUND { return items_[index]; }
+  constexpr T operator[](std::size_t index) const&& { return items_[index]; }
 
   [[nodiscard]] constexpr bool contains(const T& item) const {
     for (const T& other : *this) {
@@ -28,9 +33,23 @@ class FixedList {
     items_[size_++] = item;
   }
 
+  template <class Traits>
+  friend Stream<Traits>& operator<<(Stream<Traits>& out, const FixedList& list) {
+    for (const T& item : list) out << (&item == list.begin() ? "" : ", ") << item;
+    return out;
+  }
+
  private:
   T items_[Capacity] = {};
   std::size_t size_ = 0;
 };
+
+/// The values of an enum that counts from 0.
+template <class Enum, std::size_t Count>
+constexpr FixedList<Enum, Count> enumerators() {
+  FixedList<Enum, Count> all;
+  for (std::size_t i = 0; i < Count; ++i) all.push_back(static_cast<Enum>(i));
+  return all;
+}
 
 }  // namespace tputopo::detail

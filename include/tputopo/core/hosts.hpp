@@ -61,21 +61,43 @@ constexpr std::size_t hash_slots(std::size_t count) {
   return slots;
 }
 
+enum class LetterCase { matters, ignored };
+
+/// Looks `names[index]` up in a hash table, which starts as zeros, and adds it if it is new. Gives the index
+/// of the one in the table. Comparing pairs instead would exceed the compilers' constexpr limits.
+constexpr std::size_t find_or_add(const std::string_view* names, std::size_t index, LetterCase letter_case,
+                                  std::uint32_t* slots, std::size_t slot_count) {
+  const std::string_view name = names[index];
+  const unsigned fold = letter_case == LetterCase::ignored ? 0x20U : 0;
+  std::uint32_t hash = 2166136261U;  // FNV-1a
+  for (const char c : name) hash = (hash ^ (static_cast<unsigned char>(c) | fold)) * 16777619U;
+  std::size_t slot = (hash ^ (hash >> 15U)) & (slot_count - 1);
+  for (; slots[slot] != 0; slot = (slot + 1) & (slot_count - 1)) {
+    const std::string_view other = names[slots[slot] - 1];
+    if (fold != 0 ? equal_ignoring_case(other, name) : other == name) return slots[slot] - 1;
+  }
+  slots[slot] = static_cast<std::uint32_t>(index + 1);
+  return index;
+}
+
 /// The index of the first host that repeats an earlier one, in any letter case, or `npos`. `slots` is
-/// hash_slots(count) zeros. Comparing pairs instead would exceed the compilers' constexpr limits.
+/// hash_slots(count) zeros.
 constexpr std::size_t first_duplicate(const std::string_view* hosts, std::size_t count,
                                       std::uint32_t* slots) {
-  const std::size_t mask = hash_slots(count) - 1;
+  const std::size_t slot_count = hash_slots(count);
   for (std::size_t i = 0; i < count; ++i) {
-    std::uint32_t hash = 2166136261U;  // FNV-1a
-    for (const char c : hosts[i]) hash = (hash ^ (static_cast<unsigned char>(c) | 0x20U)) * 16777619U;
-    std::size_t slot = (hash ^ (hash >> 15U)) & mask;
-    for (; slots[slot] != 0; slot = (slot + 1) & mask) {
-      if (equal_ignoring_case(hosts[slots[slot] - 1], hosts[i])) return i;
-    }
-    slots[slot] = static_cast<std::uint32_t>(i + 1);
+    if (find_or_add(hosts, i, LetterCase::ignored, slots, slot_count) != i) return i;
   }
   return npos;
+}
+
+/// The address of a name:id:address triple of `worker-network-endpoints`; any other entry as it is.
+constexpr std::string_view address_of_endpoint(std::string_view entry) {
+  Fields fields{entry, ':'};
+  const bool named = !fields.next().empty() && !fields.done();
+  fields.next();
+  const std::string_view address = fields.next();
+  return named && fields.done() && is_ipv4(address) ? address : entry;
 }
 
 }  // namespace tputopo::detail

@@ -2,14 +2,19 @@
 // would make slice.hpp dearer to include than <string>.
 #pragma once
 
+#include <type_traits>
+
+#include "tputopo/version.hpp"
+
 namespace tputopo::detail {
 
 struct None {};
 inline constexpr None none{};
 
-/// `T` must be trivially copyable.
 template <class T>
 class Maybe {
+  static_assert(std::is_trivially_copyable_v<T>, "use std::optional for a value that owns memory");
+
  public:
   constexpr Maybe(None /*unused*/ = none) : empty() {}
   constexpr Maybe(const T& value) : held(value), has_value_(true) {}

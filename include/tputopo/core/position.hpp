@@ -1,13 +1,25 @@
 // A place in a user's file.
 #pragma once
 
-namespace tputopo {
+#include "tputopo/core/text.hpp"
+
+TPUTOPO_BEGIN_NAMESPACE
 
 /// Where a value stands, counted in characters from 1. Line 0 means that it came from no file.
 struct Position {
   int line = 0;
   int column = 0;
   int length = 0;
+
+  friend constexpr bool operator==(Position a, Position b) {
+    return a.line == b.line && a.column == b.column && a.length == b.length;
+  }
+  friend constexpr bool operator!=(Position a, Position b) { return !(a == b); }
+
+  template <class Traits>
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, Position where) {
+    return out << where.line << ':' << where.column;
+  }
 };
 
-}  // namespace tputopo
+TPUTOPO_END_NAMESPACE

@@ -2,14 +2,15 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 #include <initializer_list>
-#include <iosfwd>
+#include <iosfwd>  // Also declares std::basic_string, which the templates here only name.
 #include <string_view>
+#include <type_traits>
 
-#include "tputopo/core/ascii.hpp"
+#include "tputopo/core/lifetime.hpp"
+#include "tputopo/core/utf8.hpp"
 
-namespace tputopo {
+TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
 /// A user's text inside a message: shown in quotes, shortened, and with control characters spelt out.
@@ -60,7 +61,7 @@ class TextWriter {
     char* to = data_ + start;
     const char* from = text.data();
     if (!__builtin_is_constant_evaluated()) {
-      std::memcpy(to, from, count);
+      std::char_traits<char>::copy(to, from, count);
       return;
     }
     for (std::size_t i = 0; i < count; ++i) to[i] = from[i];
@@ -70,6 +71,9 @@ class TextWriter {
     if (size_ < capacity_) data_[size_] = c;
     ++size_;
   }
+
+  /// Leaves `count` bytes as they are.
+  constexpr void skip(std::size_t count) { size_ += count; }
 
   constexpr void put_number(long long number) {
     if (number < 0) put('-');
@@ -102,19 +106,19 @@ class TextWriter {
   constexpr void put_quoted(std::string_view text) {
     const std::size_t limit = size_ + 64;
     put('\'');
-    for (const char c : text) {
-      if (size_ > limit + (is_utf8_continuation(c) ? 3 : 0)) {
-        append("...");
-        break;
-      }
-      if (is_control(c)) {
-        append("\\x");
-        put("01234567"[c / 16]);
-        put("0123456789abcdef"[c % 16]);
+    while (!text.empty() && size_ <= limit) {
+      const CodePoint point = first_code_point(text);
+      if (point.size == 0 || drives_display(point.value)) {
+        const unsigned code = point.size == 0 ? static_cast<unsigned char>(text.front()) : point.value;
+        append(point.size > 1 ? "\\u" : "\\x");
+        for (unsigned digit = point.size > 1 ? 4 : 2; digit-- > 0;)
+          put("0123456789abcdef"[code >> 4 * digit & 15U]);
       } else {
-        put(c);
+        append(text.substr(0, point.size));
       }
+      text.remove_prefix(point.size == 0 ? 1 : point.size);
     }
+    if (!text.empty()) append("...");
     put('\'');
   }
 
@@ -123,42 +127,39 @@ class TextWriter {
   std::size_t size_;
 };
 
+/// Writes as much as fits after the `size` bytes of a buffer, and gives its new size.
+constexpr std::size_t write_within(char* data, std::size_t capacity, std::size_t size, Pieces pieces) {
+  TextWriter writer{data, capacity, size};
+  writer.write(pieces);
+  return writer.size() < capacity ? writer.size() : capacity;
+}
+
 }  // namespace detail
 
-/// Up to `Capacity` bytes of text, owned and null-terminated. It compares, prints and converts as a
-/// string_view does.
+/// Up to `Capacity` bytes of text, owned and null-terminated. It compares and prints as a string_view does,
+/// converts to one or to a std::string, and `+` with any string gives a std::string.
 template <std::size_t Capacity>
 class Text {
  public:
   constexpr Text() = default;
   constexpr Text(detail::Pieces pieces) { write(pieces); }
 
-  [[nodiscard]] constexpr const char* c_str() const { return data_; }
+  [[nodiscard]] constexpr const char* c_str() const TPUTOPO_LIFETIMEBOUND { return data_; }
+  [[nodiscard]] constexpr const char* data() const TPUTOPO_LIFETIMEBOUND { return data_; }
   [[nodiscard]] constexpr std::size_t size() const { return size_; }
   [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
-  [[nodiscard]] constexpr std::string_view view() const { return {data_, size_}; }
-  constexpr operator std::string_view() const { return view(); }
+  [[nodiscard]] constexpr std::string_view view() const TPUTOPO_LIFETIMEBOUND { return {data_, size_}; }
+  constexpr operator std::string_view() const TPUTOPO_LIFETIMEBOUND { return view(); }
+  template <class Traits, class Allocator>
+  operator std::basic_string<char, Traits, Allocator>() const {
+    return {data_, size_};
+  }
 
   /// Appends as much as fits.
   constexpr void append(std::string_view text) { write({text}); }
   /// Appends as much as fits of a braced list of strings and integers.
   constexpr void write(detail::Pieces pieces) {
-    detail::TextWriter writer{data_, Capacity, size_};
-    writer.write(pieces);
-    size_ = writer.size() < Capacity ? writer.size() : Capacity;
-  }
-
-  friend constexpr bool operator==(const Text& a, const Text& b) { return a.view() == b.view(); }
-  friend constexpr bool operator==(const Text& a, std::string_view b) { return a.view() == b; }
-  friend constexpr bool operator==(std::string_view a, const Text& b) { return a == b.view(); }
-  friend constexpr bool operator!=(const Text& a, const Text& b) { return !(a == b); }
-  friend constexpr bool operator!=(const Text& a, std::string_view b) { return !(a == b); }
-  friend constexpr bool operator!=(std::string_view a, const Text& b) { return !(a == b); }
-
-  template <class Traits>
-  friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
-                                                      const Text& text) {
-    return out << text.c_str();
+    size_ = detail::write_within(data_, Capacity, size_, pieces);
   }
 
  private:
@@ -169,4 +170,82 @@ class Text {
 /// Room for a slice's name, its topology or its bounds.
 using ShortText = Text<39>;
 
-}  // namespace tputopo
+namespace detail {
+
+/// True for the library's own strings.
+template <class T>
+inline constexpr bool is_text = false;
+template <std::size_t Capacity>
+inline constexpr bool is_text<Text<Capacity>> = true;
+
+/// `Then`, if one of the two is such a string and the other is any string.
+template <class A, class B, class Then = bool>
+using IfText =
+    std::enable_if_t<(is_text<A> || is_text<B>)&&std::is_convertible_v<const A&, std::string_view> &&
+                         std::is_convertible_v<const B&, std::string_view>,
+                     Then>;
+
+constexpr int compare_text(std::string_view a, std::string_view b) { return a.compare(b); }
+
+}  // namespace detail
+
+template <class A, class B>
+constexpr detail::IfText<A, B> operator==(const A& a, const B& b) {
+  return detail::compare_text(a, b) == 0;
+}
+template <class A, class B>
+constexpr detail::IfText<A, B> operator!=(const A& a, const B& b) {
+  return detail::compare_text(a, b) != 0;
+}
+template <class A, class B>
+constexpr detail::IfText<A, B> operator<(const A& a, const B& b) {
+  return detail::compare_text(a, b) < 0;
+}
+template <class A, class B>
+constexpr detail::IfText<A, B> operator>(const A& a, const B& b) {
+  return b < a;
+}
+template <class A, class B>
+constexpr detail::IfText<A, B> operator<=(const A& a, const B& b) {
+  return !(b < a);
+}
+template <class A, class B>
+constexpr detail::IfText<A, B> operator>=(const A& a, const B& b) {
+  return !(a < b);
+}
+
+template <class A, class B, class String = std::basic_string<char>>
+detail::IfText<A, B, String> operator+(const A& a, const B& b) {
+  String sum{std::string_view{a}};
+  return sum.append(std::string_view{b});
+}
+template <std::size_t Capacity, class String = std::basic_string<char>>
+String operator+(const Text<Capacity>& text, char c) {
+  return text + std::string_view{&c, 1};
+}
+
+namespace detail {
+
+/// A stream, as a template so that printing needs <ostream> only where it is used.
+template <class Traits>
+using Stream = std::basic_ostream<char, Traits>;
+
+}  // namespace detail
+
+template <class Traits, class String>
+detail::IfText<String, String, detail::Stream<Traits>&> operator<<(detail::Stream<Traits>& out,
+                                                                   const String& text) {
+  return out << text.view();
+}
+
+/// Every enum of the library prints as its name_of().
+template <class Traits, class Enum, class = std::enable_if_t<std::is_enum_v<Enum>>,
+          class = decltype(name_of(Enum{}))>
+detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, Enum value) {
+  return out << name_of(value);
+}
+
+TPUTOPO_END_NAMESPACE
+
+template <std::size_t Capacity>
+struct std::hash<tputopo::Text<Capacity>> : std::hash<std::string_view> {};

@@ -2,15 +2,33 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
-namespace tputopo {
+#include "tputopo/core/lifetime.hpp"
+#include "tputopo/version.hpp"
+
+TPUTOPO_BEGIN_NAMESPACE
 
 class Block;
 
 /// A block merged over a parent environment. It owns its bytes, so build it before fork and use it after.
 class Environment {
+  /// Views of names that it owns itself. It is a vector of views, as removed() is on any other Environment.
+  class RemovedNames : public std::vector<std::string_view> {
+   public:
+    explicit RemovedNames(const std::vector<std::string_view>& names) : owned_(names.begin(), names.end()) {
+      assign(owned_.begin(), owned_.end());
+    }
+    RemovedNames(const RemovedNames& other) : RemovedNames(static_cast<const vector&>(other)) {}
+    RemovedNames& operator=(const RemovedNames&) = delete;
+    ~RemovedNames() = default;
+
+   private:
+    std::vector<std::string> owned_;
+  };
+
  public:
   Environment(const Environment&) = delete;
   Environment& operator=(const Environment&) = delete;
@@ -19,9 +37,13 @@ class Environment {
   ~Environment() = default;
 
   /// Null-terminated "NAME=value" strings, valid while this object lives.
-  [[nodiscard]] char* const* envp() const { return pointers_.data(); }
+  [[nodiscard]] char* const* envp() const TPUTOPO_LIFETIMEBOUND { return pointers_.data(); }
   /// The names that the parent had and the block unsets.
-  [[nodiscard]] const std::vector<std::string_view>& removed() const { return removed_; }
+  [[nodiscard]] const std::vector<std::string_view>& removed() const& TPUTOPO_LIFETIMEBOUND {
+    return removed_;
+  }
+  /// The same from a temporary, as copies.
+  [[nodiscard]] RemovedNames removed() const&& { return RemovedNames{removed_}; }
 
  private:
   friend class Block;
@@ -44,4 +66,4 @@ class Environment {
   std::vector<std::string_view> removed_;
 };
 
-}  // namespace tputopo
+TPUTOPO_END_NAMESPACE

@@ -6,11 +6,11 @@
 #include <string>
 #include <string_view>
 
-#include "tputopo/core/result.hpp"
+#include "tputopo/core/owning_result.hpp"
+#include "tputopo/core/quoting.hpp"
 #include "tputopo/env/block.hpp"
-#include "tputopo/env/quoting.hpp"
 
-namespace tputopo {
+TPUTOPO_BEGIN_NAMESPACE
 
 /// How a block is written.
 enum class Format {
@@ -23,11 +23,6 @@ enum class Format {
 };
 
 namespace detail {
-
-template <>
-struct Holder<std::string> {
-  using Type = std::optional<std::string>;
-};
 
 /// What surrounds a name and a value.
 struct FormatSyntax {
@@ -62,6 +57,13 @@ constexpr bool dotenv_can_double_quote(std::string_view value) {
   return !contains(value, '$') && !contains(value, '`') && (value.empty() || value.back() != '\\');
 }
 
+constexpr bool has_noncharacter(std::string_view utf8) {
+  for (; !utf8.empty(); utf8.remove_prefix(first_code_point(utf8).size)) {
+    if (is_noncharacter(first_code_point(utf8).value)) return true;
+  }
+  return false;
+}
+
 /// Why `format` cannot carry the variable, or empty if it can.
 constexpr std::string_view why_unrepresentable(Format format, const Variable& variable, bool plain) {
   const std::string_view value = variable.value;
@@ -76,6 +78,7 @@ constexpr std::string_view why_unrepresentable(Format format, const Variable& va
   }
   if (format != Format::dotenv) return {};
   if (contains(value, '\r')) return "a carriage return";
+  if (has_noncharacter(value)) return "a Unicode noncharacter, for which systemd drops the whole file";
   if (dotenv_can_single_quote(value) || dotenv_can_double_quote(value)) return {};
   return "a mix of '$', quotes and backslashes that its readers disagree on";
 }
@@ -89,6 +92,8 @@ constexpr MaybeError find_unrepresentable(const Variable& variable, Format forma
 }
 
 constexpr MaybeError find_unrepresentable(const Block& block, Format format) {
+  if (static_cast<std::size_t>(format) >= std::size(format_table))
+    return Error{ErrorCode::unsupported, {"this release has no such format; use a value of the enum"}};
   for (std::size_t i = 0; i < block.size(); ++i) {
     const Variable variable = BlockAccess::at(block, i);
     const bool plain = BlockAccess::is_plain(block, i);
@@ -155,7 +160,9 @@ constexpr void write_representable(Out& out, const Block& block, Format format) 
     write_variables(out, block, format);
     out.append("},\"unset\":[");
     write_unset(out, block, "\"", "\",\"", "\"");
-    out.append("]}\n");
+    out.append("]");
+    if (block.subslice()) out.append(Text<80>{",\"subslice\":", *block.subslice()}.view());
+    out.append("}\n");
     return;
   }
   // In fish, erasing a variable that is not there fails, and a later `set` keeps that status.
@@ -165,6 +172,12 @@ constexpr void write_representable(Out& out, const Block& block, Format format) 
 }
 
 }  // namespace detail
+
+/// Every Format.
+inline constexpr auto all_formats = detail::enumerators<Format, std::size(detail::format_table)>();
+
+/// The format's name on the command line: "sh", "k8s".
+constexpr std::string_view name_of(Format format) { return detail::syntax_of(format).name; }
 
 /// The format of that name: "sh", "json".
 constexpr Result<Format> parse_format(std::string_view name) {
@@ -188,9 +201,8 @@ template <class Out>
 }
 
 /// The block as a string.
-template <class String = std::string>
-Result<String> to_string(const Block& block, Format format) {
-  String text;
+inline Result<std::string> to_string(const Block& block, Format format) {
+  std::string text;
   if (const std::optional<Error> error = write_block(text, block, format)) return *error;
   return text;
 }
@@ -209,4 +221,4 @@ constexpr Result<Text<Capacity>> to_text(const Block& block, Format format) {
   return text;
 }
 
-}  // namespace tputopo
+TPUTOPO_END_NAMESPACE

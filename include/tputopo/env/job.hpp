@@ -2,125 +2,55 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <optional>
-#include <string>
 #include <string_view>
-#include <type_traits>
 
-#include "tputopo/slice/facts.hpp"
+#include "tputopo/env/lists.hpp"
+#include "tputopo/env/ports.hpp"
+#include "tputopo/slice/slice.hpp"
 
-namespace tputopo {
+TPUTOPO_BEGIN_NAMESPACE
 
 /// Whose variables a block holds. docs/profiles.md describes each.
 enum class Profile { host, pjrt, xrt, xrt_node, torch_tpu, split };
 
-/// A port that a profile lets you move. Defaults are the launchers' own.
-enum class Port {
-  base,             ///< The first of the runtime's ports on each host.
-  mesh_service,     ///< XRT's mesh service.
-  service,          ///< XRT's TPU server.
-  master,           ///< torch.distributed's store.
-  megascale,        ///< The first multislice port.
-  metrics,          ///< The first of the runtime's metrics ports.
-  jax_coordinator,  ///< JAX's coordination service.
-};
-
-/// One environment variable.
-struct Variable {
-  std::string_view name;
-  std::string_view value;
-};
-
 namespace detail {
-
-inline constexpr std::size_t port_kinds = static_cast<std::size_t>(Port::jax_coordinator) + 1;
-
-/// True for a temporary that owns what a view of it would point at.
-template <class T>
-inline constexpr bool is_dying_owner =
-    !std::is_lvalue_reference_v<T> && !std::is_same_v<std::decay_t<T>, std::string_view> &&
-    !std::is_pointer_v<std::decay_t<T>>;
-
-/// A view of hosts: a comma list, or a contiguous container of any kind of string.
-class HostList {
- public:
-  constexpr HostList() = default;
-
-  template <class Hosts>
-  static constexpr HostList of(Hosts&& hosts) {
-    static_assert(!is_dying_owner<Hosts>, "tputopo: a Job views its hosts, so keep them in a variable");
-    HostList list;
-    if constexpr (std::is_convertible_v<Hosts, std::string_view>) {
-      list.joined_ = hosts;
-      list.size_ = list.joined_.empty() ? 0 : 1;
-      for (const char c : list.joined_) list.size_ += c == ',' ? 1 : 0;
-    } else {
-      list.point_at(std::data(hosts));
-      list.size_ = std::size(hosts);
-    }
-    return list;
-  }
-
-  [[nodiscard]] constexpr std::size_t size() const { return size_; }
-
-  /// Fills `out[0]` to `out[size() - 1]`.
-  constexpr void copy_to(std::string_view* out) const {
-    Fields fields{joined_, ','};
-    for (std::size_t i = 0; i < size_; ++i) {
-      if (kind_ == Kind::joined) out[i] = trim(fields.next());
-      if (kind_ == Kind::views) out[i] = views_[i];
-      if (kind_ == Kind::c_strings) out[i] = c_strings_[i];
-      if (kind_ == Kind::strings) out[i] = view_of(strings_[i]);
-    }
-  }
-
- private:
-  enum class Kind { joined, views, c_strings, strings };
-
-  static std::string_view view_of(const std::string& text) { return text; }
-
-  constexpr void point_at(const std::string_view* hosts) {
-    views_ = hosts;
-    kind_ = Kind::views;
-  }
-  constexpr void point_at(const char* const* hosts) {
-    c_strings_ = hosts;
-    kind_ = Kind::c_strings;
-  }
-  constexpr void point_at(const std::string* hosts) {
-    strings_ = hosts;
-    kind_ = Kind::strings;
-  }
-
-  // A pointer per type, because a constant expression cannot cast from void*.
-  std::string_view joined_;
-  const std::string_view* views_ = nullptr;
-  const char* const* c_strings_ = nullptr;
-  const std::string* strings_ = nullptr;
-  std::size_t size_ = 0;
-  Kind kind_ = Kind::joined;
-};
 
 struct JobSettings {
   Slice slice;
   Profile profile = Profile::host;
-  HostList hosts = {};
-  HostList service_hosts = {};
+  StringList hosts = {};
+  StringList service_hosts = {};
   std::optional<int> num_slices = {};
+  /// With a coordinator, the hosts are those of this one slice.
+  std::optional<int> own_slice = {};
+  StringList coordinator = {};
   std::optional<int> processes_per_host = {};
   std::optional<int> chips_per_job = {};
   Maybe<Bounds> job_bounds = {};
+  Maybe<NumberList> chips = {};
+  Maybe<ShortText> subslice = {};
+  Maybe<NumberList> worker_map = {};
   // Two arrays, because g++ 12 cannot copy an array of std::optional at compile time.
   int ports[port_kinds] = {};
   bool has_port[port_kinds] = {};
-  const Variable* extras = nullptr;
-  std::size_t extra_count = 0;
+  bool has_unknown_port = false;
+  VariableList extras = {};
+  StringList unset = {};
+  Copies copies = {};
 
   [[nodiscard]] constexpr int slices() const { return num_slices.value_or(1); }
-  [[nodiscard]] constexpr int total_hosts() const { return slices() * slice.hosts(); }
+  /// The slices whose hosts are given.
+  [[nodiscard]] constexpr int listed_slices() const { return own_slice ? 1 : slices(); }
+  [[nodiscard]] constexpr int listed_hosts() const { return listed_slices() * slice.hosts(); }
   [[nodiscard]] constexpr std::optional<int> port(Port kind) const {
     const auto index = static_cast<std::size_t>(kind);
     return has_port[index] ? std::optional<int>{ports[index]} : std::nullopt;
+  }
+  [[nodiscard]] constexpr int chip(std::size_t index) const { return chips->at(index, copies); }
+  [[nodiscard]] constexpr int process_index_of(int worker) const {
+    return worker_map->at(static_cast<std::size_t>(worker), copies);
   }
 };
 
@@ -131,16 +61,24 @@ namespace detail {
 constexpr const JobSettings& settings_of(const Job& job);
 }  // namespace detail
 
-/// A slice, a profile and hosts. Each setter returns a changed copy. A Job only views the hosts and variables
-/// that it is given; the plan copies them.
+/// A slice, a profile and hosts. Each setter returns a changed copy. A Job views the containers that it is
+/// given, and copies braced lists, up to 4 KiB in all; the plan copies everything.
 class Job {
   using Settings = detail::JobSettings;
+  using Strings = std::initializer_list<std::string_view>;
 
-  // Ahead of its callers, or clang cannot evaluate it at compile time.
+  // Ahead of their callers, or clang cannot evaluate them at compile time.
   template <class Member, class Value>
   [[nodiscard]] constexpr Job with(Member Settings::*member, Value value) const {
     Job job = *this;
     job.settings_.*member = Member{value};
+    return job;
+  }
+
+  template <class List, class Member, class Items>
+  [[nodiscard]] constexpr Job with_copy(Member Settings::*member, const Items& items) const {
+    Job job = *this;
+    job.settings_.*member = Member{List::copying(items, job.settings_.copies)};
     return job;
   }
 
@@ -149,21 +87,38 @@ class Job {
 
   [[nodiscard]] constexpr Job profile(Profile value) const { return with(&Settings::profile, value); }
 
-  /// Names or IPv4 addresses in worker order, slice after slice: a comma list, or an array or vector of
-  /// strings. One host defaults to localhost, and `split` needs none.
+  /// Names or IPv4 addresses in worker order, slice after slice: a comma list, or a container of strings. One
+  /// host defaults to localhost, and `split` needs none.
   template <class Hosts>
   [[nodiscard]] constexpr Job hosts(Hosts&& list) const {
-    return with(&Settings::hosts, detail::HostList::of(static_cast<Hosts&&>(list)));
+    static_assert(!detail::is_dying_owner<Hosts>,
+                  "tputopo: a Job views its hosts, so keep them in a variable");
+    return with(&Settings::hosts, detail::StringList::viewing(list));
+  }
+  [[nodiscard]] constexpr Job hosts(Strings list) const {
+    return with_copy<detail::StringList>(&Settings::hosts, list);
   }
 
   /// `xrt_node`: the TPU hosts, one for each client in hosts().
   template <class Hosts>
   [[nodiscard]] constexpr Job service_hosts(Hosts&& list) const {
-    return with(&Settings::service_hosts, detail::HostList::of(static_cast<Hosts&&>(list)));
+    static_assert(!detail::is_dying_owner<Hosts>,
+                  "tputopo: a Job views its hosts, so keep them in a variable");
+    return with(&Settings::service_hosts, detail::StringList::viewing(list));
+  }
+  [[nodiscard]] constexpr Job service_hosts(Strings list) const {
+    return with_copy<detail::StringList>(&Settings::service_hosts, list);
   }
 
   /// Multislice. Giving it, even as 1, adds the MEGASCALE variables, as GKE does.
   [[nodiscard]] constexpr Job num_slices(int count) const { return with(&Settings::num_slices, count); }
+
+  /// Multislice, for a scheduler that knows only its own slice: hosts() are those of slice `slice_id`, the
+  /// plan has only that slice's blocks, and `host` is worker 0 of slice 0.
+  [[nodiscard]] constexpr Job coordinator(std::string_view host, int slice_id) const {
+    return with_copy<detail::StringList>(&Settings::coordinator, Strings{host})
+        .with(&Settings::own_slice, slice_id);
+  }
 
   /// `host` on tpu7x may have 2. Any other count than the profile's own is refused, with what would work.
   [[nodiscard]] constexpr Job processes_per_host(int count) const {
@@ -171,25 +126,64 @@ class Job {
   }
 
   /// `split`: the chips of each independent job; 1 by default.
-  [[nodiscard]] constexpr Job chips_per_job(int chips) const { return with(&Settings::chips_per_job, chips); }
+  [[nodiscard]] constexpr Job chips_per_job(int count) const { return with(&Settings::chips_per_job, count); }
 
   /// `split`: the shape of each job's chips, in place of the one that public launchers use.
   [[nodiscard]] constexpr Job job_bounds(Bounds bounds) const { return with(&Settings::job_bounds, bounds); }
 
+  /// `split`: one job, on exactly these chips of the host.
+  template <class Numbers = std::initializer_list<int>>
+  [[nodiscard]] constexpr Job chips(const Numbers& indexes) const {
+    return with_copy<detail::NumberList>(&Settings::chips, indexes);
+  }
+
+  /// Runs each tile of this shape as a slice of its own. It needs worker_map().
+  [[nodiscard]] constexpr Job subslice(std::string_view shape) const {
+    return with(&Settings::subslice, ShortText{shape});
+  }
+
+  /// The process index of each worker, which says where its host is: an array or vector of int.
+  template <class Numbers>
+  [[nodiscard]] constexpr Job worker_map(Numbers&& process_indexes) const {
+    static_assert(!detail::is_dying_owner<Numbers>,
+                  "tputopo: a Job views its worker map, so keep it in a variable");
+    return with(&Settings::worker_map, detail::NumberList::viewing(process_indexes));
+  }
+  [[nodiscard]] constexpr Job worker_map(std::initializer_list<int> process_indexes) const {
+    return with_copy<detail::NumberList>(&Settings::worker_map, process_indexes);
+  }
+
   [[nodiscard]] constexpr Job port(Port kind, int number) const {
+    const auto index = static_cast<std::size_t>(kind);
+    if (index >= detail::port_kinds) return with(&Settings::has_unknown_port, true);
     Job job = *this;
-    job.settings_.ports[static_cast<std::size_t>(kind)] = number;
-    job.settings_.has_port[static_cast<std::size_t>(kind)] = true;
+    job.settings_.ports[index] = number;
+    job.settings_.has_port[index] = true;
     return job;
   }
 
-  /// An array or vector of Variable to add to every block. One that the profile also has overrides it, with a
-  /// note. Of two with one name, the later wins.
+  /// Variables to add to every block: a map, or a container of Variable or of pairs. One that the profile
+  /// also has overrides it, with a note. Of two with one name, the later wins.
   template <class Variables>
   [[nodiscard]] constexpr Job extra_variables(Variables&& variables) const {
     static_assert(!detail::is_dying_owner<Variables>,
                   "tputopo: a Job views its extra variables, so keep them in a variable");
-    return with(&Settings::extras, std::data(variables)).with(&Settings::extra_count, std::size(variables));
+    return with(&Settings::extras, detail::VariableList::viewing(variables));
+  }
+  /// This form copies, so a value may be computed in place: `{{"SEED", std::to_string(seed)}}`.
+  [[nodiscard]] constexpr Job extra_variables(std::initializer_list<Variable> variables) const {
+    return with_copy<detail::VariableList>(&Settings::extras, variables);
+  }
+
+  /// Names to leave out of every block, and to unset: a comma list, or a container of strings.
+  template <class Names>
+  [[nodiscard]] constexpr Job unset(Names&& names) const {
+    static_assert(!detail::is_dying_owner<Names>,
+                  "tputopo: a Job views the names to unset, so keep them in a variable");
+    return with(&Settings::unset, detail::StringList::viewing(names));
+  }
+  [[nodiscard]] constexpr Job unset(Strings names) const {
+    return with_copy<detail::StringList>(&Settings::unset, names);
   }
 
  private:
@@ -200,4 +194,4 @@ class Job {
 
 constexpr const detail::JobSettings& detail::settings_of(const Job& job) { return job.settings_; }
 
-}  // namespace tputopo
+TPUTOPO_END_NAMESPACE

@@ -6,22 +6,48 @@
 
 #include "tputopo/core/fixed_list.hpp"
 #include "tputopo/core/hosts.hpp"
-#include "tputopo/env/job.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+
+/// A port that a profile lets you move. Defaults are the launchers' own.
+enum class Port {
+  base,             ///< The first of the runtime's ports on each host.
+  mesh_service,     ///< XRT's mesh service.
+  service,          ///< XRT's TPU server.
+  master,           ///< torch.distributed's store.
+  megascale,        ///< The first multislice port.
+  metrics,          ///< The first of the runtime's metrics ports.
+  jax_coordinator,  ///< JAX's coordination service.
+};
+
+namespace detail {
+
+struct PortNames {
+  std::string_view name;
+  std::string_view in_prose;
+};
 
 // In the order of Port.
-inline constexpr std::string_view port_names[port_kinds] = {
-    "base port",      "mesh service port", "service port",        "master port",
-    "megascale port", "metrics port",      "JAX coordinator port"};
+inline constexpr PortNames port_names[] = {
+    {"base", "base port"},
+    {"mesh-service", "mesh service port"},
+    {"service", "service port"},
+    {"master", "master port"},
+    {"megascale", "megascale port"},
+    {"metrics", "metrics port"},
+    {"jax-coordinator", "JAX coordinator port"},
+};
 
-constexpr std::string_view name_of(Port port) { return port_names[static_cast<std::size_t>(port)]; }
+inline constexpr std::size_t port_kinds = std::size(port_names);
+
+constexpr std::string_view in_prose(Port port) { return port_names[static_cast<std::size_t>(port)].in_prose; }
+
+enum class Listener { each_host, elsewhere };
 
 class PortClaims {
  public:
-  /// `shared` is false for a port on other machines than the job's hosts.
-  constexpr void claim(Port kind, int first, int count, bool shared) {
-    claims_.push_back({kind, first, first + count - 1, shared});
+  constexpr void claim(Port kind, int first, int count, Listener listener) {
+    claims_.push_back({kind, first, first + count - 1, listener == Listener::each_host});
   }
 
   [[nodiscard]] constexpr bool has(Port kind) const {
@@ -64,7 +90,7 @@ class PortClaims {
   };
 
   static constexpr Text<60> text_of(const Claim& claim) {
-    Text<60> text{"the ", name_of(claim.kind)};
+    Text<60> text{"the ", in_prose(claim.kind)};
     if (claim.last == claim.first) text.write({" ", claim.first});
     if (claim.last != claim.first) text.write({" range ", claim.first, " to ", claim.last});
     return text;
@@ -73,4 +99,14 @@ class PortClaims {
   FixedList<Claim, port_kinds> claims_;
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+
+/// Every Port.
+inline constexpr auto all_ports = detail::enumerators<Port, detail::port_kinds>();
+
+/// The port's name on the command line, less its "-port": "base", "jax-coordinator".
+constexpr std::string_view name_of(Port port) {
+  return detail::port_names[static_cast<std::size_t>(port)].name;
+}
+
+TPUTOPO_END_NAMESPACE

@@ -34,28 +34,70 @@ constexpr MaybeError validate_slice_count(int slices) {
   return Error{ErrorCode::out_of_range, {"a job has 1 to ", most_slices, " slices, not ", slices}};
 }
 
-constexpr MaybeError validate_settings(const JobSettings& job) {
+/// Refuses a setting that only profiles with `trait` take.
+constexpr MaybeError require_trait(const JobSettings& job, bool ProfileSpec::*trait, std::string_view lack) {
   const ProfileSpec& spec = spec_of(job.profile);
-  if (job.num_slices && !spec.multislice) {
+  if (spec.*trait) return none;
+  return Error{ErrorCode::unsupported,
+               {"the ", spec.name, " profile has no ", lack, "; use ", profiles_with(trait)}};
+}
+
+constexpr MaybeError validate_traits(const JobSettings& job) {
+  if (const MaybeError error =
+          job.num_slices ? require_trait(job, &ProfileSpec::multislice, "multislice") : none)
+    return error;
+  if (const MaybeError error =
+          job.subslice ? require_trait(job, &ProfileSpec::subslices, "sub-slices") : none)
+    return error;
+  const ProfileSpec& spec = spec_of(job.profile);
+  if ((job.chips_per_job || job.job_bounds || job.chips) && !spec.independent_jobs) {
     return Error{ErrorCode::unsupported,
-                 {"the ", spec.name, " profile has no multislice; use host, pjrt or torch-tpu"}};
+                 {"chips, chips per job and job bounds need the ",
+                  profiles_with(&ProfileSpec::independent_jobs), " profile, not ", spec.name}};
   }
+  if (job.service_hosts.size() != 0 && !spec.service_hosts) {
+    return Error{
+        ErrorCode::unsupported,
+        {"service hosts need the ", profiles_with(&ProfileSpec::service_hosts), " profile, not ", spec.name}};
+  }
+  return none;
+}
+
+constexpr MaybeError validate_slices(const JobSettings& job) {
   if (const MaybeError error = validate_slice_count(job.slices())) return error;
-  if ((job.chips_per_job || job.job_bounds) && job.profile != Profile::split) {
+  if (job.own_slice && !job.num_slices)
+    return Error{ErrorCode::invalid_option, {"a coordinator needs the number of slices too"}};
+  if (job.own_slice && !in_range(*job.own_slice, job.slices()))
+    return out_of_range("slice id", *job.own_slice, job.slices());
+  if (job.own_slice && job.coordinator.size() != 1)
+    return Error{ErrorCode::invalid_host, {"the coordinator is a list; give one host, worker 0 of slice 0"}};
+  if (job.subslice && job.num_slices) {
+    return Error{
+        ErrorCode::invalid_option,
+        {"each sub-slice is a job of its own, so there is no multislice; leave the number of slices out"}};
+  }
+  if (job.worker_map && job.slices() > 1)
+    return Error{ErrorCode::invalid_option,
+                 {"a worker map describes one slice; leave it out of a multislice job"}};
+  return none;
+}
+
+constexpr MaybeError validate_settings(const JobSettings& job) {
+  if (!all_profiles.contains(job.profile) || job.has_unknown_port)
     return Error{ErrorCode::unsupported,
-                 {"chips per job and job bounds need the split profile, not ", spec.name}};
+                 {"this release has no such profile or port; use a value of the enum"}};
+  if (job.copies.overflowed()) {
+    return Error{ErrorCode::capacity,
+                 {"a job copies up to ", Copies::capacity,
+                  " bytes of braced lists; keep a longer list in a container"}};
   }
-  if (job.service_hosts.size() != 0 && job.profile != Profile::xrt_node) {
-    return Error{ErrorCode::unsupported, {"service hosts need the xrt-node profile, not ", spec.name}};
-  }
-  for (std::size_t kind = 0; kind < port_kinds; ++kind) {
-    if (job.has_port[kind] && !is_port(job.ports[kind])) {
+  if (const MaybeError error = validate_traits(job)) return error;
+  if (const MaybeError error = validate_slices(job)) return error;
+  for (const Port kind : all_ports) {
+    if (const std::optional<int> port = job.port(kind); port && !is_port(*port)) {
       return Error{ErrorCode::invalid_port,
-                   {"the ", port_names[kind], " must be 1 to ", highest_port, ", not ", job.ports[kind]}};
+                   {"the ", in_prose(kind), " must be 1 to ", highest_port, ", not ", *port}};
     }
-  }
-  for (std::size_t i = 0; i < job.extra_count; ++i) {
-    if (const MaybeError error = validate_variable(job.extras[i])) return error;
   }
   return none;
 }
@@ -77,8 +119,8 @@ constexpr Error wrong_process_count(const JobSettings& job, int wanted, int actu
              ". Use one process per chip: the pjrt profile for one job, or split for independent jobs"}};
   }
   Text<200> remedy{"a host of ", slice.name(), " can have 1 (the host profile)"};
-  if (row.has(chiplets) && most > 2) remedy.write({", 2 (host)"});
-  if (most > 1) remedy.write({" or ", most, " (pjrt", row.has(torch_tpu) ? ", torch-tpu)" : ")"});
+  if (row.has(Feature::chiplets) && most > 2) remedy.write({", 2 (host)"});
+  if (most > 1) remedy.write({" or ", most, " (pjrt", row.has(Feature::torch_tpu) ? ", torch-tpu)" : ")"});
   return {ErrorCode::unsupported,
           {"the ", spec_of(job.profile).name, " profile has ", Counted{actual, "process"},
            " on each host here, not ", wanted, "; ", remedy,
@@ -86,40 +128,94 @@ constexpr Error wrong_process_count(const JobSettings& job, int wanted, int actu
 }
 
 constexpr MaybeError validate_host_counts(const JobSettings& job) {
-  const auto needed = static_cast<std::size_t>(job.total_hosts());
-  const bool xrt = job.profile == Profile::xrt || job.profile == Profile::xrt_node;
-  const bool optional = job.profile == Profile::split || (needed == 1 && !xrt);
+  const ProfileSpec& spec = spec_of(job.profile);
+  const auto needed = static_cast<std::size_t>(job.listed_hosts());
+  const bool optional =
+      spec.independent_jobs || (job.slices() * job.slice.hosts() == 1 && !spec.needs_lone_host);
   const std::size_t given = job.hosts.size();
   if (given != needed && (given != 0 || !optional)) {
     Text<80> subject{job.slice.name(), " needs "};
-    if (job.slices() > 1) subject = {job.slices(), " slices of ", job.slice.name(), " need "};
-    Text<120> hint{"list them in worker order", job.slices() > 1 ? ", slice after slice" : ""};
-    if (needed == 1 && given == 0) hint = {"XRT uses a host's address even when it is alone"};
-    if (job.slice.chips_per_host() == most_chips_per_host && given == 2 * needed) {
-      hint = {"for the layout with two hosts, give 4 chips per host"};
+    if (job.listed_slices() > 1) subject = {job.slices(), " slices of ", job.slice.name(), " need "};
+    Text<120> hint{"list them in worker order", job.listed_slices() > 1 ? ", slice after slice" : ""};
+    if (needed == 1 && given == 0)
+      hint = {"the ", spec.name, " profile uses a host's address even when it is alone"};
+    if (has_two_layouts(job.slice) && job.slice.hosts() == 1 && given == 2 * needed) {
+      hint = {"for the layout with two hosts, give ", usual_chips_per_host(row_of(job.slice)),
+              " chips per host"};
     }
     return Error{ErrorCode::host_count,
-                 {subject, Counted{job.total_hosts(), "host"}, ", but ", given, given == 1 ? " was" : " were",
-                  " given; ", hint}};
+                 {subject, Counted{job.listed_hosts(), "host"}, ", but ", given,
+                  given == 1 ? " was" : " were", " given; ", hint}};
   }
-  if (job.profile == Profile::xrt_node && job.service_hosts.size() != needed) {
+  if (spec.service_hosts && job.service_hosts.size() != needed) {
     return Error{ErrorCode::host_count,
-                 {job.slice.name(), " needs ", Counted{job.total_hosts(), "service host"},
-                  " under xrt-node, one for each client, not ", job.service_hosts.size()}};
+                 {job.slice.name(), " needs ", Counted{job.listed_hosts(), "service host"}, " under ",
+                  spec.name, ", one for each client, not ", job.service_hosts.size()}};
   }
   return none;
 }
 
-/// Everything but the hosts' names and the ports that the profile claims. Gives the processes per host.
-constexpr Result<int> validate_job(const JobSettings& job) {
+/// Everything but the contents of its lists, and the ports that the profile claims.
+constexpr Result<ValidJob> validate_job(const JobSettings& job) {
   if (const MaybeError error = validate_settings(job)) return *error;
-  const Result<int> processes = spec_of(job.profile).processes_per_host(job);
-  if (!processes) return processes;
+  ValidJob valid{&job, &spec_of(job.profile)};
+  const Result<int> processes = valid.spec->processes_per_host(job);
+  if (!processes) return processes.error();
+  valid.processes_per_host = *processes;
   if (job.processes_per_host && *job.processes_per_host != *processes) {
     return wrong_process_count(job, *job.processes_per_host, *processes);
   }
+  if (job.subslice) {
+    const Result<Tiling> tiling = make_tiling(job.slice, *job.subslice);
+    if (!tiling) return tiling.error();
+    valid.tiling = Maybe<Tiling>{*tiling};
+    if (!job.worker_map) {
+      return Error{ErrorCode::invalid_worker_map,
+                   {"sub-slices need a worker map, because a worker id says nothing of where a host is"}};
+    }
+  }
   if (const MaybeError error = validate_host_counts(job)) return *error;
-  return processes;
+  return valid;
+}
+
+/// `holders` is a zero for each host.
+constexpr MaybeError validate_worker_map(const JobSettings& job, std::uint32_t* holders) {
+  const int hosts = job.slice.hosts();
+  if (job.worker_map->size() != static_cast<std::size_t>(hosts)) {
+    return Error{
+        ErrorCode::invalid_worker_map,
+        {"the worker map has ", Counted{static_cast<long long>(job.worker_map->size()), "worker"}, ", but ",
+         job.slice.name(), " has ", hosts, "; make the map again, on every worker at once"}};
+  }
+  for (int worker = 0; worker < hosts; ++worker) {
+    const int process = job.process_index_of(worker);
+    if (!in_range(process, hosts)) {
+      return Error{ErrorCode::invalid_worker_map,
+                   {"the worker map gives worker ", worker, " the process index ", process, ", but ",
+                    job.slice.name(), " has 0 to ", hosts - 1, "; make the map on this slice"}};
+    }
+    if (holders[process] != 0) {
+      return Error{
+          ErrorCode::invalid_worker_map,
+          {"the worker map is no permutation: workers ", static_cast<int>(holders[process] - 1), " and ",
+           worker, " both have the process index ", process, "; make it again, with all hosts in one job"}};
+    }
+    holders[process] = static_cast<std::uint32_t>(worker + 1);
+  }
+  return none;
+}
+
+constexpr MaybeError validate_coordinator(const ValidJob& job) {
+  const std::string_view fault = host_fault(job.coordinator);
+  if (!fault.empty())
+    return Error{ErrorCode::invalid_host, {"the coordinator ", Quoted{job.coordinator}, " ", fault}};
+  for (std::size_t i = 0; i < job.settings->hosts.size() && *job.settings->own_slice != 0; ++i) {
+    if (!equal_ignoring_case(job.hosts[i], job.coordinator)) continue;
+    return Error{ErrorCode::invalid_option,
+                 {"the coordinator ", Quoted{job.coordinator}, " is a host of slice ",
+                  *job.settings->own_slice, "; give worker 0 of slice 0"}};
+  }
+  return none;
 }
 
 /// `slots` is hash_slots(count) zeros.
@@ -135,11 +231,11 @@ constexpr MaybeError validate_hosts(const std::string_view* hosts, std::size_t c
 }
 
 constexpr MaybeError validate_ports(const JobSettings& job, const PortClaims& claims) {
-  for (std::size_t kind = 0; kind < port_kinds; ++kind) {
-    if (job.has_port[kind] && !claims.has(static_cast<Port>(kind))) {
+  for (const Port kind : all_ports) {
+    if (job.port(kind) && !claims.has(kind)) {
       return Error{ErrorCode::unsupported,
-                   {"nothing in this job uses the ", port_names[kind], " under the ",
-                    spec_of(job.profile).name, " profile; leave it out"}};
+                   {"nothing in this job uses the ", in_prose(kind), " under the ", spec_of(job.profile).name,
+                    " profile; leave it out"}};
     }
   }
   return claims.validate();

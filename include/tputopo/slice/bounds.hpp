@@ -6,7 +6,7 @@
 #include "tputopo/core/maybe.hpp"
 #include "tputopo/core/text.hpp"
 
-namespace tputopo {
+TPUTOPO_BEGIN_NAMESPACE
 
 /// The extent of a mesh along each axis. A 2D mesh has z = 1.
 struct Bounds {
@@ -25,7 +25,7 @@ struct Bounds {
   friend constexpr Bounds operator/(Bounds a, Bounds b) { return {a.x / b.x, a.y / b.y, a.z / b.z}; }
 
   template <class Traits>
-  friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out, Bounds bounds) {
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, Bounds bounds) {
     return out << bounds.text();
   }
 };
@@ -43,6 +43,11 @@ struct Wrap {
 
   friend constexpr bool operator==(Wrap a, Wrap b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
   friend constexpr bool operator!=(Wrap a, Wrap b) { return !(a == b); }
+
+  template <class Traits>
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, Wrap wrap) {
+    return out << wrap.text();
+  }
 };
 
 namespace detail {
@@ -50,6 +55,15 @@ namespace detail {
 /// No axis of any slice is longer. The cap is xpk's, and it explains the sizes that MaxText and SkyPilot
 /// lack.
 inline constexpr int longest_axis = 256;
+
+/// Whether boxes of `part` fill `whole` exactly.
+constexpr bool divides(Bounds part, Bounds whole) {
+  return whole.x % part.x == 0 && whole.y % part.y == 0 && whole.z % part.z == 0;
+}
+
+constexpr bool fits_in(Bounds part, Bounds whole) {
+  return part.x <= whole.x && part.y <= whole.y && part.z <= whole.z;
+}
 
 /// Bounds as written, with how many fields were given. A fourth counts the devices of a chip.
 struct Extents {
@@ -84,4 +98,4 @@ constexpr ShortText topology_text(Bounds bounds, int axes) {
 }
 
 }  // namespace detail
-}  // namespace tputopo
+TPUTOPO_END_NAMESPACE

@@ -4,9 +4,9 @@
 #include <string_view>
 
 #include "tputopo/core/result.hpp"
-#include "tputopo/slice/facts.hpp"
+#include "tputopo/slice/slice.hpp"
 
-namespace tputopo {
+TPUTOPO_BEGIN_NAMESPACE
 
 /// The position of a chip in its slice, from 0 on each axis.
 struct Coords {
@@ -16,6 +16,11 @@ struct Coords {
 
   friend constexpr bool operator==(Coords a, Coords b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
   friend constexpr bool operator!=(Coords a, Coords b) { return !(a == b); }
+
+  template <class Traits>
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, Coords at) {
+    return out << '(' << at.x << ',' << at.y << ',' << at.z << ')';
+  }
 };
 
 /// One entry of `jax.devices()`, with one process per host.
@@ -25,6 +30,23 @@ struct Device {
   int process_index = 0;
   Coords coords;
   int core_on_chip = 0;
+
+  /// As JAX prints it.
+  [[nodiscard]] constexpr Text<127> text() const {
+    return {"TpuDevice(id=", id,  ", process_index=", process_index,      ", coords=(", coords.x, ",",
+            coords.y,        ",", coords.z,           "), core_on_chip=", core_on_chip, ")"};
+  }
+
+  friend constexpr bool operator==(const Device& a, const Device& b) {
+    return a.id == b.id && a.process_index == b.process_index && a.coords == b.coords &&
+           a.core_on_chip == b.core_on_chip;
+  }
+  friend constexpr bool operator!=(const Device& a, const Device& b) { return !(a == b); }
+
+  template <class Traits>
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Device& device) {
+    return out << device.text();
+  }
 };
 
 namespace detail {
@@ -85,10 +107,10 @@ constexpr Result<Device> local_device(const Slice& slice, int process_index, int
 
 /// Where no public listing confirms the order for a slice like this, a sentence that says so; else empty.
 constexpr std::string_view device_order_caveat(const Slice& slice) {
-  if (!detail::row_of(slice).has(detail::known_order)) {
+  if (!detail::row_of(slice).has(detail::Feature::known_order)) {
     return "the device order is not established for this generation: no complete listing is public";
   }
-  if (slice.generation() == Generation::v5e && slice.chips() == detail::most_chips_per_host) {
+  if (detail::row_of(slice).has(detail::Feature::may_transpose) && detail::has_two_layouts(slice)) {
     return "the device order is not established for an 8-chip v5e: the runtime may report it as 4x2, not 2x4";
   }
   if (slice.hosts() > 4) {
@@ -98,4 +120,4 @@ constexpr std::string_view device_order_caveat(const Slice& slice) {
   return {};
 }
 
-}  // namespace tputopo
+TPUTOPO_END_NAMESPACE

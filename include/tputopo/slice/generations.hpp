@@ -1,104 +1,265 @@
-// Every fact that differs between generations. docs/slices.md names the source of each column.
+// The generations, a row each. A new one is an enumerator, a function and its place in the table.
+// The tags in the comments are the sources that docs/slices.md lists.
 #pragma once
 
 #include <cstddef>
 #include <string_view>
 
-#include "tputopo/slice/bounds.hpp"
+#include "tputopo/core/fixed_list.hpp"
+#include "tputopo/slice/generation_row.hpp"
 
-namespace tputopo {
+TPUTOPO_BEGIN_NAMESPACE
 
 /// A TPU generation.
-enum class Generation : unsigned char { v2, v3, v4, v5e, v5p, v6e, tpu7x };
+enum class Generation : unsigned char { v2, v3, v4, v5e, v5p, v6e, tpu7x, tpu7 };
 
 namespace detail {
 
-enum Feature : unsigned {
-  twist = 1U << 0U,            ///< Twisted tori can be ordered.
-  full_axis_wraps = 1U << 1U,  ///< 2D, and an axis of 16 chips wraps.
-  eight_chip_host = 1U << 2U,  ///< The 8-chip slice can be one VM.
-  chiplets = 1U << 3U,         ///< Each core is a PCI function that a process can own.
-  xrt_on_vm = 1U << 4U,        ///< xla_dist ran it as a TPU VM.
-  xrt_on_node = 1U << 5U,      ///< xla_dist ran it as a TPU Node.
-  torch_tpu = 1U << 6U,        ///< torch_tpu supports it.
-  multislice = 1U << 7U,       ///< Google documents multislice for it.
-  known_pair = 1U << 8U,       ///< Several launchers agree on the bounds of two neighbouring chips.
-  pair_along_x = 1U << 9U,     ///< On a 4-chip host, chips 0 and 1 are neighbours along x, not y.
-  known_order = 1U << 10U,     ///< A complete device listing of this generation or its twin is public.
-  gke_only = 1U << 11U,        ///< Google's documentation does not offer it through the Cloud TPU API.
-};
+inline constexpr std::string_view generic_runtime_version = "tpu-ubuntu2204-base";
 
-/// A GKE accelerator label with its family of machine types, which end in -1t, -4t or -8t.
-struct GkeNames {
-  std::string_view label;
-  std::string_view machine_family;
-};
+// Shapes: xla_dist. Speeds: JAX.
+constexpr GenerationRow v2_row() {
+  GenerationRow row;
+  row.id = Generation::v2;
+  row.name = row.prefix = row.api_type = "v2";
+  row.device_kinds = "TPU v2";
+  row.cores_per_chip = row.devices_per_chip = 2;
+  row.hbm_gib = 16;
+  row.hbm_gb_per_s = 716;
+  row.bf16_tflops = 46;
+  row.pci_device = 0x27;
+  row.axes = 2;
+  row.offer({{2, 2}, {4, 4}, {8, 8}, {8, 16}, {16, 16}});
+  row.host.chips = {2, 2, 1};
+  row.runtime_version = generic_runtime_version;
+  row.fixed_orders = FixedOrders::trays;
+  row.add({Feature::xrt_on_vm, Feature::xrt_on_node, Feature::known_pair, Feature::known_order});
+  return row;
+}
 
-struct GenerationRow {
-  Generation id;
-  std::string_view name;
-  std::string_view prefix;   ///< What the platform writes before the size.
-  std::string_view aliases;  ///< Other spellings, comma separated, without a leading "tpu".
-  int axes;
-  int cores_per_chip;
-  int devices_per_chip;
-  int hbm_gib;
-  unsigned small_sizes;  ///< The chip counts, all powers of two, that have one fixed shape; a bit each.
-  int most_cubes;        ///< The largest slice in 4x4x4 cubes; 0 for a 2D generation.
-  unsigned features;
-  GkeNames gke;
-  GkeNames gke_one_host;        ///< Names that exist for one-host slices only.
-  std::string_view api_type;    ///< gcloud's --type.
-  std::string_view vm_runtime;  ///< gcloud's --version.
+// Shapes: xla_dist, GKE. Speeds: Docs. Hosts: the autoscaler.
+constexpr GenerationRow v3_row() {
+  GenerationRow row;
+  row.id = Generation::v3;
+  row.name = row.prefix = row.api_type = "v3";
+  row.device_kinds = "TPU v3";
+  row.cores_per_chip = row.devices_per_chip = 2;
+  row.hbm_gib = 32;
+  row.hbm_gb_per_s = 900;
+  row.bf16_tflops = 123;
+  row.pci_device = 0x27;
+  row.axes = 2;
+  row.offer({{2, 2}, {4, 4}, {4, 8}, {8, 8}, {8, 16}, {16, 16}, {16, 32}, {32, 32}});
+  row.host = {{2, 2, 1}, /*vcpus=*/48, /*memory_gb=*/340};
+  row.lone_hosts[0] = {{2, 2, 1}, /*vcpus=*/96, /*memory_gb=*/340};
+  row.gke = {"tpu-v3-slice", "ct3p-hightpu"};
+  row.gke_one_host = {"tpu-v3-device", "ct3-hightpu"};
+  row.needs_one_host_names = true;
+  row.runtime_version = generic_runtime_version;
+  row.fixed_orders = FixedOrders::trays;
+  row.add({Feature::xrt_on_vm, Feature::xrt_on_node, Feature::known_pair, Feature::known_order});
+  return row;
+}
 
-  [[nodiscard]] constexpr bool has(Feature feature) const { return (features & feature) != 0; }
-};
+// Shapes and speeds: Docs. Hosts: the autoscaler.
+constexpr GenerationRow v4_row() {
+  GenerationRow row;
+  row.id = Generation::v4;
+  row.name = row.prefix = row.compiler_prefix = row.api_type = "v4";
+  row.device_kinds = "TPU v4";
+  row.pathways_prefix = "tpuv4";
+  row.cores_per_chip = 2;
+  row.devices_per_chip = 1;
+  row.hbm_gib = 32;
+  row.hbm_gb_per_s = 1200;
+  row.bf16_tflops = 275;
+  row.pci_device = 0x5e;
+  row.axes = 3;
+  row.offer({{2, 2, 1}, {2, 2, 2}, {2, 2, 4}, {2, 4, 4}});
+  row.most_cubes = 64;
+  row.host = {{2, 2, 1}, /*vcpus=*/240, /*memory_gb=*/407};
+  row.gke = {"tpu-v4-podslice", "ct4p-hightpu"};
+  row.runtime_version = generic_runtime_version;
+  row.add(
+      {Feature::twist, Feature::xrt_on_vm, Feature::multislice, Feature::known_pair, Feature::known_order});
+  return row;
+}
 
-// In the order of Generation.
-// clang-format off
+// Shapes and speeds: Docs. Hosts: the autoscaler.
+constexpr GenerationRow v5e_row() {
+  GenerationRow row;
+  row.id = Generation::v5e;
+  row.name = row.compiler_prefix = "v5e";
+  row.prefix = row.api_type = "v5litepod";
+  row.aliases = "v5lite,v5lite_pod";
+  row.device_kinds = "TPU v5 lite,TPU v5e";
+  row.pathways_prefix = "tpuv5e";
+  row.cores_per_chip = row.devices_per_chip = 1;
+  row.hbm_gib = 16;
+  row.hbm_gb_per_s = 819;
+  row.bf16_tflops = 197;
+  row.pci_device = 0x63;
+  row.axes = 2;
+  row.offer({{1, 1}, {2, 2}, {2, 4}, {4, 4}, {4, 8}, {8, 8}, {8, 16}, {16, 16}});
+  row.ring_length = 16;
+  row.host = {{2, 2, 1}, /*vcpus=*/112, /*memory_gb=*/192};
+  row.lone_hosts[0] = {{1, 1, 1}, /*vcpus=*/24, /*memory_gb=*/48};
+  row.lone_hosts[1] = {{2, 4, 1}, /*vcpus=*/224, /*memory_gb=*/384, "tpuv5e1t"};
+  row.gke = {"tpu-v5-lite-podslice", "ct5lp-hightpu"};
+  row.gke_one_host = {"tpu-v5-lite-device", "ct5l-hightpu"};
+  row.api_type_is_alpha = true;
+  row.runtime_version = "v2-alpha-tpuv5-lite";
+  row.fixed_orders = FixedOrders::small_planes;
+  row.add({Feature::torch_tpu, Feature::multislice, Feature::pair_along_x, Feature::known_order,
+           Feature::may_transpose, Feature::needs_own_runtime});
+  return row;
+}
+
+// Shapes, speeds and hosts: Docs. Sizes past those on sale: MaxText, xpk.
+constexpr GenerationRow v5p_row() {
+  GenerationRow row;
+  row.id = Generation::v5p;
+  row.name = row.prefix = row.api_type = "v5p";
+  row.device_kinds = "TPU v5,TPU v5p";
+  row.pathways_prefix = "tpuv5";
+  row.compiler_prefix = "v5";
+  row.cores_per_chip = 2;
+  row.devices_per_chip = 1;
+  row.hbm_gib = 95;
+  row.hbm_gb_per_s = 2765;
+  row.bf16_tflops = 459;
+  row.pci_device = 0x62;
+  row.axes = 3;
+  row.offer({{2, 2, 1}, {2, 2, 2}, {2, 2, 4}, {2, 4, 4}});
+  row.most_cubes = 140;
+  row.cubes_on_sale = 96;
+  row.host = {{2, 2, 1}, /*vcpus=*/208, /*memory_gb=*/448};
+  row.gke = {"tpu-v5p-slice", "ct5p-hightpu"};
+  row.api_type_is_alpha = true;
+  row.runtime_version = "v2-alpha-tpuv5";
+  row.fixed_orders = FixedOrders::small_cube;
+  row.add({Feature::twist, Feature::torch_tpu, Feature::needs_own_runtime, Feature::multislice,
+           Feature::known_pair, Feature::known_order});
+  return row;
+}
+
+// Shapes, speeds and hosts: Docs.
+constexpr GenerationRow v6e_row() {
+  GenerationRow row;
+  row.id = Generation::v6e;
+  row.name = row.prefix = row.compiler_prefix = row.api_type = "v6e";
+  row.device_kinds = "TPU v6 lite,TPU v6e";
+  row.pathways_prefix = "tpuv6e";
+  row.cores_per_chip = row.devices_per_chip = 1;
+  row.hbm_gib = 32;
+  row.hbm_gb_per_s = 1638;
+  row.bf16_tflops = 918;
+  row.pci_device = 0x6f;
+  row.axes = 2;
+  row.offer({{1, 1}, {2, 2}, {2, 4}, {4, 4}, {4, 8}, {8, 8}, {8, 16}, {16, 16}});
+  row.ring_length = 16;
+  row.host = {{2, 2, 1}, /*vcpus=*/180, /*memory_gb=*/720};
+  row.lone_hosts[0] = {{1, 1, 1}, /*vcpus=*/44, /*memory_gb=*/176};
+  row.lone_hosts[1] = {{2, 4, 1}, /*vcpus=*/360, /*memory_gb=*/1440, "tpuv6e1t"};
+  row.gke = {"tpu-v6e-slice", "ct6e-standard"};
+  row.api_type_is_alpha = true;
+  row.runtime_version = "v2-alpha-tpuv6e";
+  row.fixed_orders = FixedOrders::small_planes;
+  row.add({Feature::torch_tpu, Feature::multislice, Feature::pairs_fail, Feature::needs_own_runtime,
+           Feature::known_order});
+  return row;
+}
+
+// Shapes, speeds and the 4-chip host: Docs. The 1-chip host: xpk, the autoscaler.
+constexpr GenerationRow tpu7x_row() {
+  GenerationRow row;
+  row.id = Generation::tpu7x;
+  row.name = row.prefix = row.pathways_prefix = row.compiler_prefix = "tpu7x";
+  row.aliases = "v7x,7x";
+  row.device_kinds = "TPU7x";
+  row.cores_per_chip = row.devices_per_chip = 2;
+  row.hbm_gib = 192;
+  row.hbm_gb_per_s = 7380;
+  row.bf16_tflops = 2307;
+  row.pci_device = 0x76;
+  row.axes = 3;
+  row.offer({{1, 1, 1}, {2, 2, 1}, {2, 2, 2}, {2, 2, 4}, {2, 4, 4}});
+  row.most_cubes = 144;
+  row.host = {{2, 2, 1}, /*vcpus=*/224, /*memory_gb=*/960};
+  row.lone_hosts[0] = {{1, 1, 1}, /*vcpus=*/56, /*memory_gb=*/248};
+  row.gke = {"tpu7x", "tpu7x-standard"};
+  row.other_machine_type = "tpu7x-ultranet-4t";
+  row.runtime_version = "v2-alpha-tpu7-ubuntu2404";
+  row.fixed_orders = FixedOrders::small_trays;
+  row.add({Feature::chiplets, Feature::torch_tpu, Feature::multislice, Feature::known_pair,
+           Feature::workload_policy, Feature::joins_cubes});
+  return row;
+}
+
+// Shapes, hosts and names: xpk. Cores, memory and speeds: JAX.
+constexpr GenerationRow tpu7_row() {
+  GenerationRow row;
+  row.id = Generation::tpu7;
+  row.name = row.prefix = row.pathways_prefix = "tpu7";
+  row.aliases = "v7";
+  row.device_kinds = "TPU7";
+  row.caveat = "tpu7 is known only from the tables of xpk and JAX; Google's documentation has no page for it";
+  row.cores_per_chip = row.devices_per_chip = 2;
+  row.hbm_gib = 192;
+  row.hbm_gb_per_s = 7400;
+  row.bf16_tflops = 2310;
+  row.axes = 3;
+  row.offer({{1, 1, 1}, {2, 2, 1}, {2, 2, 2}, {2, 2, 4}, {2, 4, 4}});
+  row.most_cubes = 4;
+  row.host.chips = {2, 2, 1};
+  row.lone_hosts[0].chips = {1, 1, 1};
+  row.gke = {"tpu7", "tpu7-standard"};
+  row.fixed_orders = FixedOrders::small_trays;
+  row.add({Feature::chiplets, Feature::torch_tpu, Feature::multislice, Feature::workload_policy});
+  return row;
+}
+
 inline constexpr GenerationRow generation_table[] = {
-  {Generation::v2, "v2", "v2", "", 2, 2, 2, 16, 4 | 16 | 64 | 128 | 256, 0,
-   xrt_on_vm | xrt_on_node | known_pair | known_order,
-   {}, {}, "v2", "tpu-ubuntu2204-base"},
-  {Generation::v3, "v3", "v3", "", 2, 2, 2, 32, 4 | 16 | 32 | 64 | 128 | 256 | 512 | 1024, 0,
-   xrt_on_vm | xrt_on_node | known_pair | known_order,
-   {"tpu-v3-slice", "ct3p-hightpu"}, {"tpu-v3-device", "ct3-hightpu"}, "v3", "tpu-ubuntu2204-base"},
-  {Generation::v4, "v4", "v4", "", 3, 2, 1, 32, 4 | 8 | 16 | 32, 64,
-   twist | xrt_on_vm | multislice | known_pair | known_order,
-   {"tpu-v4-podslice", "ct4p-hightpu"}, {}, "v4", "tpu-ubuntu2204-base"},
-  {Generation::v5e, "v5e", "v5litepod", "v5lite,v5lite_pod", 2, 1, 1, 16, 1 | 4 | 8 | 16 | 32 | 64 | 128 | 256, 0,
-   full_axis_wraps | eight_chip_host | torch_tpu | multislice | pair_along_x | known_order,
-   {"tpu-v5-lite-podslice", "ct5lp-hightpu"}, {"tpu-v5-lite-device", "ct5l-hightpu"}, "v5litepod", "v2-alpha-tpuv5-lite"},
-  {Generation::v5p, "v5p", "v5p", "", 3, 2, 1, 95, 4 | 8 | 16 | 32, 96,
-   twist | torch_tpu | multislice | known_pair | known_order,
-   {"tpu-v5p-slice", "ct5p-hightpu"}, {}, "v5p", "v2-alpha-tpuv5"},
-  {Generation::v6e, "v6e", "v6e", "", 2, 1, 1, 32, 1 | 4 | 8 | 16 | 32 | 64 | 128 | 256, 0,
-   full_axis_wraps | eight_chip_host | torch_tpu | multislice | known_order,
-   {"tpu-v6e-slice", "ct6e-standard"}, {}, "v6e", "v2-alpha-tpuv6e"},
-  {Generation::tpu7x, "tpu7x", "tpu7x", "v7x,7x", 3, 2, 2, 192, 1 | 4 | 8 | 16 | 32, 144,
-   chiplets | torch_tpu | multislice | known_pair | gke_only,
-   {"tpu7x", "tpu7x-standard"}, {}, "tpu7x", "v2-alpha-tpu7-ubuntu2404"},
+    v2_row(), v3_row(), v4_row(), v5e_row(), v5p_row(), v6e_row(), tpu7x_row(), tpu7_row(),
 };
-// clang-format on
 
-inline constexpr std::size_t generation_count = sizeof(generation_table) / sizeof(GenerationRow);
+inline constexpr std::size_t generation_count = std::size(generation_table);
 
 constexpr const GenerationRow& row_of(Generation generation) {
   return generation_table[static_cast<std::size_t>(generation)];
 }
 
-/// "v2, v3, v4": the generations that have all of `features`, for messages.
-constexpr Text<80> generations_with(unsigned features) {
+constexpr bool in_every_row(bool (*holds)(const GenerationRow&)) {
+  for (const GenerationRow& row : generation_table) {
+    if (!holds(row)) return false;
+  }
+  return true;
+}
+
+constexpr bool stands_at_its_id(const GenerationRow& row) { return &row == &row_of(row.id); }
+
+static_assert(in_every_row(stands_at_its_id), "the table must be in the order of Generation");
+static_assert(in_every_row(has_names_and_counts),
+              "a row needs a name, a prefix, its memory and 1 or 2 cores");
+static_assert(in_every_row(has_sound_sizes), "a row has 2 axes, or 3 with fixed shapes under a cube");
+static_assert(in_every_row(hosts_are_slices), "each host must have the shape of one of the row's slices");
+static_assert(in_every_row(hosts_fill_every_shape), "whole hosts must fill every shape of the row");
+
+/// "v2, v3, v4": the generations that have `feature`, or all, for messages.
+constexpr Text<80> generations_with(Maybe<Feature> feature = none) {
   Text<80> names;
   for (const GenerationRow& row : generation_table) {
-    if ((row.features & features) == features) names.write({names.empty() ? "" : ", ", row.name});
+    if (!feature || row.has(*feature)) names.write({names.empty() ? "" : ", ", row.name});
   }
   return names;
 }
 
 }  // namespace detail
 
+/// Every Generation.
+inline constexpr auto all_generations = detail::enumerators<Generation, detail::generation_count>();
+
 /// The generation's short name: "v5e", "tpu7x".
 constexpr std::string_view name_of(Generation generation) { return detail::row_of(generation).name; }
 
-}  // namespace tputopo
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,7 @@
 
 #include "tputopo/slice/validate.hpp"
 
-namespace tputopo {
+TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
 /// What a label or a machine type says.
@@ -16,9 +16,9 @@ struct GkeName {
 };
 
 constexpr Maybe<GkeName> find_gke_name(std::string_view text) {
-  // tpu7x-ultranet-4t differs from the standard machine only in its network.
-  if (equal_ignoring_case(text, "tpu7x-ultranet-4t")) text = "tpu7x-standard-4t";
   for (const GenerationRow& row : generation_table) {
+    if (!text.empty() && equal_ignoring_case(text, row.other_machine_type))
+      return GkeName{&row, false, usual_chips_per_host(row)};
     for (const bool one_host : {false, true}) {
       const GkeNames& names = one_host ? row.gke_one_host : row.gke;
       if (names.label.empty()) continue;
@@ -77,4 +77,4 @@ constexpr Result<Slice> from_gke(std::string_view label_or_machine_type, std::st
                 "machine type, such as ct6e-standard-4t"}};
 }
 
-}  // namespace tputopo
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,7 @@
 
 #include "tputopo/slice/parse.hpp"
 
-namespace tputopo {
+TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
 /// `Literal::text` is a constexpr string_view. C++17 cannot compute the message of a static_assert, so each
@@ -30,7 +30,8 @@ constexpr Slice checked_literal() {
                       code == ErrorCode::ambiguous_generation || code == ErrorCode::missing_size ||
                       code == ErrorCode::invalid_topology || code == ErrorCode::invalid_twist,
                   "tputopo: this is not an accelerator name; write a generation and a size, as in v4-32");
-    return named_slice(generation_table[0], usual_chips_per_host);  // Spares the user a second error.
+    return named_slice(generation_table[0],
+                       usual_chips_per_host(generation_table[0]));  // Spares the user a second error.
   }
 }
 
@@ -80,4 +81,4 @@ constexpr Slice operator""_tpu() {
 #endif
 
 }  // namespace literals
-}  // namespace tputopo
+TPUTOPO_END_NAMESPACE

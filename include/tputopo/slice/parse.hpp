@@ -6,7 +6,7 @@
 #include "tputopo/slice/gke.hpp"
 #include "tputopo/slice/validate.hpp"
 
-namespace tputopo {
+TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
 /// A name cut at the end of its generation: "tpu-v4-8" is "tpu-v4", '-' and "8".
@@ -41,35 +41,48 @@ constexpr Error ambiguous_v5(std::string_view name, std::string_view size) {
           nearest};
 }
 
-constexpr bool is_spelling_of(const GenerationRow& row, std::string_view spelling) {
-  if (equal_ignoring_case(spelling, row.name) || equal_ignoring_case(spelling, row.prefix)) return true;
-  for (Fields aliases{row.aliases, ','}; !aliases.done() && !spelling.empty();) {
-    if (equal_ignoring_case(spelling, aliases.next())) return true;
+constexpr bool is_among(std::string_view spelling, std::string_view comma_list) {
+  for (Fields names{comma_list, ','}; !names.done() && !spelling.empty();) {
+    if (equal_ignoring_case(spelling, names.next())) return true;
   }
   return false;
+}
+
+constexpr bool is_spelling_of(const GenerationRow& row, std::string_view spelling) {
+  return is_among(spelling, row.name) || is_among(spelling, row.prefix) || is_among(spelling, row.aliases);
+}
+
+/// The chips of the host that Pathways means by `prefix`, or 0 if that is not one of its names.
+constexpr int pathways_host(const GenerationRow& row, std::string_view prefix) {
+  for (const HostType& lone : row.lone_hosts) {
+    if (is_among(prefix, lone.pathways_prefix)) return lone.chips.product();
+  }
+  return is_among(prefix, row.pathways_prefix) ? usual_chips_per_host(row) : 0;
 }
 
 constexpr Result<Generation> find_generation(std::string_view name, const NameParts& parts) {
   // As in Ray, a leading "tpu", "tpu-" or "tpu-v" stands for "v".
   std::string_view rest = parts.generation;
-  const bool has_tpu = strip_prefix(rest, "tpu-") || strip_prefix(rest, "tpu");
+  const bool has_tpu = strip_prefix(rest, "tpu-") || strip_prefix(rest, "tpu ") || strip_prefix(rest, "tpu");
   const bool has_v = strip_prefix(rest, "v");
   const ShortText spelling{has_tpu || has_v ? "v" : "", rest};
   for (const GenerationRow& row : generation_table) {
     if (is_spelling_of(row, spelling) || is_spelling_of(row, parts.generation)) return row.id;
+    // A bare v5 is v5p to JAX, Pathways and MaxText's compile targets, and ambiguous in any other form.
+    const bool shaped = parts.separator == ':';
+    if (is_among(name, row.device_kinds) || (shaped && is_among(spelling, row.compiler_prefix)) ||
+        (parts.separator != '-' && pathways_host(row, parts.generation) != 0)) {
+      return row.id;
+    }
   }
-  if (spelling == "v5") {
-    // MaxText's compile targets and Pathways' instance types define it as v5p; nobody else does.
-    const bool pathways = equal_ignoring_case(name, "tpuv5");
-    if (parts.separator == ':' || pathways) return Generation::v5p;
-    return ambiguous_v5(name, parts.size);
-  }
+  if (spelling == "v5") return ambiguous_v5(name, parts.size);
+  strip_suffix(rest, " lite");
   bool plausible = (has_tpu || has_v) && !rest.empty() && is_digit(rest.front());
   for (const char c : rest) plausible = plausible && is_word_char(c);
   if (!plausible) return malformed_name(name);
-  return Error{ErrorCode::unknown_generation,
-               {"this release knows no TPU generation ", Quoted{parts.generation}, "; it knows ",
-                generations_with(0)}};
+  return Error{
+      ErrorCode::unknown_generation,
+      {"this release knows no TPU generation ", Quoted{parts.generation}, "; it knows ", generations_with()}};
 }
 
 /// "projects/P/locations/Z/acceleratorTypes/v4-8" is v4-8.
@@ -106,19 +119,30 @@ constexpr Result<Slice> parse_any_spelling(std::string_view text, SliceOptions o
   const Result<Generation> generation = find_generation(name, parts);
   if (!generation) return generation.error();
   const GenerationRow& row = row_of(*generation);
+  const int named_host = pathways_host(row, parts.generation);
+  if (named_host > usual_chips_per_host(row) && options.chips_per_host == 0)
+    options.chips_per_host = named_host;
   if (parts.separator == '\0') return make_slice(row, not_a_number, options);
 
   std::string_view size = parts.size;
   if (size.empty() || !is_digit(size.front())) return malformed_name(name);
-  if (contains(size, 'x') || contains(size, 'X')) return parse_shaped_name(row, name, size, options);
+  if (contains(size, 'x') || contains(size, 'X')) {
+    const Result<Slice> slice = parse_shaped_name(row, name, size, options);
+    if (!slice || parts.separator != ':' || named_host == 0 || !has_two_layouts(*slice) ||
+        options.chips_per_host != 0)
+      return slice;
+    return slice_of_shape(row, slice->chip_bounds(), named_host, slice->twisted());
+  }
   // AXLearn's name for the one-VM layout.
-  if (size == "8-1" && row.has(eight_chip_host)) {
-    if (options.chips_per_host == usual_chips_per_host) {
-      return Error{
-          ErrorCode::invalid_chips_per_host,
-          {Quoted{name}, " is the one-host layout; write ", row.prefix, "-8 for two hosts of 4 chips"}};
+  if (std::string_view lone = size; strip_suffix(lone, "-1") &&
+                                    read_natural(lone) == row.most_chips_per_host() &&
+                                    has_two_layouts(row, row.most_chips_per_host())) {
+    if (options.chips_per_host == usual_chips_per_host(row)) {
+      return Error{ErrorCode::invalid_chips_per_host,
+                   {Quoted{name}, " is the one-host layout; write ", row.prefix, "-", lone, " for hosts of ",
+                    options.chips_per_host, " chips"}};
     }
-    size = "8";
+    size = lone;
   }
   const int cores = read_natural(size);
   const bool padded = size.size() > 1 && size.front() == '0';
@@ -181,7 +205,7 @@ constexpr Result<Slice> parse(std::string_view name, const SliceOptions& options
   return detail::parse_any_spelling(name, options);
 }
 
-/// The generation that a spelling with no size names: "v5e", "TPU-V7X", "V5LITE_POD", "tpu-v6e-slice".
+/// The generation that a spelling with no size names: "v5e", "TPU-V7X", "TPU v5 lite", "tpu-v6e-slice".
 constexpr Result<Generation> parse_generation(std::string_view text) {
   const std::string_view name = detail::trim(text);
   if (const auto gke = detail::find_gke_name(name)) return gke->row->id;
@@ -191,7 +215,7 @@ constexpr Result<Generation> parse_generation(std::string_view text) {
       generation ? parts.separator != '\0' : generation.error().code() == ErrorCode::malformed_name;
   if (!malformed) return generation;
   return Error{ErrorCode::malformed_name,
-               {detail::Quoted{name}, " is not a generation; write one of ", detail::generations_with(0)}};
+               {detail::Quoted{name}, " is not a generation; write one of ", detail::generations_with()}};
 }
 
-}  // namespace tputopo
+TPUTOPO_END_NAMESPACE

@@ -4,9 +4,9 @@
 #include <string_view>
 
 #include "tputopo/core/result.hpp"
-#include "tputopo/slice/facts.hpp"
+#include "tputopo/slice/slice.hpp"
 
-namespace tputopo {
+TPUTOPO_BEGIN_NAMESPACE
 
 /// What a name leaves open.
 struct SliceOptions {
@@ -70,7 +70,7 @@ struct Topology {
 
 constexpr Result<Topology> read_topology(const GenerationRow& row, std::string_view text) {
   text = trim(text);
-  const bool twisted = strip_suffix(text, "_twisted");
+  const bool twisted = !strip_suffix(text, "_untwisted") && strip_suffix(text, "_twisted");
   const Maybe<Extents> extents = read_extents(text, 'x');
   if (!extents) {
     return Error{ErrorCode::invalid_topology,
@@ -88,17 +88,19 @@ constexpr Result<Slice> slice_of_shape(const GenerationRow& row, Bounds shape, i
   const int usual = default_chips_per_host(row, chips);
   const bool two_layouts = has_two_layouts(row, chips);
   if (chips_per_host == 0) chips_per_host = usual;
-  if (chips_per_host != usual && !(two_layouts && chips_per_host == usual_chips_per_host)) {
+  if (chips_per_host != usual && !(two_layouts && chips_per_host == usual_chips_per_host(row))) {
     return Error{ErrorCode::invalid_chips_per_host,
-                 {"a host of ", size_name(row, chips), " has ", two_layouts ? "4 or " : "",
+                 {"a host of ", size_name(row, chips), " has ",
+                  two_layouts ? ShortText{usual_chips_per_host(row), " or "} : ShortText{},
                   Counted{usual, "chip"}, ", not ", chips_per_host}};
   }
   if (twisted && !can_twist(row, shape)) {
-    return Error{ErrorCode::invalid_twist,
-                 {size_name(row, chips), " (", topology_text(shape, row.axes), ") cannot be twisted: only ",
-                  generations_with(twist), " can, in shapes (n,n,2n) or (n,2n,2n) such as 4x4x8 and 4x8x8"}};
+    return Error{
+        ErrorCode::invalid_twist,
+        {size_name(row, chips), " (", topology_text(shape, row.axes), ") cannot be twisted: only ",
+         generations_with(Feature::twist), " can, in shapes (n,n,2n) or (n,2n,2n) such as 4x4x8 and 4x8x8"}};
   }
-  return trusted_slice(row, shape, chips_per_host, twisted);
+  return trusted_slice(row, shape, chips_per_host, Twist{twisted});
 }
 
 /// `cores` is the number in the name, or `not_a_number` where the name has none.
@@ -109,7 +111,7 @@ constexpr Result<Slice> make_slice(const GenerationRow& row, int cores, const Sl
   if (options.topology.empty()) {
     if (sized) return slice_of_shape(row, default_shape(row, chips), options.chips_per_host, options.twisted);
     Names nearest;
-    nearest.push_back(size_name(row, usual_chips_per_host));
+    nearest.push_back(size_name(row, usual_chips_per_host(row)));
     return Error{ErrorCode::missing_size,
                  {row.name, " is a generation; add a size, as in ", nearest[0], ", or give a topology"},
                  nearest};
@@ -117,6 +119,9 @@ constexpr Result<Slice> make_slice(const GenerationRow& row, int cores, const Sl
   const Result<Topology> topology = read_topology(row, options.topology);
   if (!topology) return topology.error();
   const Bounds shape = topology->shape;
+  if (std::string_view text = trim(options.topology); options.twisted && strip_suffix(text, "_untwisted"))
+    return Error{ErrorCode::invalid_twist,
+                 {Quoted{options.topology}, " rules a twist out; drop the suffix or the twist"}};
   if (sized && shape.product() != chips) {
     Names nearest;
     nearest.push_back(size_name(row, shape.product()));
@@ -130,4 +135,4 @@ constexpr Result<Slice> make_slice(const GenerationRow& row, int cores, const Sl
 }
 
 }  // namespace detail
-}  // namespace tputopo
+TPUTOPO_END_NAMESPACE

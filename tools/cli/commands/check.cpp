@@ -1,20 +1,16 @@
 #include <algorithm>
-#include <deque>
 
-#include "check/checked_file.hpp"
-#include "check/report_writer.hpp"
 #include "commands/commands.hpp"
+#include "commands/report_writer.hpp"
 #include "io/failure.hpp"
-#include "io/input.hpp"
 #include "options/slice_options.hpp"
-#include "tputopo/check/cluster.hpp"
 
 namespace tputopo::cli {
 namespace {
 
-Words ignored_codes(const Arguments& arguments) {
+std::vector<std::string> ignored_codes(const Arguments& arguments) {
   const Words known{std::begin(finding_codes), std::end(finding_codes)};
-  Words ignored;
+  std::vector<std::string> ignored;
   for (const std::string_view list : arguments.all("ignore")) {
     for (detail::Fields codes{list, ','}; !codes.done();) {
       const std::string_view code = ignored.emplace_back(codes.next());
@@ -36,21 +32,29 @@ bool states_cluster(const Arguments& arguments) {
          (arguments.operands().empty() && any_of({"accelerator", "topology", "chips-per-host"}));
 }
 
-Cluster cluster_from(const Arguments& arguments) {
-  return {arguments.text("accelerator").value_or(""),
-          arguments.text("topology").value_or(""),
-          arguments.text("machine-type").value_or(""),
-          arguments.number("host-count"),
-          arguments.number("chips-per-host"),
-          arguments.number("num-slices"),
-          arguments.number("devices"),
-          arguments.number("world-size")};
+FileReport check_flags(const Arguments& arguments, const CheckOptions& options) {
+  Cluster cluster{arguments.text("accelerator").value_or(""),
+                  arguments.text("topology").value_or(""),
+                  arguments.text("machine-type").value_or(""),
+                  arguments.number("host-count"),
+                  arguments.number("chips-per-host"),
+                  arguments.number("num-slices"),
+                  arguments.number("devices"),
+                  arguments.number("world-size")};
+  if (arguments.text("accelerator") == "auto") {
+    cluster.accelerator = options.slice->name();
+    cluster.topology = options.slice->topology();
+    cluster.chips_per_host = options.slice->chips_per_host();
+  }
+  FileReport report{Report{check(cluster).without(options.ignore)}, "<flags>"};
+  report.excerpts.resize(report.findings().size());
+  return report;
 }
 
 std::optional<Slice> supplied_slice(const Arguments& arguments) {
   const std::optional<std::string_view> name = arguments.text("accelerator");
-  if (name && (!arguments.operands().empty() || arguments.has("twisted")))
-    return slice_named(*name, arguments);
+  if (name && (!arguments.operands().empty() || arguments.has("twisted") || name == "auto"))
+    return slice_named(*name, arguments).slice;
   for (const Option& option : slice_options()) {
     if (arguments.has(option.name) && !states_cluster(arguments))
       fail({"--", option.name, " needs --accelerator"});
@@ -58,60 +62,42 @@ std::optional<Slice> supplied_slice(const Arguments& arguments) {
   return std::nullopt;
 }
 
-void check_files_together(std::deque<CheckedFile>& files) {
-  std::vector<detail::Member> members;
-  for (CheckedFile& file : files) {
-    if (file.facts) members.push_back({*file.facts, display_name(file.name), &file.findings});
-  }
-  if (!members.empty()) detail::JobCheck{members}.run();
-}
-
 int run_check(const Arguments& arguments, Output& out) {
-  const Words& paths = arguments.operands();
-  const Words ignored = ignored_codes(arguments);
-  const detail::Findings blank{ignored.data(), ignored.size()};
-  const std::optional<Slice> supplied = supplied_slice(arguments);
+  const std::vector<std::string> paths{arguments.operands().begin(), arguments.operands().end()};
+  const CheckOptions options{supplied_slice(arguments), ignored_codes(arguments), arguments.has("together"),
+                             "give the slice with --accelerator"};
   if (paths.empty() && !states_cluster(arguments)) {
     fail(
-        {"check needs files, - for standard input, or a cluster, as in --accelerator v5p-16 --host-count 2"});
+        {"check needs files or folders, - for standard input, or a cluster, as in --accelerator v5p-16 "
+         "--host-count 2"});
   }
 
   ReportWriter writer{out, arguments.choice("format")};
-  if (states_cluster(arguments)) {
-    detail::Findings findings = blank;
-    detail::check_cluster(cluster_from(arguments), findings);
-    writer.write("<flags>", {}, findings.report());
-  }
-  std::deque<CheckedFile> files;
-  const auto write_files = [&] {
-    for (const CheckedFile& file : files) writer.write(file.name, file.text, file.findings.report());
-    files.clear();
-    out.flush();
-  };
+  if (states_cluster(arguments)) writer.write(check_flags(arguments, options));
   int unreadable = 0;
-  for (const std::string_view path : paths) {
-    try {
-      files.emplace_back(path, read_text(path), supplied, blank);
-    } catch (const Failure& failure) {
-      tell("error", {failure.what()});
-      ++unreadable;
-    }
-    if (!arguments.has("together")) write_files();
-  }
-  check_files_together(files);
-  write_files();
+  const std::optional<Error> error = check_paths(paths, options, [&](const FileReport& report) {
+    if (!report.error || !report.findings().empty()) writer.write(report);
+    if (!report.error) return;
+    out.flush();
+    tell("error", {report.error->message()});
+    ++unreadable;
+  });
+  if (error) fail({error->message()});
   writer.write_summary(unreadable);
+  out.flush();
 
+  const bool doubted = arguments.has("strict") && !writer.doubt().empty();
+  if (doubted) tell("error", {"--strict fails because ", writer.doubt()});
   if (unreadable > 0) return exit_bad_input;
-  return writer.saw_error() || (arguments.has("strict") && writer.saw_doubt()) ? exit_findings : 0;
+  return writer.saw_error() || doubted ? exit_findings : 0;
 }
 
 }  // namespace
 
 Command check_command() {
   return {"check",
-          "[FILE...]",
-          "Find faults in manifests, configs, environments and device listings",
+          "[PATH...]",
+          "Find faults in manifests, scripts, Terraform, environments and logs",
           join({{{"accelerator", "SLICE",
                   "The slice, for files that name none, or of the cluster that the flags state"}},
                 slice_options(),
@@ -122,7 +108,7 @@ Command check_command() {
                     {"devices", "N", "Cluster: the devices of one slice"},
                     {"world-size", "N", "Cluster: the ranks over all slices"},
                     {"together", "", "Take the files as the environments of one job's processes"},
-                    {"strict", "", "Exit 1 on a warning or an unknown verdict too"},
+                    {"strict", "", "Exit 1 on a warning, or on anything that gets no verdict, too"},
                     {"ignore", "CODE", "Drop the findings with this code; may be repeated", {}, true},
                     {"format", "NAME", "How to report", {"text", "json", "github"}},
                 }}),

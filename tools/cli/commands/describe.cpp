@@ -1,5 +1,4 @@
 #include "commands/commands.hpp"
-#include "commands/slice_record.hpp"
 #include "draw/picture.hpp"
 #include "options/slice_options.hpp"
 
@@ -8,9 +7,9 @@ namespace {
 
 int run_describe(const Arguments& arguments, Output& out) {
   const Slice slice = slice_from(arguments);
-  tell_caveat(slice.caveat());
+  tell_notices(notices_about(slice));
   if (arguments.choice("format") == "json") {
-    out.append(slice_json(slice));
+    out.append(to_json(slice));
     return 0;
   }
   const auto or_none = [](std::string_view text) { return std::string{text.empty() ? "none" : text}; };
@@ -31,6 +30,14 @@ int run_describe(const Arguments& arguments, Output& out) {
   out.write({"wraparound             ", wrapped_axes(slice), "\n"});
   out.write({"GKE accelerator        ", or_none(slice.gke_accelerator()), "\n"});
   out.write({"machine type           ", or_none(slice.machine_type()), "\n"});
+  if (slice.host_vcpus() != 0)
+    out.write({"each host              ", slice.host_vcpus(), " vCPUs, ", slice.host_memory_gb(), " GB\n"});
+  out.write({"each chip              ", slice.bf16_tflops_per_chip(), " bf16 TFLOP/s, ",
+             slice.hbm_gb_per_s_per_chip(), " GB/s of HBM\n"});
+  out.write({"runtime version        ", or_none(slice.runtime_version()), "\n"});
+  out.write({"JAX device kind        ", slice.device_kind(), "\n"});
+  out.write({"Pathways name          ", or_none(slice.pathways_name()), "\n"});
+  out.write({"compiler name          ", or_none(slice.compiler_name()), "\n"});
   return 0;
 }
 

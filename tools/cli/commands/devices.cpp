@@ -15,15 +15,7 @@ int run_devices(const Arguments& arguments, Output& out) {
   for (int process = 0; process < slice.hosts(); ++process) {
     for (int local = 0; local < slice.devices_per_host(); ++local) {
       const Device device = *local_device(slice, process, local);
-      const std::string coords = concat({device.coords.x, ",", device.coords.y, ",", device.coords.z});
-      if (json) {
-        JsonObject object;
-        object.number("id", device.id).number("process_index", process).raw("coords", '[' + coords + ']');
-        out.write({object.number("core_on_chip", device.core_on_chip).str(), "\n"});
-      } else {
-        out.write({"TpuDevice(id=", device.id, ", process_index=", process, ", coords=(", coords,
-                   "), core_on_chip=", device.core_on_chip, ")\n"});
-      }
+      out.append(json ? to_json(device) : device.text() + '\n');
     }
   }
   return 0;

@@ -4,14 +4,14 @@
 #include "io/failure.hpp"
 #include "io/out_dir.hpp"
 #include "options/job_options.hpp"
-#include "options/slice_options.hpp"
+#include "options/placement.hpp"
 
 namespace tputopo::cli {
 namespace {
 
 std::string_view extension_of(Format format) {
   if (format == Format::dotenv || format == Format::docker) return "env";
-  return format == Format::k8s ? "yaml" : detail::syntax_of(format).name;
+  return format == Format::k8s ? "yaml" : name_of(format);
 }
 
 std::string file_name_of(Process process, Format format) {
@@ -19,25 +19,36 @@ std::string file_name_of(Process process, Format format) {
                  extension_of(format)});
 }
 
-std::string label_of(const Plan& plan, Process process, const std::vector<std::string>& hosts) {
-  std::string label = concat({"# ", plan.slice().name(), ":"});
-  if (plan.num_slices() > 1) label += concat({" slice ", process.slice, ","});
+std::string label_of(const PlacedJob& job, const Block& block) {
+  const Process process = block.process();
+  std::string label = concat({"# ", job.plan.slice().name(), ":"});
+  if (job.plan.num_slices() > 1) label += concat({" slice ", process.slice, ","});
   label += concat({" worker ", process.worker});
-  const int host = process.slice * plan.slice().hosts() + process.worker;
-  if (!hosts.empty()) label += concat({" (", hosts[static_cast<std::size_t>(host)], ")"});
-  if (plan.processes_per_host() > 1) label += concat({", local rank ", process.local_rank});
+  if (!job.spec.hosts.empty()) label += concat({" (", block.host(), ")"});
+  if (job.plan.processes_per_host() > 1) label += concat({", local rank ", process.local_rank});
+  if (block.subslice()) label += concat({", sub-slice ", *block.subslice()});
   return label + '\n';
 }
 
-/// Worker 0 has every variable, and only a slice's lists vary much in length, so no other block can fail.
+/// For anything with `append`.
+template <class Out>
+void write_or_fail(Out& out, const Block& block, Format format) {
+  if (const std::optional<Error> error = write_block(out, block, format)) fail({error->message()});
+}
+
+/// Before any output. Only the lists of a slice or sub-slice vary much in length, so one block of each will
+/// do.
 void require_representable(const Plan& plan, Format format) {
-  for (int slice = 0; slice < plan.num_slices(); ++slice) {
-    if (const auto error = detail::find_unrepresentable(plan.block(0, 0, slice), format))
-      fail({error->message()});
+  std::set<std::pair<int, int>> seen;
+  detail::TextWriter nowhere{nullptr, 0};
+  for (const Block& block : plan.blocks()) {
+    if (seen.emplace(block.process().slice, block.subslice().value_or(0)).second)
+      write_or_fail(nowhere, block, format);
   }
 }
 
-void print_all(const Plan& plan, Format format, const std::vector<std::string>& hosts, Output& out) {
+void print_all(const PlacedJob& job, Format format, Output& out) {
+  const Plan& plan = job.plan;
   if (format != Format::json && plan.processes() > 1) {
     out.append(
         "# One block for each process. Do not source this whole output: every host would become the last "
@@ -47,9 +58,9 @@ void print_all(const Plan& plan, Format format, const std::vector<std::string>& 
   for (const Block& block : plan.blocks()) {
     if (format != Format::json) {
       const char* separator = format == Format::k8s ? "---\n" : "\n";
-      out.write({plan.processes() > 1 ? separator : "", label_of(plan, block.process(), hosts)});
+      out.write({plan.processes() > 1 ? separator : "", label_of(job, block)});
     }
-    detail::write_representable(out, block, format);
+    write_or_fail(out, block, format);
   }
 }
 
@@ -79,9 +90,10 @@ void write_files(const Plan& plan, Format format, std::string_view path) {
   warn_of_leftovers(directory, path, plan, format);
 }
 
-Block chosen_block(const Arguments& arguments, const Plan& plan, const std::vector<std::string>& hosts) {
-  Process process = host_from(arguments, plan, hosts);
-  const std::optional<int> rank = arguments.number("local-rank");
+Block chosen_block(const Arguments& arguments, const PlacedJob& job) {
+  const Plan& plan = job.plan;
+  Process process = host_from(arguments, job);
+  const std::optional<int> rank = local_rank_from(arguments, job);
   if (!rank && plan.processes_per_host() > 1) {
     fail({"the ", name_of(plan.profile()), " profile has ", plan.processes_per_host(),
           " processes on each host; give --local-rank 0 to ", plan.processes_per_host() - 1,
@@ -93,21 +105,21 @@ Block chosen_block(const Arguments& arguments, const Plan& plan, const std::vect
 
 int run_env(const Arguments& arguments, Output& out) {
   for (const std::string_view every : {"all", "out-dir"}) {
-    for (const std::string_view one : {"worker", "slice-id", "local-rank"})
-      arguments.allow_one_of({every, one});
+    for (const std::string_view one : {"worker", "local-rank"}) arguments.allow_one_of({every, one});
+    if (!arguments.has("coordinator")) arguments.allow_one_of({every, "slice-id"});
   }
-  const Slice slice = slice_from(arguments);
   const Format format = value_or_fail(parse_format(arguments.choice("format")));
-  const std::vector<std::string> hosts = hosts_from(arguments, slice);
-  const Plan plan = plan_from(arguments, slice, hosts);
-  require_representable(plan, format);
+  const PlacedJob job = placed_job_from(arguments);
+  const Plan& plan = job.plan;
+  const std::optional<std::string_view> path = arguments.text("out-dir");
+  if (path || arguments.has("all")) require_representable(plan, format);
 
-  if (const auto path = arguments.text("out-dir")) {
+  if (path) {
     write_files(plan, format, *path);
   } else if (arguments.has("all")) {
-    print_all(plan, format, hosts, out);
+    print_all(job, format, out);
   } else {
-    detail::write_representable(out, chosen_block(arguments, plan, hosts), format);
+    write_or_fail(out, chosen_block(arguments, job), format);
   }
   out.flush();
   tell_notes(plan);
@@ -118,7 +130,7 @@ int run_env(const Arguments& arguments, Output& out) {
 
 Command env_command() {
   Words formats;
-  for (const detail::FormatSyntax& syntax : detail::format_table) formats.push_back(syntax.name);
+  for (const Format format : all_formats) formats.push_back(name_of(format));
   return {"env",
           "SLICE",
           "The environment of one process, or of all",

@@ -8,29 +8,85 @@
 #include "launch/process.hpp"
 #include "launch/supervisor.hpp"
 #include "options/job_options.hpp"
-#include "options/slice_options.hpp"
+#include "options/placement.hpp"
 
 namespace tputopo::cli {
 namespace {
 
-Launch launch_of(const Block& block) {
+Launch launch_of(const Block& block, int rank) {
   constexpr std::string_view rank_prefix = "TPUTOPO_LOCAL_RANK=";
-  const int rank = block.process().local_rank;
+  constexpr std::string_view subslice_prefix = "TPUTOPO_SUBSLICE=";
   const std::string own_rank = concat({rank_prefix, rank});
+  const std::string own_subslice = concat({subslice_prefix, block.subslice().value_or(0)});
   std::vector<const char*> parent{own_rank.c_str()};
+  if (block.subslice()) parent.push_back(own_subslice.c_str());
   for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (!detail::starts_with(*variable, rank_prefix)) parent.push_back(*variable);
+    if (!detail::starts_with(*variable, rank_prefix) && !detail::starts_with(*variable, subslice_prefix))
+      parent.push_back(*variable);
   }
   parent.push_back(nullptr);
   return {rank, block.merged_over(parent.data())};
 }
 
+/// For two jobs on the halves of a large host: the chips of each PCI root, if sysfs shows two equal ones.
+std::vector<std::vector<int>> halves_of_host(const PlacedJob& job) {
+  const Slice slice = job.plan.slice();
+  if (!runs_independent_jobs(job.spec.profile) || job.plan.processes_per_host() != 2 ||
+      slice.chips_per_host() <= 4)
+    return {};
+  std::vector<std::vector<int>> roots = chips_by_pci_root();
+  const auto half = static_cast<std::size_t>(slice.chips_per_host()) / 2;
+  if (roots.size() != 2 || roots[0].size() != half || roots[1].size() != half) {
+    tell("note", {"sysfs does not show two PCI roots of ", half,
+                  " chips, so the jobs take chips in the order of their numbers"});
+    return {};
+  }
+  const auto text_of = [](const std::vector<int>& chips) {
+    std::string text;
+    for (const int chip : chips) text += concat({text.empty() ? "" : ",", chip});
+    return text;
+  };
+  tell("note", {"by sysfs, the two PCI roots have chips ", text_of(roots[0]), " and ", text_of(roots[1]),
+                "; each job takes those of one"});
+  return roots;
+}
+
+std::vector<Launch> launches_of(const Arguments& arguments, const PlacedJob& job) {
+  const Process host = host_from(arguments, job);
+  const std::optional<int> only_rank = local_rank_from(arguments, job);
+  value_or_fail(job.plan.find_block({host.slice, host.worker, only_rank.value_or(0)}));
+  const std::vector<std::vector<int>> halves = halves_of_host(job);
+  std::vector<Launch> launches;
+  for (const Block& block : job.plan.blocks_of_worker(host.worker, host.slice)) {
+    const int rank = block.process().local_rank;
+    if (only_rank.value_or(rank) != rank) continue;
+    if (halves.empty()) {
+      launches.push_back(launch_of(block, rank));
+      continue;
+    }
+    JobSpec half = job.spec;
+    half.chips = halves[static_cast<std::size_t>(rank)];
+    half.processes_per_host.reset();
+    const Plan plan = value_or_fail(make_plan(half.job()));
+    launches.push_back(launch_of(plan.block(host.worker), rank));
+  }
+  return launches;
+}
+
+void warn_of_other_slice(const Slice& named) {
+  const Result<Detection> own = detect_from(environ);
+  if (!own || (own->slice.name() == named.name() && own->slice.topology() == named.topology())) return;
+  tell("warning", {"the environment says that this machine belongs to a ", own->slice.name(), " (",
+                   own->slice.topology(), "), not a ", named.name(), " (", named.topology(),
+                   "); `auto` takes the platform's word"});
+}
+
 void require_executable_size(const Environment& environment) {
   for (char* const* variable = environment.envp(); *variable != nullptr; ++variable) {
     const std::string_view text = *variable;
-    if (text.size() < detail::longest_exec_string) continue;
+    if (text.size() < longest_exec_string) continue;
     fail({text.substr(0, text.find('=')), " is too long for execve: ", text.size() + 1,
-          " bytes, and Linux allows ", detail::longest_exec_string,
+          " bytes, and Linux allows ", longest_exec_string,
           " (128 KiB). Use shorter host names, or the host profile; nothing was started"});
   }
 }
@@ -48,20 +104,12 @@ int run_exec(const Arguments& arguments, Output& /*out*/) {
   constexpr int default_grace_seconds = 5;
   const Words& program = arguments.program();
   if (program.empty()) fail({"exec needs a command after --, as in `tputopo exec v4-8 -- python3 train.py`"});
-  const Slice slice = slice_from(arguments);
-  const std::vector<std::string> hosts = hosts_from(arguments, slice);
-  const Plan plan = plan_from(arguments, slice, hosts);
-  const Supervision supervision{plan.profile() == Profile::split, arguments.has("prefix-output"),
+  const PlacedJob job = placed_job_from(arguments);
+  const Plan& plan = job.plan;
+  const Supervision supervision{runs_independent_jobs(plan.profile()), arguments.has("prefix-output"),
                                 arguments.number("grace").value_or(default_grace_seconds)};
-  const Process host = host_from(arguments, plan, hosts);
-
-  std::vector<Launch> launches;
-  if (const std::optional<int> rank = arguments.number("local-rank")) {
-    launches.push_back(launch_of(value_or_fail(plan.find_block({host.slice, host.worker, *rank}))));
-  } else {
-    for (const Block& block : plan.blocks_of_worker(host.worker, host.slice))
-      launches.push_back(launch_of(block));
-  }
+  if (!job.detection && !supervision.independent) warn_of_other_slice(plan.slice());
+  const std::vector<Launch> launches = launches_of(arguments, job);
   for (const Launch& launch : launches) require_executable_size(launch.environment);
 
   tell_notes(plan);

@@ -1,8 +1,7 @@
 #include "commands/commands.hpp"
-#include "commands/slice_record.hpp"
 #include "draw/picture.hpp"
 #include "io/failure.hpp"
-#include "tputopo/slice.hpp"
+#include "options/slice_options.hpp"
 
 namespace tputopo::cli {
 namespace {
@@ -18,7 +17,7 @@ std::vector<Slice> slices_to_list(const Arguments& arguments) {
     const std::string_view name = arguments.operands().front();
     const Result<Generation> generation = parse_generation(name);
     if (!generation) {
-      const Result<Slice> slice = parse(name);
+      const Result<Slice> slice = name == "auto" ? slice_named(name, arguments).slice : parse(name);
       if (!slice && slice.error().code() == ErrorCode::malformed_name) fail({generation.error().message()});
       if (!slice) fail({slice.error().message()});
       add(variants_of(*slice));
@@ -50,22 +49,30 @@ void write_list_row(Output& out, std::initializer_list<detail::Piece> cells) {
 }
 
 int run_list(const Arguments& arguments, Output& out) {
-  const int least_chips = arguments.number("min-chips").value_or(0);
-  const int least_devices = arguments.number("min-devices").value_or(0);
-  const int least_hbm = arguments.number("min-hbm-gib").value_or(0);
+  const SliceNeeds needs{arguments.number("min-chips").value_or(0),
+                         arguments.number("min-devices").value_or(0),
+                         arguments.number("min-hbm-gib").value_or(0)};
   const std::string_view format = arguments.choice("format");
+  if (format == "lookup") {
+    if (arguments.given().size() > 1 || !arguments.operands().empty())
+      fail({"--format lookup writes every slice and shape; give it alone"});
+    out.append(lookup_table_json());
+    return 0;
+  }
   const std::vector<Slice> slices = slices_to_list(arguments);
 
-  if (format == "csv") out.append(slice_csv_header(slices.front()));
+  if (format == "csv") out.append(csv_header());
   if (format == "text")
     write_list_row(out, {"NAME", "TOPOLOGY", "CHIPS", "CORES", "DEVICES", "HOSTS", "HBM GiB", "WRAP"});
   bool any = false;
   for (const Slice& slice : slices) {
     const int hbm = slice.chips() * slice.hbm_gib_per_chip();
-    if (slice.chips() < least_chips || slice.devices() < least_devices || hbm < least_hbm) continue;
+    if (!needs.met_by(slice)) continue;
+    if (arguments.has("smallest") && slice.chips() != smallest_slice(slice.generation(), needs)->chips())
+      continue;
     any = true;
-    if (format == "json") out.append(slice_json(slice));
-    if (format == "csv") out.append(slice_csv(slice));
+    if (format == "json") out.append(to_json(slice));
+    if (format == "csv") out.append(to_csv(slice));
     if (format == "text") {
       write_list_row(out, {slice.name(), slice.topology(), slice.chips(), slice.cores(), slice.devices(),
                            slice.hosts(), hbm, wrapped_axes(slice)});
@@ -85,11 +92,15 @@ Command list_command() {
               {"min-chips", "N", "Only slices with at least N chips"},
               {"min-devices", "N", "Only slices with at least N devices"},
               {"min-hbm-gib", "N", "Only slices with at least N GiB of HBM in total"},
+              {"smallest", "", "Only the smallest such slice of each generation"},
               {"shapes", "", "Also the other shapes, twists and host layouts of each size"},
-              {"format", "NAME", "How to write them", {"text", "json", "csv"}},
+              {"format",
+               "NAME",
+               "How to write them; lookup is one JSON table of every spelling",
+               {"text", "json", "csv", "lookup"}},
           },
           "tputopo list v5e\n"
-          "tputopo list --min-hbm-gib 4000 --format csv\n"
+          "tputopo list --min-hbm-gib 4000 --smallest\n"
           "tputopo list v4-512",
           run_list};
 }

@@ -1,5 +1,7 @@
 #include "draw/picture.hpp"
 
+#include <utility>
+
 #include "io/words.hpp"
 
 namespace tputopo::cli {
@@ -31,6 +33,47 @@ Picture::Picture(const Slice& drawn) : slice(drawn), shows_chips(drawn.chips() <
     legend.push_back(concat({"The first and last of ", depth, " layers are drawn; each holds ",
                              slice.hosts() / depth, " hosts."}));
   }
+}
+
+void Picture::show_tiles(const Tiling& tiles, const std::vector<int>& worker_map) {
+  tiling_ = tiles;
+  worker_of_process_.resize(worker_map.size());
+  for (std::size_t worker = 0; worker < worker_map.size(); ++worker)
+    worker_of_process_[static_cast<std::size_t>(worker_map[worker])] = static_cast<int>(worker);
+  legend.front() = concat({shows_chips ? "Each box" : "Each cell", " is a host; tN is its sub-slice, of ",
+                           tiles.size(), " that are ", tiles.tile().topology(),
+                           worker_map.empty() ? ", and pN its process index." : ", and wN its worker id."});
+}
+
+void Picture::show_groups(std::vector<int> groups, std::string_view axis) {
+  constexpr int most_layers = 4;
+  group_of_device_ = std::move(groups);
+  legend = {"Each box is a host; pN is its process index, not its worker id.",
+            concat({"Each chip shows ", slice.devices_per_chip() == 1 ? "its" : "its first device's",
+                    " group on ", axis, ". x runs right, y down."})};
+  if (std::exchange(shows_chips, true)) return;
+  layers.clear();
+  for (int z = 0; z < slice.chip_bounds().z && z < most_layers; ++z) layers.push_back(z);
+  if (slice.chip_bounds().z > most_layers)
+    legend.push_back(
+        concat({"The first ", most_layers, " of ", slice.chip_bounds().z, " layers are drawn."}));
+}
+
+std::string Picture::host_label(int column, int row, int z) const {
+  const int process = process_at(column, row, z);
+  if (!tiling_) return concat({"p", process});
+  const bool has_map = !worker_of_process_.empty();
+  return concat({"t", tiling_->tile_of(process), has_map ? ".w" : ".p",
+                 has_map ? worker_of_process_[static_cast<std::size_t>(process)] : process});
+}
+
+std::optional<int> Picture::tile_at(int column, int row, int z) const {
+  return tiling_ ? std::optional{tiling_->tile_of(process_at(column, row, z))} : std::nullopt;
+}
+
+std::optional<int> Picture::group_of(int device) const {
+  return group_of_device_.empty() ? std::nullopt
+                                  : std::optional{group_of_device_[static_cast<std::size_t>(device)]};
 }
 
 int Picture::process_at(int column, int row, int z) const {

@@ -1,4 +1,4 @@
-// A picture as SVG. All its text is our own and has no markup characters, so none needs escaping.
+// A picture as SVG. Its text, axis names included, has no markup characters, so none needs escaping.
 #include <algorithm>
 
 #include "draw/picture.hpp"
@@ -17,6 +17,7 @@ constexpr int host_gap = 8;
 constexpr int wrap_stub = 14;
 constexpr int layer_gap = 2 * wrap_stub + 12;
 constexpr int widest_row = 880;
+constexpr std::string_view host_colour = "#e8effb";
 constexpr std::string_view link_colour = "#8a94a3";
 constexpr std::string_view wrap_colour = "#d9730d";
 
@@ -24,6 +25,18 @@ struct Point {
   int x;
   int y;
 };
+
+/// A pale colour for each number. Steps of the golden angle keep near numbers far apart in hue.
+std::string colour_of(std::optional<int> number, std::string_view otherwise) {
+  if (!number) return std::string{otherwise};
+  std::string colour = "#";
+  for (const int phase : {0, 120, 240}) {
+    const int distance = std::abs((*number * 137 + phase) % 360 - 180);
+    const int level = std::clamp(distance * 3 / 2 + 55, 145, 235) + *number / 8 % 2 * 20;
+    colour += {"0123456789abcdef"[level / 16], "0123456789abcdef"[level % 16]};
+  }
+  return colour;
+}
 
 class SvgLayer {
  public:
@@ -33,7 +46,7 @@ class SvgLayer {
         chips_(picture.shows_chips ? picture.slice.chips_per_host_bounds() : Bounds{}),
         host_size_(picture.shows_chips ? Point{chips_.x * chip_pitch + host_padding,
                                                chips_.y * chip_pitch + host_padding + host_label}
-                                       : Point{44, 24}) {}
+                                       : Point{picture.tile_at(0, 0, 0) ? 68 : 44, 24}) {}
 
   [[nodiscard]] Point size() const {
     const Point past = corner_of(hosts_.x, hosts_.y);
@@ -42,7 +55,9 @@ class SvgLayer {
 
   void draw(int z, Output& out) const {
     for (int i = 0; i < hosts_.x * hosts_.y; ++i) {
-      if (picture_.shows_chips) draw_box(corner_of(i % hosts_.x, i / hosts_.x), host_size_, "#e8effb", out);
+      if (picture_.shows_chips)
+        draw_box(corner_of(i % hosts_.x, i / hosts_.x), host_size_,
+                 colour_of(picture_.tile_at(i % hosts_.x, i / hosts_.x, z), host_colour), out);
     }
     draw_links(out);
     for (int i = 0; i < hosts_.x * hosts_.y; ++i) draw_host(i % hosts_.x, i / hosts_.x, z, out);
@@ -98,9 +113,9 @@ class SvgLayer {
 
   void draw_host(int column, int row, int z, Output& out) const {
     const Point corner = corner_of(column, row);
-    const std::string label = concat({"p", picture_.process_at(column, row, z)});
+    const std::string label = picture_.host_label(column, row, z);
     if (!picture_.shows_chips) {
-      draw_box(corner, host_size_, "#e8effb", out);
+      draw_box(corner, host_size_, colour_of(picture_.tile_at(column, row, z), host_colour), out);
       draw_centred(centre_of(column, row), label, out);
       return;
     }
@@ -109,8 +124,16 @@ class SvgLayer {
       const int x = column * chips_.x + i % chips_.x;
       const int y = row * chips_.y + i / chips_.x;
       const Point centre = centre_of(x, y);
-      draw_box({centre.x - chip_size / 2, centre.y - chip_size / 2}, {chip_size, chip_size}, "#fff", out);
-      draw_centred(centre, std::to_string(picture_.device_at(x, y, z)), out);
+      const int device = picture_.device_at(x, y, z);
+      const std::optional<int> group = picture_.group_of(device);
+      draw_box({centre.x - chip_size / 2, centre.y - chip_size / 2}, {chip_size, chip_size},
+               colour_of(group, "#fff"), out);
+      // The right half is the chip's second device, where that is in another group.
+      if (const std::optional<int> second = picture_.group_of(device + picture_.slice.devices_per_chip() - 1);
+          second != group)
+        out.write({"<path d='M", centre.x, " ", centre.y - chip_size / 2 + 1,
+                   "h10q3 0 3 3v20q0 3 -3 3h-10z' fill='", colour_of(second, {}), "'/>\n"});
+      draw_centred(centre, std::to_string(group.value_or(device)), out);
     }
   }
 

@@ -15,15 +15,25 @@ std::string right_aligned(const std::string& text, std::size_t width) {
   return std::string(width - std::min(width, text.size()), ' ') + text;
 }
 
+std::size_t longest_label(const Picture& picture) {
+  const Bounds hosts = picture.slice.host_bounds();
+  std::size_t longest = 0;
+  for (int i = 0; i < hosts.product(); ++i)
+    longest = std::max(
+        longest, picture.host_label(i % hosts.x, i / hosts.x % hosts.y, i / (hosts.x * hosts.y)).size());
+  return longest;
+}
+
 Lines text_of_chips(const Picture& picture, int z) {
   const Bounds hosts = picture.slice.host_bounds();
   const Bounds chips = picture.slice.chips_per_host_bounds();
   const std::size_t cell = std::max<std::size_t>(3, std::to_string(picture.slice.devices() - 1).size() + 1);
-  const std::size_t inner = cell * static_cast<std::size_t>(chips.x) + (hosts.x < 8 ? 1 : 0);
+  const std::size_t inner =
+      std::max(cell * static_cast<std::size_t>(chips.x) + (hosts.x < 8 ? 1 : 0), longest_label(picture) + 1);
   const auto border = [&](int row) {
     std::string line;
     for (int column = 0; column < hosts.x; ++column) {
-      std::string label = row < hosts.y ? concat({"-p", picture.process_at(column, row, z)}) : "";
+      std::string label = row < hosts.y ? "-" + picture.host_label(column, row, z) : "";
       label.resize(inner, '-');
       line += '+' + label;
     }
@@ -36,7 +46,8 @@ Lines text_of_chips(const Picture& picture, int z) {
     for (int column = 0; column < hosts.x; ++column) {
       std::string ids;
       for (int x = 0; x < chips.x; ++x) {
-        ids += right_aligned(std::to_string(picture.device_at(column * chips.x + x, y, z)), cell);
+        const int device = picture.device_at(column * chips.x + x, y, z);
+        ids += right_aligned(std::to_string(picture.group_of(device).value_or(device)), cell);
       }
       ids.resize(inner, ' ');
       line += '|' + ids;
@@ -50,14 +61,14 @@ Lines text_of_chips(const Picture& picture, int z) {
 Lines text_of_hosts(const Picture& picture, int z) {
   const Bounds hosts = picture.slice.host_bounds();
   // Sixteen labelled cells are too wide, so the widest grids do without the p.
-  const char* prefix = hosts.x < 16 ? "p" : "";
-  const std::size_t cell = concat({" ", prefix, picture.slice.hosts() - 1}).size();
+  const std::size_t dropped = hosts.x < 16 || picture.tile_at(0, 0, 0) ? 0 : 1;
+  const std::size_t cell = longest_label(picture) + 1 - dropped;
   const std::string border = '+' + std::string(cell * static_cast<std::size_t>(hosts.x) + 1, '-') + '+';
   Lines lines{border};
   for (int row = 0; row < hosts.y; ++row) {
     std::string line = "|";
     for (int column = 0; column < hosts.x; ++column) {
-      line += right_aligned(concat({prefix, picture.process_at(column, row, z)}), cell);
+      line += right_aligned(picture.host_label(column, row, z).substr(dropped), cell);
     }
     lines.push_back(line + " |");
   }

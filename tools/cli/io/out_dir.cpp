@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -61,6 +62,10 @@ OutDir::OutDir(std::string_view path) : path_(path) {
   if (::stat(path_.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) {
     fail({detail::Quoted{path_}, " is not a directory; choose another --out-dir"});
   }
+  lock_ = Descriptor{::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+  if (::flock(lock_.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+  tell("note", {"waiting for another run to finish writing to ", path_});
+  ::flock(lock_.get(), LOCK_EX);
 }
 
 OutDir::~OutDir() {

@@ -11,7 +11,8 @@ namespace tputopo::cli {
 
 class OutDir {
  public:
-  /// Creates the directory and its parents if they are missing.
+  /// Creates the directory and its parents if they are missing. It waits for any other run that writes there,
+  /// so that two jobs never mix.
   explicit OutDir(std::string_view path);
   OutDir(const OutDir&) = delete;
   OutDir& operator=(const OutDir&) = delete;
@@ -39,6 +40,7 @@ class OutDir {
   void give_name(Staged& staged) const;
 
   std::string path_;
+  Descriptor lock_;
   std::vector<Staged> staged_;
 };
 

@@ -1,12 +1,12 @@
 #include "io/output.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include <cerrno>
 
 #include "io/failure.hpp"
-#include "tputopo/env/quoting.hpp"
 
 namespace tputopo::cli {
 
@@ -37,28 +37,10 @@ void Output::flush() {
   buffer_.clear();
 }
 
-std::string json_string(std::string_view text) {
-  std::string quoted;
-  detail::write_json_quoted(quoted, text);
-  return quoted;
-}
-
-std::string shell_word(std::string_view text) {
-  if (!text.empty() && detail::is_plain(text)) return std::string{text};
-  std::string quoted;
-  detail::write_sh_quoted(quoted, text);
-  return quoted;
-}
-
-std::string shell_words(const std::vector<std::string_view>& words) {
-  std::string line;
-  for (const std::string_view word : words) line += (line.empty() ? "" : " ") + shell_word(word);
-  return line;
-}
-
-JsonObject& JsonObject::raw(std::string_view key, std::string_view json) {
-  members_.append(members_.empty() ? "\"" : ",\"").append(key).append("\":").append(json);
-  return *this;
+void hold_closed_streams(bool discard) {
+  for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", discard ? O_RDWR : O_RDONLY);
+  }
 }
 
 }  // namespace tputopo::cli

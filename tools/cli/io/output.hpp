@@ -1,9 +1,8 @@
-// Standard output, and the small pieces of syntax that commands write to it.
+// Standard output.
 #pragma once
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "tputopo/core/text.hpp"
 
@@ -11,6 +10,10 @@ namespace tputopo::cli {
 
 /// Writes all of `bytes`, or fails naming `destination`.
 void write_fully(int fd, std::string_view bytes, std::string_view destination);
+
+/// Opens /dev/null on each standard stream that is closed, so that no file takes its number. Writing to it
+/// then fails as it would have, unless `discard`.
+void hold_closed_streams(bool discard);
 
 /// Buffered standard output. What is not flushed is dropped, so a command that fails early prints nothing.
 class Output {
@@ -21,29 +24,6 @@ class Output {
 
  private:
   std::string buffer_;
-};
-
-/// A string for JSON or YAML, in double quotes.
-std::string json_string(std::string_view text);
-
-/// One word for a POSIX shell, quoted only if it needs to be.
-std::string shell_word(std::string_view text);
-
-/// A command line for a POSIX shell.
-std::string shell_words(const std::vector<std::string_view>& words);
-
-/// One JSON object on one line.
-class JsonObject {
- public:
-  /// `json` is already valid JSON.
-  JsonObject& raw(std::string_view key, std::string_view json);
-  JsonObject& text(std::string_view key, std::string_view value) { return raw(key, json_string(value)); }
-  JsonObject& number(std::string_view key, long long value) { return raw(key, std::to_string(value)); }
-
-  [[nodiscard]] std::string str() const { return '{' + members_ + '}'; }
-
- private:
-  std::string members_;
 };
 
 }  // namespace tputopo::cli

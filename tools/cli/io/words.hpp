@@ -1,23 +1,14 @@
-// Putting words together for messages and output.
+// The text helpers of the library's core/, which are all that the command may use of `detail`.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "tputopo/core/text.hpp"
+#include "tputopo/core/concat.hpp"
 
 namespace tputopo::cli {
 
-using Words = std::vector<std::string_view>;
-
-/// Strings and integers, joined.
-std::string concat(detail::Pieces pieces);
-
-/// `text` with its control characters replaced, so that it cannot drive a terminal.
-std::string printable(std::string_view text);
-
-/// "a, b, c".
-std::string listed(const Words& words, std::string_view separator = ", ");
+using detail::concat;
+using detail::listed;
+using detail::printable;
+using detail::shell_words;
+using detail::Words;
 
 }  // namespace tputopo::cli

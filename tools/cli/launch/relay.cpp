@@ -23,14 +23,26 @@ void relay_chunk(RelayedStream& stream) {
   if (size > 0) pending.append(chunk, static_cast<std::size_t>(size));
   std::string lines;
   std::size_t start = 0;
-  for (std::size_t end = 0; (end = pending.find('\n', start)) != std::string::npos; start = end + 1) {
-    lines.append(stream.prefix).append(pending, start, end + 1 - start);
+  const auto take = [&](std::size_t end) {
+    const std::string_view piece = std::string_view{pending}.substr(start, end - start);
+    const bool only_ends_line = stream.state == LineState::returned && piece.size() == 1 &&
+                                !detail::contains(piece, ' ') && detail::is_space(piece[0]);
+    if (stream.state != LineState::begun && !only_ends_line && piece != "\r") lines += stream.prefix;
+    lines += piece;
+    stream.state = piece.back() == '\n' ? LineState::fresh
+                                        : (piece.back() == '\r' ? LineState::returned : LineState::begun);
+    start = end;
+  };
+  for (std::size_t end = 0; (end = pending.find_first_of("\r\n", start)) != std::string::npos;)
+    take(end + (pending.compare(end, 2, "\r\n") == 0 ? 2 : 1));
+  // A progress bar follows its carriage return and has no end, so it goes out at once.
+  if (start < pending.size() && stream.state != LineState::fresh) take(pending.size());
+  if (pending.size() - start > longest_relayed_line ||
+      (size <= 0 && (start < pending.size() || stream.state == LineState::begun))) {
+    pending += '\n';
+    take(pending.size());
   }
   pending.erase(0, start);
-  if (pending.size() > longest_relayed_line || (size <= 0 && !pending.empty())) {
-    lines.append(stream.prefix).append(pending).append("\n");
-    pending.clear();
-  }
   write_fully(stream.destination, lines,
               stream.destination == STDOUT_FILENO ? "standard output" : "standard error");
 }

@@ -11,8 +11,11 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
+#include <optional>
+#include <set>
 
 #include "io/failure.hpp"
+#include "io/output.hpp"
 #include "launch/process.hpp"
 #include "launch/relay.hpp"
 
@@ -69,6 +72,14 @@ class Supervisor {
     while (!finished()) await_signal();
     ::kill(guardian_, SIGKILL);
     ::waitpid(guardian_, nullptr, 0);
+    // A shell stops its loop only if the command died of the signal.
+    if (interrupted_) {
+      static_cast<void>(::raise(SIGINT));
+      sigset_t interrupt;
+      sigemptyset(&interrupt);
+      sigaddset(&interrupt, SIGINT);
+      ::sigprocmask(SIG_UNBLOCK, &interrupt, nullptr);
+    }
     return status_;
   }
 
@@ -79,8 +90,12 @@ class Supervisor {
       ::setpgid(0, 0);
       pipe.write_end.close();
       for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) ::close(fd);
-      std::vector<pid_t> groups;
-      for (pid_t pid = 0; ::read(pipe.read_end.get(), &pid, sizeof pid) == sizeof pid;) groups.push_back(pid);
+      // A negative id is a group that has ended, whose number a stranger may get.
+      std::set<pid_t> groups;
+      for (pid_t pid = 0; ::read(pipe.read_end.get(), &pid, sizeof pid) == sizeof pid;) {
+        if (pid > 0) groups.insert(pid);
+        if (pid < 0) groups.erase(-pid);
+      }
       for (const pid_t group : groups) ::kill(-group, SIGKILL);
       return 0;
     });
@@ -156,27 +171,50 @@ class Supervisor {
     const bool expected = deadline_.has_value();
     record_failure(status, !supervision_.independent);
     if (expected) return;
-    // Standard error may be a pipe that nobody reads, and the supervisor must not block.
+    tell_if_possible({"local rank ", rank.local_rank, " failed with status ", status,
+                      supervision_.independent ? "" : "; stopping the others"});
+  }
+
+  /// Standard error may be a pipe that nobody reads, and the supervisor must not block.
+  static void tell_if_possible(detail::Pieces message) {
     pollfd writable{STDERR_FILENO, POLLOUT, 0};
-    if (::poll(&writable, 1, 0) != 1) return;
-    tell("error", {"local rank ", rank.local_rank, " failed with status ", status,
-                   supervision_.independent ? "" : "; stopping the others"});
+    if (::poll(&writable, 1, 0) == 1) tell("error", message);
+  }
+
+  /// A rank is not in the terminal's foreground, so using the terminal stops it, and nothing would ever wake
+  /// it.
+  static void rank_stopped(const Rank& rank, int signal) {
+    if (signal != SIGTTIN && signal != SIGTTOU) return;
+    tell_if_possible({"local rank ", rank.local_rank,
+                      " tried to use the terminal, as a prompt or a debugger does, and is killed; run it "
+                      "alone with --local-rank ",
+                      rank.local_rank});
+    ::kill(-rank.pid, SIGKILL);
   }
 
   void reap() {
     int wait_status = 0;
-    for (pid_t pid = 0; (pid = ::waitpid(-1, &wait_status, WNOHANG)) > 0;) {
+    for (pid_t pid = 0; (pid = ::waitpid(-1, &wait_status, WNOHANG | WUNTRACED)) > 0;) {
+      const auto rank = std::find_if(ranks_.begin(), ranks_.end(),
+                                     [&](const Rank& own) { return own.running && own.pid == pid; });
+      if (WIFSTOPPED(wait_status)) {
+        if (rank != ranks_.end()) rank_stopped(*rank, WSTOPSIG(wait_status));
+        continue;
+      }
       const int status = shell_status(wait_status);
       if (pid == relay_) {
         relay_ = 0;
         if (status != 0) record_failure(status, true);
       }
-      for (Rank& rank : ranks_) {
-        if (rank.pid == pid) rank_ended(rank, status);
-      }
+      if (rank != ranks_.end()) rank_ended(*rank, status);
     }
-    for (Rank& rank : ranks_)
-      rank.group_exists = rank.group_exists && (rank.running || ::kill(-rank.pid, 0) == 0);
+    for (Rank& rank : ranks_) {
+      if (!rank.group_exists || rank.running || ::kill(-rank.pid, 0) == 0) continue;
+      rank.group_exists = false;
+      const pid_t ended = -rank.pid;
+      // If the guardian is gone there is nobody to tell.
+      [[maybe_unused]] const ssize_t written = ::write(to_guardian_.get(), &ended, sizeof ended);
+    }
   }
 
   /// Signals the descendants that left their rank's group and lost their parent. True if there were any.
@@ -187,7 +225,7 @@ class Supervisor {
     bool any = false;
     for (const pid_t pid : own_children()) {
       const pid_t group = ::getpgid(pid);
-      const auto leads_it = [&](const Rank& rank) { return rank.pid == group; };
+      const auto leads_it = [&](const Rank& rank) { return rank.group_exists && rank.pid == group; };
       if (pid == guardian_ || pid == relay_ || among(bystanders_, pid)) continue;
       any = true;
       if (overdue) {
@@ -221,6 +259,7 @@ class Supervisor {
     if (::sigwait(&awaited_, &signal) != 0 || signal == SIGCHLD || signal == SIGALRM) return;
     if (asks_to_stop(signal)) {
       told_to_stop_ = true;
+      interrupted_ = interrupted_ || signal == SIGINT;
       begin_stopping(signal);
     } else {
       signal_ranks(signal);
@@ -240,6 +279,7 @@ class Supervisor {
   pid_t relay_ = 0;
   std::optional<Clock::time_point> deadline_;  ///< Set once stopping has begun.
   bool told_to_stop_ = false;
+  bool interrupted_ = false;
   int status_ = 0;
 };
 

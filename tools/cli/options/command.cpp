@@ -64,6 +64,11 @@ Arguments::Arguments(const Command& command, int argc, char** argv) : command_(c
   optind = 0;  // Starts getopt afresh.
   while (true) {
     const int at = std::max(optind, 1);
+    // Axes may begin with -1, which no option does.
+    if (optind > 0 && at < argc && detail::starts_with(argv[at], "-1")) {
+      operands_.emplace_back(argv[optind++]);
+      continue;
+    }
     const int code = getopt_long(argc, argv, "-:h", table.data(), nullptr);
     if (code == -1) break;
     const std::string_view word = argv[at];

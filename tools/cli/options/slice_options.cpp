@@ -6,29 +6,49 @@ namespace tputopo::cli {
 
 Options slice_options() {
   return {
-      {"topology", "AxBxC", "The mesh of chips, if it is not the default for the size"},
+      {"topology", "AxBxC", "The grid of chips, if it is not the default for the size"},
       {"chips-per-host", "N", "4 makes an 8-chip v5e or v6e two hosts"},
       {"twisted", "", "A twisted torus (v4 and v5p)"},
   };
 }
 
-Slice slice_named(std::string_view name, const Arguments& arguments) {
+SliceOptions slice_options_from(const Arguments& arguments) {
   const std::optional<int> chips_per_host = arguments.number("chips-per-host");
   if (chips_per_host == 0) fail({"--chips-per-host cannot be 0; a host has 1, 4 or 8 chips"});
-  return value_or_fail(parse(
-      name, {arguments.text("topology").value_or(""), chips_per_host.value_or(0), arguments.has("twisted")}));
+  return {arguments.text("topology").value_or(""), chips_per_host.value_or(0), arguments.has("twisted")};
+}
+
+ChosenSlice slice_named(std::string_view name, const Arguments& arguments) {
+  SliceOptions options = slice_options_from(arguments);
+  if (name != "auto") return {value_or_fail(parse(name, options))};
+  const Detection detection = value_or_fail(detect());
+  tell_notices(detection.notices);
+  const ShortText topology = detection.slice.topology();
+  options.twisted = options.twisted || (detection.slice.twisted() && options.topology.empty());
+  if (options.topology.empty()) options.topology = topology;
+  if (options.chips_per_host == 0) options.chips_per_host = detection.slice.chips_per_host();
+  return {value_or_fail(parse(detection.slice.name(), options)), detection};
+}
+
+std::string_view slice_name_from(const Arguments& arguments, std::size_t operands) {
+  if (arguments.operands().empty()) {
+    fail({arguments.command().name,
+          " needs a slice, such as v4-32, or auto on a TPU; `tputopo list` shows them all"});
+  }
+  arguments.limit_operands(operands);
+  return arguments.operands().front();
 }
 
 Slice slice_from(const Arguments& arguments) {
-  if (arguments.operands().empty()) {
-    fail({arguments.command().name, " needs a slice, such as v4-32; `tputopo list` shows them all"});
-  }
-  arguments.limit_operands(1);
-  return slice_named(arguments.operands().front(), arguments);
+  return slice_named(slice_name_from(arguments), arguments).slice;
 }
 
 void tell_caveat(std::string_view caveat) {
   if (!caveat.empty()) tell("note", {caveat});
+}
+
+void tell_notices(const Notices& notices) {
+  for (const Notice& notice : notices) tell(name_of(notice.severity), {notice.message});
 }
 
 }  // namespace tputopo::cli

@@ -11,6 +11,11 @@ namespace tputopo::detail {
 inline constexpr int libtpu_port = 8476;
 /// The default since JAX 0.8.1; it was 8476 before.
 inline constexpr int jax_coordinator_port = 8482;
+inline constexpr int megascale_port = 8080;
+inline constexpr int metrics_port = 8431;
+
+inline constexpr std::string_view lone_host_multislice_caveat =
+    "GKE documents multislice only for multi-host slices";
 
 constexpr Error unsupported_generation(std::string_view profile, const JobSettings& job, Feature needed,
                                        std::string_view instead) {
@@ -31,13 +36,13 @@ enum class OneHost { by_its_name, as_localhost };
 constexpr void set_process_addresses(PlanBuilder& plan, std::string_view name, int first_port,
                                      OneHost one_host) {
   const int processes = plan.processes_per_host();
-  Text<7> ports[most_chips_per_host];
+  Text<7> ports[maxima.devices_per_host];
   for (int rank = 0; rank < processes; ++rank) ports[rank].write({":", first_port + rank});
-  plan.set_by_slice(name, [&](TextWriter& out, int slice) {
+  plan.set_by_group(name, [&](TextWriter& out, int group) {
     const int hosts = plan.slice().hosts();
     const bool local = hosts == 1 && one_host == OneHost::as_localhost;
     for (int worker = 0; worker < hosts; ++worker) {
-      const std::string_view host = local ? "localhost" : plan.host(slice, worker);
+      const std::string_view host = local ? "localhost" : plan.host(group, worker);
       for (int rank = 0; rank < processes; ++rank) {
         if (worker + rank != 0) out.put(',');
         out.append(host);
@@ -50,30 +55,86 @@ constexpr void set_process_addresses(PlanBuilder& plan, std::string_view name, i
 /// The bounds of one process per device: torch_xla and torch_tpu add a field for the chiplets of a chip.
 constexpr ShortText device_grid(const Slice& slice) {
   ShortText grid = slice.chip_bounds().text();
-  if (row_of(slice).has(chiplets)) grid.write({",", slice.devices_per_chip()});
+  if (row_of(slice).has(Feature::chiplets)) grid.write({",", slice.devices_per_chip()});
   return grid;
 }
 
+/// The variables that give a slice its shape. With `processes` to a host, GKE's "host" is a container.
+constexpr void set_shape(PlanBuilder& plan, const Slice& slice, int processes) {
+  const Bounds chips = part_of_host(slice.chips_per_host_bounds(), slice.chips_per_host() / processes);
+  const Bounds hosts = slice.chip_bounds() / chips;
+  const Wrap wrap = plan.tiling() ? plan.tiling()->wrap() : slice.wrap();
+  const char* twisted = slice.twisted() ? "true" : "false";
+  // The names without TPU_ are set too, because a stale one from the platform would contradict ours.
+  plan.set("TPU_ACCELERATOR_TYPE", {slice.name()});
+  plan.set("TPU_TOPOLOGY", {slice.topology()});
+  plan.set("TPU_CHIPS_PER_HOST_BOUNDS", {chips.text()});
+  plan.set("CHIPS_PER_HOST_BOUNDS", {chips.text()});
+  plan.set("TPU_HOST_BOUNDS", {hosts.text()});
+  plan.set("HOST_BOUNDS", {hosts.text()});
+  plan.set("TPU_TOPOLOGY_WRAP", {wrap.text()});
+  plan.set("WRAP", {wrap.text()});
+  plan.set("TPU_TOPOLOGY_ALT", {twisted});
+  plan.set("ALT", {twisted});
+  if (is_whole_cubes(slice.chip_bounds())) plan.set("ENABLE_ICI_RESILIENCY", {"true"});
+  if (wrap == slice.wrap()) return;
+  plan.note(
+      "weak-evidence",
+      "only an axis that spans a wrapped axis of the parent wraps here, though GKE would wrap this shape as "
+      "it does a whole slice; no report covers the case",
+      "TPU_TOPOLOGY_WRAP");
+}
+
+/// A host stands once for each of its `processes`, so that the id indexes the list.
+constexpr void set_workers(PlanBuilder& plan, int processes) {
+  plan.set_counter("TPU_WORKER_ID", Counter{}.per_worker(processes).per_rank(processes > 1 ? 1 : 0));
+  plan.set_by_group("TPU_WORKER_HOSTNAMES", [&](TextWriter& out, int group) {
+    const int entries = plan.slice().hosts() * processes;
+    for (int i = 0; i < entries; ++i) {
+      if (i != 0) out.put(',');
+      out.append(plan.host(group, i / processes));
+    }
+  });
+}
+
+/// For a profile that leaves the hosts' variables to the platform, whose own describe the parent of a
+/// sub-slice.
+constexpr void replace_parent_slice(PlanBuilder& plan) {
+  if (!plan.tiling()) return;
+  set_shape(plan, plan.slice(), 1);
+  set_workers(plan, 1);
+}
+
+/// Unsets what would tie a part of a slice to the whole.
+constexpr void cut_off_from_parent(PlanBuilder& plan) {
+  plan.unset({"ENABLE_ICI_RESILIENCY", "MEGASCALE_COORDINATOR_ADDRESS", "MEGASCALE_NUM_SLICES",
+              "MEGASCALE_SLICE_ID", "MEGASCALE_PORT", "MEGASCALE_DEBUG_PORT"});
+}
+
 constexpr void add_multislice(PlanBuilder& plan) {
+  if (plan.tiling()) cut_off_from_parent(plan);
   if (!plan.settings().num_slices) return;
   const int processes = plan.processes_per_host();
   // Each process also opens a debug port, one above its own.
-  const int port = plan.port(Port::megascale, 8080, 2 * processes);
+  const int port = plan.port(Port::megascale, 2 * processes);
   // libtpu completes an address with the process's own port, which is wrong for every rank but the first.
   const bool explicit_ports = processes > 1 || plan.settings().port(Port::megascale);
   if (explicit_ports) {
-    plan.set("MEGASCALE_COORDINATOR_ADDRESS", {plan.host(0, 0), ":", port});
-    plan.count("MEGASCALE_PORT", local_rank_from(port, 2));
-    plan.count("MEGASCALE_DEBUG_PORT", local_rank_from(port + 1, 2));
+    plan.set("MEGASCALE_COORDINATOR_ADDRESS", {plan.first_host(0), ":", port});
+    plan.set_counter("MEGASCALE_PORT", Counter{port}.per_rank(2));
+    plan.set_counter("MEGASCALE_DEBUG_PORT", Counter{port + 1}.per_rank(2));
   } else {
-    plan.set("MEGASCALE_COORDINATOR_ADDRESS", {plan.host(0, 0)});
+    plan.set("MEGASCALE_COORDINATOR_ADDRESS", {plan.first_host(0)});
   }
   plan.set("MEGASCALE_NUM_SLICES", {plan.settings().slices()});
-  plan.count("MEGASCALE_SLICE_ID", slice_id());
+  plan.set_counter("MEGASCALE_SLICE_ID", Counter{}.per_slice(1));
 
   if (plan.settings().slices() == 1) return;
-  if (!row_of(plan.slice()).has(multislice) || plan.slice().hosts() == 1) {
-    plan.note("weak-evidence", "GKE documents multislice only for multi-host slices of v4 and later");
+  if (const std::string_view fault = multislice_fault(plan.slice(), plan.settings().slices());
+      !fault.empty()) {
+    plan.note("weak-evidence", fault);
+  } else if (plan.slice().hosts() == 1) {
+    plan.note("weak-evidence", lone_host_multislice_caveat);
   }
   if (processes > 1) {
     plan.note("weak-evidence",
@@ -85,7 +146,7 @@ constexpr void add_multislice(PlanBuilder& plan) {
 /// Call it last, once every other port is claimed.
 constexpr void add_jax_coordinator(PlanBuilder& plan) {
   if (plan.settings().port(Port::jax_coordinator)) {
-    plan.set("JAX_COORDINATOR_PORT", {plan.port(Port::jax_coordinator, jax_coordinator_port)});
+    plan.set("JAX_COORDINATOR_PORT", {plan.port(Port::jax_coordinator)});
   } else if (plan.ports().covers(jax_coordinator_port)) {
     plan.note("jax-coordinator-port",
               "port 8482 belongs to one of these processes, and jax.distributed.initialize() takes it by "
@@ -95,6 +156,9 @@ constexpr void add_jax_coordinator(PlanBuilder& plan) {
 
 constexpr void note_slice_caveat(PlanBuilder& plan) {
   if (!plan.slice().caveat().empty()) plan.note("weak-evidence", plan.slice().caveat());
+  constexpr int most_reported_hosts = 4;
+  if (plan.tiling() && plan.tiling()->size() > 1 && plan.slice().hosts() > most_reported_hosts)
+    plan.note("weak-evidence", "no report shows a hand-made sub-slice of more than 4 hosts");
 }
 
 }  // namespace tputopo::detail

@@ -7,45 +7,67 @@ namespace tputopo::detail {
 
 constexpr Result<int> pjrt_processes(const JobSettings& job) { return most_processes_per_host(job.slice); }
 
+/// torch_xla's store lives with the runtime's process 0, which need not be on worker 0.
+constexpr void set_pjrt_master(PlanBuilder& plan) {
+  const JobSettings& job = plan.settings();
+  if (job.slices() * plan.slice().hosts() == 1) {
+    plan.set("MASTER_ADDR", {"localhost"});
+  } else if (job.worker_map) {
+    // The hosts of a sub-slice are already in order of process index.
+    int worker = 0;
+    while (!plan.tiling() && job.process_index_of(worker) != 0) ++worker;
+    plan.set_by_job("MASTER_ADDR", [&](TextWriter& out, int group) { out.append(plan.host(group, worker)); });
+  } else if (!plan.job_has("MASTER_ADDR")) {
+    plan.note(
+        "master-address",
+        "left out, because the runtime's process 0 need not be on worker 0. torch_xla finds it through the "
+        "metadata server, but under TPU_SKIP_MDS_QUERY it picks the wrong host or raises. On a TPU VM, unset "
+        "TPU_SKIP_MDS_QUERY; on GKE, give a worker map, or set MASTER_ADDR to the host of process 0",
+        "MASTER_ADDR");
+  }
+}
+
 constexpr void write_pjrt(PlanBuilder& plan) {
   const Slice& slice = plan.slice();
   const int processes = plan.processes_per_host();
-  const int port = plan.port(Port::base, libtpu_port, processes);
+  const int port = plan.port(Port::base, processes);
   plan.set("PJRT_DEVICE", {"TPU"});
-  plan.count("PJRT_LOCAL_PROCESS_RANK", local_rank_from(0));
+  plan.set_counter("PJRT_LOCAL_PROCESS_RANK", Counter{}.per_rank(1));
   plan.set("PJRT_LOCAL_PROCESS_COUNT", {processes});
   // torch_xla's six, in its order.
   plan.set("TPU_CHIPS_PER_PROCESS_BOUNDS", {"1,1,1"});
   plan.set("TPU_PROCESS_BOUNDS", {device_grid(slice)});
-  plan.count("CLOUD_TPU_TASK_ID", rank_in_slice(processes));
+  plan.set_counter("CLOUD_TPU_TASK_ID", Counter{}.per_worker(processes).per_rank(1));
   set_process_addresses(plan, "TPU_PROCESS_ADDRESSES", port, OneHost::as_localhost);
-  plan.count("TPU_VISIBLE_CHIPS", local_rank_from(0));
-  plan.count("TPU_PROCESS_PORT", local_rank_from(port));
+  plan.set_counter("TPU_VISIBLE_CHIPS", Counter{}.per_rank(1));
+  plan.set_counter("TPU_PROCESS_PORT", Counter{port}.per_rank(1));
   plan.unset({"TPU_VISIBLE_DEVICES"});
 
-  if (plan.settings().total_hosts() == 1) {
-    plan.set("MASTER_ADDR", {"localhost"});
-  } else {
-    plan.note("master-address",
-              "left out, because the runtime's process 0 need not be on worker 0. torch_xla finds it itself, "
-              "but not under TPU_SKIP_MDS_QUERY (as on GKE): there, use the host profile",
-              "MASTER_ADDR");
-  }
-  const int master_port = plan.port(Port::master, 12355);
+  set_pjrt_master(plan);
+  const int master_port = plan.port(Port::master);
   if (plan.settings().port(Port::master)) plan.set("MASTER_PORT", {master_port});
 
-  if (row_of(slice).has(chiplets)) {
+  if (row_of(slice).has(Feature::chiplets)) {
     plan.note(
         "four-field-bounds",
         "torch_xla raises ValueError when it finds these four fields already set; with torch_xla on this "
         "generation, use the host profile",
         "TPU_PROCESS_BOUNDS");
   }
+  replace_parent_slice(plan);
   add_multislice(plan);
   add_jax_coordinator(plan);
   note_slice_caveat(plan);
 }
 
-inline constexpr ProfileSpec pjrt_profile{Profile::pjrt, "pjrt", true, pjrt_processes, write_pjrt};
+constexpr ProfileSpec pjrt_profile() {
+  ProfileSpec spec{Profile::pjrt, "pjrt", pjrt_processes, write_pjrt};
+  spec.multislice = spec.subslices = true;
+  spec.uses(Port::base, libtpu_port);
+  spec.uses(Port::master, 12355);
+  spec.uses(Port::megascale, megascale_port);
+  spec.uses(Port::jax_coordinator, jax_coordinator_port);
+  return spec;
+}
 
 }  // namespace tputopo::detail

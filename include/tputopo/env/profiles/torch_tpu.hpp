@@ -6,32 +6,36 @@
 namespace tputopo::detail {
 
 constexpr Result<int> torch_tpu_processes(const JobSettings& job) {
-  if (!row_of(job.slice).has(torch_tpu)) return unsupported_generation("torch-tpu", job, torch_tpu, "pjrt");
+  if (!row_of(job.slice).has(Feature::torch_tpu))
+    return unsupported_generation("torch-tpu", job, Feature::torch_tpu, "pjrt");
   return job.slice.devices_per_host();
 }
 
 constexpr void write_torch_tpu(PlanBuilder& plan) {
   const Slice& slice = plan.slice();
   const int processes = plan.processes_per_host();
-  Counter rank = rank_in_slice(processes);
-  rank.per_slice = slice.devices();
-
-  plan.count("RANK", rank);
-  plan.count("LOCAL_RANK", local_rank_from(0));
+  plan.set_counter("RANK", Counter{}.per_slice(slice.devices()).per_worker(processes).per_rank(1));
+  plan.set_counter("LOCAL_RANK", Counter{}.per_rank(1));
   plan.set("WORLD_SIZE", {plan.settings().slices() * slice.devices()});
-  plan.set("MASTER_ADDR", {plan.host(0, 0)});
-  plan.set("MASTER_PORT", {plan.port(Port::master, 29500)});
-  // torch_tpu's own base, 8070, leaves room for ten ports below multislice's 8080.
-  set_process_addresses(plan, "TORCH_TPU_SLICEBUILDER_ADDRESSES", plan.port(Port::base, 8070, processes),
+  plan.set_by_job("MASTER_ADDR", [&](TextWriter& out, int group) { out.append(plan.first_host(group)); });
+  plan.set("MASTER_PORT", {plan.port(Port::master)});
+  set_process_addresses(plan, "TORCH_TPU_SLICEBUILDER_ADDRESSES", plan.port(Port::base, processes),
                         OneHost::as_localhost);
   plan.set("TORCH_TPU_TOPOLOGY", {device_grid(slice)});
   // torch_tpu would give every rank the one device that a stale index names.
   plan.unset({"TPU_VISIBLE_DEVICES", "TPU_VISIBLE_CHIPS"});
+  replace_parent_slice(plan);
   add_multislice(plan);
   note_slice_caveat(plan);
 }
 
-inline constexpr ProfileSpec torch_tpu_profile{Profile::torch_tpu, "torch-tpu", true, torch_tpu_processes,
-                                               write_torch_tpu};
+constexpr ProfileSpec torch_tpu_profile() {
+  ProfileSpec spec{Profile::torch_tpu, "torch-tpu", torch_tpu_processes, write_torch_tpu};
+  spec.multislice = spec.subslices = true;
+  spec.uses(Port::base, 8070);  // torch_tpu's own, which leaves room for ten ports below multislice's.
+  spec.uses(Port::master, 29500);
+  spec.uses(Port::megascale, megascale_port);
+  return spec;
+}
 
 }  // namespace tputopo::detail

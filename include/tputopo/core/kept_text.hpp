@@ -1,0 +1,83 @@
+// A string_view for a field that people fill from temporaries.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "tputopo/core/text.hpp"
+
+TPUTOPO_BEGIN_NAMESPACE
+
+/// The text of a Cluster. It views a literal or a view, and copies a Text or a std::string, which may be
+/// about to die. It reads as a string_view does.
+class KeptText {
+ public:
+  constexpr KeptText() = default;
+  constexpr KeptText(const char* data, std::size_t size) : viewed_(data, size) {}
+
+  template <class String, class = std::enable_if_t<std::is_convertible_v<const String&, std::string_view>>>
+  constexpr KeptText(const String& text) {
+    const std::string_view given = text;
+    const bool owner = detail::is_text<String> || std::is_same_v<String, std::string>;
+    if (owner && given.size() <= longest_copy) {
+      copy_.append(given);
+    } else {
+      viewed_ = given;
+    }
+  }
+
+  [[nodiscard]] constexpr std::string_view view() const { return copy_.empty() ? viewed_ : copy_.view(); }
+  constexpr operator std::string_view() const { return view(); }
+
+  [[nodiscard]] constexpr const char* data() const { return view().data(); }
+  [[nodiscard]] constexpr std::size_t size() const { return view().size(); }
+  [[nodiscard]] constexpr std::size_t length() const { return size(); }
+  [[nodiscard]] constexpr bool empty() const { return size() == 0; }
+  [[nodiscard]] constexpr const char* begin() const { return data(); }
+  [[nodiscard]] constexpr const char* end() const { return data() + size(); }
+  [[nodiscard]] constexpr char front() const { return view().front(); }
+  [[nodiscard]] constexpr char back() const { return view().back(); }
+  [[nodiscard]] constexpr char at(std::size_t index) const { return view().at(index); }
+  constexpr char operator[](std::size_t index) const { return view()[index]; }
+  [[nodiscard]] constexpr int compare(std::string_view other) const { return view().compare(other); }
+  [[nodiscard]] constexpr std::string_view substr(std::size_t start = 0,
+                                                  std::size_t count = detail::npos) const {
+    return view().substr(start, count);
+  }
+  template <class Wanted>
+  [[nodiscard]] constexpr std::size_t find(const Wanted& wanted, std::size_t start = 0) const {
+    return view().find(wanted, start);
+  }
+  template <class Wanted>
+  [[nodiscard]] constexpr std::size_t rfind(const Wanted& wanted, std::size_t start = detail::npos) const {
+    return view().rfind(wanted, start);
+  }
+  template <class Wanted>
+  [[nodiscard]] constexpr bool starts_with(const Wanted& wanted) const {
+    return rfind(wanted, 0) == 0;
+  }
+  [[nodiscard]] constexpr bool ends_with(std::string_view suffix) const {
+    return detail::ends_with(view(), suffix);
+  }
+  constexpr void remove_prefix(std::size_t count) { keep(count, detail::npos); }
+  constexpr void remove_suffix(std::size_t count) { keep(0, size() - count); }
+
+ private:
+  /// Past any name of a slice, even with the resource path of the Cloud TPU API before it.
+  static constexpr std::size_t longest_copy = 159;
+
+  constexpr void keep(std::size_t start, std::size_t count) {
+    *this =
+        copy_.empty() ? KeptText{substr(start, count)} : KeptText{Text<longest_copy>{substr(start, count)}};
+  }
+
+  std::string_view viewed_;
+  Text<longest_copy> copy_;
+};
+
+template <>
+inline constexpr bool detail::is_text<KeptText> = true;
+
+TPUTOPO_END_NAMESPACE

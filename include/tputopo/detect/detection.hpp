@@ -1,0 +1,72 @@
+// Detection: what the platform says of a machine, and the job that follows from it.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tputopo/core/notice.hpp"
+#include "tputopo/env/job_spec.hpp"
+#include "tputopo/env/profiles.hpp"
+
+TPUTOPO_BEGIN_NAMESPACE
+
+/// A machine's slice and its place in it. What no source gives is empty.
+struct Detection {
+  Slice slice;
+  std::vector<std::string> hosts = {};  ///< Of this slice, in worker order.
+  std::optional<int> worker = {};
+  std::optional<int> local_rank = {};  ///< Set if this container has half of a host.
+  std::optional<int> num_slices = {};
+  int slice_id = 0;
+  std::string coordinator = {};
+  std::map<Port, int> ports = {};  ///< Those that the platform has moved.
+  /// ENABLE_ICI_RESILIENCY, if the platform has turned it off.
+  bool resiliency_off = false;
+  /// Whether the platform lets frameworks ask the metadata server.
+  bool uses_metadata = false;
+  /// What it went by, and what it had to pass over.
+  Notices notices = {};
+
+  /// Whether the hosts and the worker are known too.
+  [[nodiscard]] bool is_complete() const { return slice.hosts() == 1 || (worker && !hosts.empty()); }
+
+  /// `spec` with what it leaves open filled in, so that its blocks lose nothing that the platform had set up.
+  [[nodiscard]] JobSpec fill(JobSpec spec) const {
+    const detail::ProfileSpec& profile = detail::spec_of(spec.profile);
+    if (profile.independent_jobs) return spec;
+    const bool own_hosts = spec.hosts.empty() && spec.slice.hosts() == slice.hosts();
+    const bool lists_all_slices = spec.num_slices && static_cast<long long>(spec.hosts.size()) ==
+                                                         1LL * *spec.num_slices * spec.slice.hosts();
+    if (own_hosts) spec.hosts = hosts;
+    if (local_rank && !spec.processes_per_host) spec.processes_per_host = 2;
+    if (!spec.subslice.empty()) return spec;
+
+    if (!spec.num_slices && (profile.multislice || num_slices > 1)) spec.num_slices = num_slices;
+    if (spec.num_slices > 1 && spec.coordinator.empty() && !lists_all_slices) {
+      spec.coordinator = coordinator;
+      spec.slice_id = slice_id;
+    }
+    for (const auto& [kind, number] : ports) {
+      if (profile.default_port(kind) != 0 && (kind != Port::megascale || spec.num_slices))
+        spec.ports.emplace(kind, number);
+    }
+    if (spec.profile != Profile::host) return spec;
+    if (resiliency_off)
+      spec.extra_variables.insert(spec.extra_variables.begin(), {"ENABLE_ICI_RESILIENCY", "false"});
+    // Under this variable torch_xla picks the wrong master on a pod, so it is not added where the platform
+    // works without it.
+    bool sets_it = false;
+    for (const auto& variable : spec.extra_variables)
+      sets_it = sets_it || variable.first == "TPU_SKIP_MDS_QUERY";
+    if (uses_metadata && own_hosts && spec.slice == slice && !sets_it)
+      spec.unset.emplace_back("TPU_SKIP_MDS_QUERY");
+    return spec;
+  }
+
+  /// The job of this machine's slice under a profile.
+  [[nodiscard]] JobSpec spec(Profile profile = Profile::host) const { return fill({slice, profile}); }
+};
+
+TPUTOPO_END_NAMESPACE

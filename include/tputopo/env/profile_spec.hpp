@@ -1,0 +1,42 @@
+// All that tells one profile from another. Each profile fills one in, in its own file.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "tputopo/core/result.hpp"
+#include "tputopo/env/job.hpp"
+
+namespace tputopo::detail {
+
+class PlanBuilder;
+
+struct ProfileSpec {
+  Profile id = {};
+  std::string_view name = {};
+  /// Refuses what the profile cannot do; otherwise the processes on each host.
+  Result<int> (*processes_per_host)(const JobSettings&) = nullptr;
+  void (*write)(PlanBuilder&) = nullptr;
+
+  bool multislice = false;
+  bool subslices = false;
+  /// Its processes are separate jobs on chips of one host, so it needs no list of hosts.
+  bool independent_jobs = false;
+  /// A host is named even when it is alone.
+  bool needs_lone_host = false;
+  /// The TPUs are other machines than the hosts.
+  bool service_hosts = false;
+  /// Names that no extra variable may have, comma separated.
+  std::string_view reserved_names = {};
+  /// In the order of Port; 0 for one that the profile never uses.
+  int default_ports[port_kinds] = {};
+
+  constexpr void uses(Port kind, int by_default) {
+    default_ports[static_cast<std::size_t>(kind)] = by_default;
+  }
+  [[nodiscard]] constexpr int default_port(Port kind) const {
+    return default_ports[static_cast<std::size_t>(kind)];
+  }
+};
+
+}  // namespace tputopo::detail

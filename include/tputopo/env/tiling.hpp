@@ -1,0 +1,115 @@
+// Cutting a slice into sub-slices: equal boxes of whole hosts, each of which runs as a slice of its own.
+#pragma once
+
+#include <string_view>
+
+#include "tputopo/slice/devices.hpp"
+#include "tputopo/slice/validate.hpp"
+
+TPUTOPO_BEGIN_NAMESPACE
+
+class Tiling;
+constexpr Result<Tiling> make_tiling(const Slice& parent, std::string_view shape);
+
+/// The sub-slices of a slice. They count with x fastest, and so do the hosts within each. Hosts are given by
+/// their process index, never their worker id; an argument out of range gives a meaningless answer.
+class Tiling {
+ public:
+  [[nodiscard]] constexpr Slice parent() const { return parent_; }
+  /// The slice that each tile runs as.
+  [[nodiscard]] constexpr Slice tile() const { return tile_; }
+  /// How many tiles there are.
+  [[nodiscard]] constexpr int size() const { return grid().product(); }
+
+  /// The tile that holds a host of the parent.
+  [[nodiscard]] constexpr int tile_of(int process_index) const {
+    const Coords host = detail::coords_in(parent_.host_bounds(), process_index);
+    const Bounds box = tile_.host_bounds();
+    return detail::index_in(grid(), {host.x / box.x, host.y / box.y, host.z / box.z});
+  }
+
+  /// That host's id within its tile.
+  [[nodiscard]] constexpr int index_in_tile(int process_index) const {
+    const Coords host = detail::coords_in(parent_.host_bounds(), process_index);
+    const Bounds box = tile_.host_bounds();
+    return detail::index_in(box, {host.x % box.x, host.y % box.y, host.z % box.z});
+  }
+
+  /// The parent's process index of host `index` of a tile.
+  [[nodiscard]] constexpr int process_index(int tile_index, int index) const {
+    const Bounds box = tile_.host_bounds();
+    const Coords corner = detail::coords_in(grid(), tile_index);
+    const Coords host = detail::coords_in(box, index);
+    return detail::index_in(parent_.host_bounds(), {corner.x * box.x + host.x, corner.y * box.y + host.y,
+                                                    corner.z * box.z + host.z});
+  }
+
+  /// An axis wraps only where a tile spans a wrapped axis of the parent.
+  [[nodiscard]] constexpr Wrap wrap() const {
+    // The wraparound links of a twisted torus lead into another tile.
+    if (parent_.twisted() && size() > 1) return {};
+    const Wrap wrap = parent_.wrap();
+    return {wrap.x && grid().x == 1, wrap.y && grid().y == 1, wrap.z && grid().z == 1};
+  }
+
+  friend constexpr bool operator==(const Tiling& a, const Tiling& b) {
+    return a.parent_ == b.parent_ && a.tile_ == b.tile_;
+  }
+  friend constexpr bool operator!=(const Tiling& a, const Tiling& b) { return !(a == b); }
+
+  template <class Traits>
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Tiling& tiling) {
+    return out << tiling.parent_ << " as " << tiling.size() << " of " << tiling.tile_.topology();
+  }
+
+ private:
+  friend constexpr Result<Tiling> make_tiling(const Slice& parent, std::string_view shape);
+
+  constexpr Tiling(const Slice& parent, const Slice& tile) : parent_(parent), tile_(tile) {}
+
+  [[nodiscard]] constexpr Bounds grid() const { return parent_.chip_bounds() / tile_.chip_bounds(); }
+
+  Slice parent_;
+  Slice tile_;
+};
+
+namespace detail {
+
+constexpr bool tiles(Bounds shape, const Slice& parent) {
+  return divides(shape, parent.chip_bounds()) && divides(parent.chips_per_host_bounds(), shape);
+}
+
+/// "2x2, 2x4, 4x4": the default shapes that tile `parent`, as many as fit.
+constexpr Text<150> shapes_that_tile(const Slice& parent) {
+  const GenerationRow& row = row_of(parent);
+  Text<150> shapes;
+  for (int chips = next_size(row, 0); chips != 0 && shapes.size() < 130; chips = next_size(row, chips)) {
+    const Bounds shape = default_shape(row, chips);
+    if (tiles(shape, parent)) shapes.write({shapes.empty() ? "" : ", ", topology_text(shape, row.axes)});
+  }
+  return shapes;
+}
+
+}  // namespace detail
+
+/// Tiles `parent` with `shape`, such as "4x4": a shape that Google sells and that divides it into whole
+/// hosts.
+constexpr Result<Tiling> make_tiling(const Slice& parent, std::string_view shape) {
+  const detail::GenerationRow& row = detail::row_of(parent);
+  const Result<detail::Topology> topology = detail::read_topology(row, shape);
+  if (topology && topology->shape == parent.chip_bounds()) return Tiling{parent, parent};
+  if (topology && !topology->twisted && detail::tiles(topology->shape, parent))
+    return Tiling{parent,
+                  detail::trusted_slice(row, topology->shape, parent.chips_per_host(), detail::Twist::no)};
+  if (topology && topology->shape.product() < parent.chips_per_host()) {
+    return Error{ErrorCode::invalid_subslice,
+                 {"a sub-slice has whole hosts, and ", detail::Quoted{shape}, " is less than a host of ",
+                  parent.name(), "; the split profile runs jobs on parts of a host"}};
+  }
+  return Error{ErrorCode::invalid_subslice,
+               {"the sub-slice ", detail::Quoted{shape},
+                topology ? " does not divide " : " is no shape that Google sells within ", parent.name(),
+                " (", parent.topology(), "); choose from ", detail::shapes_that_tile(parent)}};
+}
+
+TPUTOPO_END_NAMESPACE

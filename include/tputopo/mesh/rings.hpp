@@ -1,0 +1,164 @@
+// Looking for a better order along one axis. All groups of the axis get the same order, which keeps the
+// groups of every other axis as they are.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "tputopo/mesh/traffic.hpp"
+
+namespace tputopo::detail {
+
+inline std::vector<int> counting_up(std::size_t size) {
+  std::vector<int> numbers(size);
+  for (std::size_t i = 0; i < size; ++i) numbers[i] = static_cast<int>(i);
+  return numbers;
+}
+
+/// Permutation `number` of 0 to `size` - 1.
+inline std::vector<int> nth_permutation(std::size_t size, std::size_t number) {
+  std::vector<int> items = counting_up(size);
+  for (std::size_t i = 0; i < size; number /= size - i, ++i) {
+    const int first = items[i];
+    items[i] = items[i + number % (size - i)];
+    items[i + number % (size - i)] = first;
+  }
+  return items;
+}
+
+constexpr std::size_t factorial(std::size_t n) { return n < 2 ? 1 : n * factorial(n - 1); }
+
+class RingSearch {
+ public:
+  RingSearch(const Slice& slice, const std::vector<Place>& places, AxisSpan axis)
+      : traffic_(slice), places_(places), axis_(axis), best_(counting_up(axis.size)) {}
+
+  /// The places of a group, in the best order found. It is no worse than their own order, in load or in hop.
+  std::vector<int> run() {
+    // JAX's fixed orders make groups that are no grids, but on slices this small every order can be tried.
+    constexpr std::size_t most_devices_to_enumerate = 64;
+    if (axis_.size <= 3) return best_;
+    own_cost_ = best_cost_ = traffic_.measure(places_, axis_, best_);
+    if (find_grid()) try_walks();
+    if (axis_.size <= 8 && places_.size() <= most_devices_to_enumerate) {
+      for (std::size_t i = 0; i < factorial(axis_.size - 1) && !is_perfect(); ++i) {
+        std::vector<int> order = nth_permutation(axis_.size - 1, i);
+        order.push_back(static_cast<int>(axis_.size) - 1);
+        consider(order);
+      }
+    }
+    return best_;
+  }
+
+ private:
+  /// One physical axis of the grid that a group forms.
+  struct Side {
+    int length;
+    int step;  ///< Between its cells, in `members_`.
+    bool is_core;
+  };
+
+  [[nodiscard]] bool is_perfect() const { return best_cost_.is_closed_ring() && best_cost_.link_load <= 1; }
+
+  void consider(const std::vector<int>& order) {
+    if (is_perfect()) return;
+    const AxisCost cost = traffic_.measure(places_, axis_, order);
+    const bool better = cost.link_load < best_cost_.link_load ||
+                        (cost.link_load <= best_cost_.link_load && cost.longest_hop < best_cost_.longest_hop);
+    if (!better || cost.longest_hop > own_cost_.longest_hop) return;
+    best_ = order;
+    best_cost_ = cost;
+  }
+
+  /// False if the first group is not every combination of its coordinates.
+  bool find_grid() {
+    std::vector<int> cells(axis_.size);
+    int step = 1;
+    for (std::size_t p = 0; p < physical_axes; ++p) {
+      int rank[longest_axis] = {};
+      for (std::size_t i = 0; i < axis_.size; ++i) rank[places_[i * axis_.stride].on[p]] = 1;
+      int length = 0;
+      for (int& used : rank) used = used != 0 ? length++ : 0;
+      for (std::size_t i = 0; i < axis_.size; ++i) cells[i] += rank[places_[i * axis_.stride].on[p]] * step;
+      if (length > 1) sides_.push_back({length, step, p == 3});
+      step *= length;
+    }
+    if (static_cast<std::size_t>(step) != axis_.size) return false;
+    members_.resize(axis_.size);
+    for (std::size_t i = 0; i < axis_.size; ++i)
+      members_[static_cast<std::size_t>(cells[i])] = static_cast<int>(i);
+    return true;
+  }
+
+  /// The cells of some sides, back and forth, so that each is next to the one before.
+  static std::vector<int> snake(const Side* first, const Side* last) {
+    std::vector<int> path{0};
+    for (; first != last; ++first) {
+      std::vector<int> longer;
+      for (std::size_t row = 0; row < path.size(); ++row) {
+        for (int i = 0; i < first->length; ++i)
+          longer.push_back(path[row] + (row % 2 == 0 ? i : first->length - 1 - i) * first->step);
+      }
+      path.swap(longer);
+    }
+    return path;
+  }
+
+  /// Out over the even cells and back over the odd ones, so that no hop skips more than one.
+  static std::vector<int> fold(const std::vector<int>& path) {
+    std::vector<int> cycle(path.size());
+    for (std::size_t i = 0; i < path.size(); ++i)
+      cycle[i % 2 == 0 ? i / 2 : path.size() - 1 - i / 2] = path[i];
+    return cycle;
+  }
+
+  /// Back and forth over every column but the first, and home along that one.
+  static std::vector<int> comb(const std::vector<int>& rows, const std::vector<int>& columns) {
+    std::vector<int> cycle;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      for (std::size_t i = 1; i < columns.size(); ++i)
+        cycle.push_back(rows[row] + columns[row % 2 == 0 ? i : columns.size() - i]);
+    }
+    for (std::size_t row = rows.size(); row-- > 0;) cycle.push_back(rows[row]);
+    return cycle;
+  }
+
+  void try_walks() {
+    // The devices of a chip are no links apart, so a ring of chips can take them in as it passes.
+    if (sides_.size() > 1 && sides_.back().is_core) try_walks_over(sides_.size() - 1, sides_.back());
+    try_walks_over(sides_.size(), {1, 0, false});
+  }
+
+  void try_walks_over(std::size_t count, Side inner) {
+    const auto consider_cells = [&](const std::vector<int>& cells) {
+      std::vector<int> order;
+      for (const int cell : cells) {
+        for (int i = 0; i < inner.length; ++i)
+          order.push_back(
+              members_[static_cast<std::size_t>(cell) + static_cast<std::size_t>(i * inner.step)]);
+      }
+      consider(order);
+    };
+    for (std::size_t number = 0; number < factorial(count) && !is_perfect(); ++number) {
+      std::vector<Side> sides;
+      for (const int side : nth_permutation(count, number))
+        sides.push_back(sides_[static_cast<std::size_t>(side)]);
+      const Side* first = sides.data();
+      for (std::size_t cut = 1; cut < count; ++cut)
+        consider_cells(comb(snake(first, first + cut), snake(first + cut, first + count)));
+      consider_cells(snake(first, first + count));
+      consider_cells(fold(snake(first, first + count)));
+    }
+  }
+
+  Traffic traffic_;
+  const std::vector<Place>& places_;
+  AxisSpan axis_;
+  std::vector<Side> sides_;
+  std::vector<int> members_;  ///< The place in the group of each cell of the grid.
+  std::vector<int> best_;
+  AxisCost best_cost_;
+  AxisCost own_cost_;
+};
+
+}  // namespace tputopo::detail

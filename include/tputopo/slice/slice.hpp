@@ -1,0 +1,201 @@
+// Slice: a valid slice, and everything that follows from it.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "tputopo/slice/bounds.hpp"
+#include "tputopo/slice/generations.hpp"
+#include "tputopo/slice/shapes.hpp"
+
+TPUTOPO_BEGIN_NAMESPACE
+
+class Slice;
+
+namespace detail {
+enum class Twist : bool { no, yes };
+constexpr Slice trusted_slice(const GenerationRow& row, Bounds shape, int chips_per_host, Twist twist);
+}  // namespace detail
+
+/// A set of chips wired as one mesh. Every Slice is valid: get one from parse(), from_gke() or `"v4-32"_tpu`.
+/// A host is a VM, never a physical machine.
+class Slice {
+ public:
+  [[nodiscard]] constexpr Generation generation() const { return generation_; }
+  /// The platform's name, whose number counts TensorCores: "v5litepod-16". Shapes of one size share it.
+  [[nodiscard]] constexpr ShortText name() const { return detail::size_name(row(), chips()); }
+  /// The mesh of chips: "4x4" on a 2D generation, "2x2x4" on a 3D one.
+  [[nodiscard]] constexpr ShortText topology() const { return detail::topology_text(shape_, row().axes); }
+
+  [[nodiscard]] constexpr int hosts() const { return chips() / chips_per_host_; }
+  [[nodiscard]] constexpr int chips() const { return shape_.product(); }
+  /// TensorCores.
+  [[nodiscard]] constexpr int cores() const { return chips() * cores_per_chip(); }
+  /// What a framework counts: `jax.device_count()`, or the world size under torch_xla.
+  [[nodiscard]] constexpr int devices() const { return chips() * devices_per_chip(); }
+
+  [[nodiscard]] constexpr int chips_per_host() const { return chips_per_host_; }
+  [[nodiscard]] constexpr int cores_per_host() const { return chips_per_host_ * cores_per_chip(); }
+  [[nodiscard]] constexpr int devices_per_host() const { return chips_per_host_ * devices_per_chip(); }
+  [[nodiscard]] constexpr int cores_per_chip() const { return row().cores_per_chip; }
+  [[nodiscard]] constexpr int devices_per_chip() const { return row().devices_per_chip; }
+  /// The nominal memory of one chip.
+  [[nodiscard]] constexpr int hbm_gib_per_chip() const { return row().hbm_gib; }
+  /// Peak figures of one chip; 0 where there is no source.
+  [[nodiscard]] constexpr int hbm_gb_per_s_per_chip() const { return row().hbm_gb_per_s; }
+  [[nodiscard]] constexpr int bf16_tflops_per_chip() const { return row().bf16_tflops; }
+  /// What each host has beside its chips; 0 where there is no source.
+  [[nodiscard]] constexpr int host_vcpus() const { return host().vcpus; }
+  [[nodiscard]] constexpr int host_memory_gb() const { return host().memory_gb; }
+
+  /// Equal to `host_bounds() * chips_per_host_bounds()`.
+  [[nodiscard]] constexpr Bounds chip_bounds() const { return shape_; }
+  [[nodiscard]] constexpr Bounds host_bounds() const { return shape_ / chips_per_host_bounds(); }
+  [[nodiscard]] constexpr Bounds chips_per_host_bounds() const { return host().chips; }
+
+  /// The axes that close into rings. v2 and v3 report none, as GKE does; their true wiring is not
+  /// established.
+  [[nodiscard]] constexpr Wrap wrap() const {
+    if (row().axes == 2) return {shape_.x == row().ring_length, shape_.y == row().ring_length, false};
+    const bool torus = detail::is_whole_cubes(shape_);
+    return {torus, torus, torus};
+  }
+  [[nodiscard]] constexpr bool twisted() const { return twisted_; }
+  /// Whether the name alone gives this topology.
+  [[nodiscard]] constexpr bool has_default_topology() const {
+    return shape_ == detail::default_shape(row(), chips());
+  }
+
+  /// The value of the node label cloud.google.com/gke-tpu-accelerator; empty where GKE has none.
+  [[nodiscard]] constexpr std::string_view gke_accelerator() const { return gke().label; }
+  /// The machine type of each host: "ct4p-hightpu-4t"; empty where there is none.
+  [[nodiscard]] constexpr ShortText machine_type() const {
+    if (gke().machine_family.empty()) return {};
+    return {gke().machine_family, "-", chips_per_host(), "t"};
+  }
+
+  /// The usual TPU software version, for gcloud's --version; empty where there is no source.
+  [[nodiscard]] constexpr std::string_view runtime_version() const { return row().runtime_version; }
+  /// Pathways' instance type: "tpuv5:4x4x4"; empty where there is none.
+  [[nodiscard]] constexpr ShortText pathways_name() const {
+    return shaped_name(host().pathways_prefix.empty() ? row().pathways_prefix : host().pathways_prefix);
+  }
+  /// The topology name that MaxText compiles for: "v5:4x4x4"; empty where there is none.
+  [[nodiscard]] constexpr ShortText compiler_name() const { return shaped_name(row().compiler_prefix); }
+  /// JAX's `device_kind`: "TPU v5 lite".
+  [[nodiscard]] constexpr std::string_view device_kind() const {
+    return detail::Fields{row().device_kinds, ','}.next();
+  }
+
+  /// Where this slice rests on weak evidence, a sentence that says so; otherwise empty.
+  [[nodiscard]] constexpr std::string_view caveat() const {
+    if (!row().caveat.empty()) return row().caveat;
+    if (!detail::is_on_sale(row(), chips())) {
+      return "MaxText, AXLearn and xpk list sizes up to the whole pod, but Google offers no slice this large";
+    }
+    if (twisted_) return "no capture of a twisted slice is public; its variables rest on their names alone";
+    if (row().axes == 3 && chips() == 1) {
+      return "xpk, MaxText and GKE's autoscaler know this one-chip slice, but Google's documentation does "
+             "not";
+    }
+    if (has_default_topology() && !detail::has_documented_shape(row(), chips())) {
+      return "Google documents no default shape for this size, so this is the shape nearest a cube; give the "
+             "topology if the platform reports another";
+    }
+    return {};
+  }
+
+  friend constexpr bool operator==(const Slice& a, const Slice& b) { return a.key() == b.key(); }
+  friend constexpr bool operator!=(const Slice& a, const Slice& b) { return a.key() != b.key(); }
+  /// By generation, then by size; slices of one name by their shape, hosts and twist.
+  friend constexpr bool operator<(const Slice& a, const Slice& b) { return a.key() < b.key(); }
+  friend constexpr bool operator>(const Slice& a, const Slice& b) { return a.key() > b.key(); }
+  friend constexpr bool operator<=(const Slice& a, const Slice& b) { return a.key() <= b.key(); }
+  friend constexpr bool operator>=(const Slice& a, const Slice& b) { return a.key() >= b.key(); }
+
+  template <class Traits>
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Slice& slice) {
+    return out << slice.name();
+  }
+
+ private:
+  friend constexpr Slice detail::trusted_slice(const detail::GenerationRow& row, Bounds shape,
+                                               int chips_per_host, detail::Twist twist);
+  friend struct std::hash<Slice>;
+
+  constexpr Slice(Generation generation, Bounds shape, int chips_per_host, bool twisted)
+      : shape_(shape),
+        generation_(generation),
+        chips_per_host_(static_cast<unsigned char>(chips_per_host)),
+        twisted_(twisted) {}
+
+  [[nodiscard]] constexpr const detail::GenerationRow& row() const { return detail::row_of(generation_); }
+
+  [[nodiscard]] constexpr const detail::HostType& host() const {
+    const detail::HostType& by_default = row().default_host(shape_);
+    return by_default.chips.product() == chips_per_host_ ? by_default : row().host;
+  }
+
+  [[nodiscard]] constexpr const detail::GkeNames& gke() const {
+    return hosts() == 1 && row().needs_one_host_names ? row().gke_one_host : row().gke;
+  }
+
+  [[nodiscard]] constexpr ShortText shaped_name(std::string_view prefix) const {
+    return prefix.empty() ? ShortText{} : ShortText{prefix, ":", topology()};
+  }
+
+  /// All that tells slices apart, as one number.
+  [[nodiscard]] constexpr long long key() const {
+    const long long size = static_cast<long long>(generation_) * 65536 + chips();
+    return (((size * 512 + shape_.x) * 512 + shape_.y) * 256 + chips_per_host_) * 2 + (twisted_ ? 1 : 0);
+  }
+
+  Bounds shape_;
+  Generation generation_;
+  unsigned char chips_per_host_;
+  bool twisted_;
+};
+
+namespace detail {
+
+/// The caller has checked every argument against shapes.hpp.
+constexpr Slice trusted_slice(const GenerationRow& row, Bounds shape, int chips_per_host, Twist twist) {
+  return {row.id, shape, chips_per_host, twist == Twist::yes};
+}
+
+/// The slice that a name stands for. `chips` must be a size of the generation.
+constexpr Slice named_slice(const GenerationRow& row, int chips) {
+  const Bounds shape = default_shape(row, chips);
+  return trusted_slice(row, shape, row.default_host(shape).chips.product(), Twist::no);
+}
+
+constexpr const GenerationRow& row_of(const Slice& slice) { return row_of(slice.generation()); }
+
+/// How many processes can each own a part of one host.
+constexpr int most_processes_per_host(const Slice& slice) {
+  return row_of(slice).has(Feature::chiplets) ? slice.devices_per_host() : slice.chips_per_host();
+}
+
+constexpr bool has_two_layouts(const Slice& slice) { return has_two_layouts(row_of(slice), slice.chips()); }
+
+/// One host of `slice`, as a slice of its own.
+constexpr Slice one_host_of(const Slice& slice) { return named_slice(row_of(slice), slice.chips_per_host()); }
+
+}  // namespace detail
+
+/// Why `slices` of these cannot be ordered as one job, or empty if they can. This is the one rule on
+/// multislice.
+constexpr std::string_view multislice_fault(const Slice& slice, int slices) {
+  return slices > 1 && !detail::row_of(slice).has(detail::Feature::multislice)
+             ? "Google offers multislice only on v4 and later"
+             : "";
+}
+
+TPUTOPO_END_NAMESPACE
+
+template <>
+struct std::hash<tputopo::Slice> {
+  std::size_t operator()(const tputopo::Slice& slice) const noexcept {
+    return static_cast<std::size_t>(slice.key() ^ slice.key() >> 27);
+  }
+};

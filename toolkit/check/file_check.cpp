@@ -1,0 +1,70 @@
+#include "check/file_check.hpp"
+
+#include "check/shell/script.hpp"
+#include "syntax/log_prefixes.hpp"
+#include "syntax/markdown.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+void check_environments(const Passage& passage, FileCheck& file) {
+  const Origin origin = passage.origin_at(0);
+  for (Dump& dump : read_prefixed_dumps(passage.text())) {
+    for (auto& entry : DumpAccess::entries(dump)) entry.where = origin.shift(entry.where);
+    check_dump(dump, Completeness::whole, file);
+  }
+}
+
+void check_markdown(const Passage& passage, FileCheck& file) {
+  read_fences(passage.text(), [&](const Passage& block, std::string_view language) {
+    check_inner_passage(block, kind_of_fence(block.text(), language), file);
+    file.environment_slice.reset();
+    std::exchange(file.inventory, {}).check(file.findings);
+  });
+}
+
+}  // namespace
+
+void check_dump(const Dump& dump, Completeness completeness, FileCheck& file) {
+  const bool whole = completeness == Completeness::whole;
+  const EnvironmentFacts facts =
+      whole ? check_environment(dump, file.supplied, file.findings)
+            : EnvironmentFacts::read(dump, file.supplied, Parts::allowed, file.findings);
+  if (!whole) check_stated_variables(facts, file.findings);
+  const bool of_whole_slice =
+      facts.known && facts.known->generation_known && facts.grid() && facts.own_chips() &&
+      facts.grid()->product() * facts.own_chips()->product() == facts.known->slice.chips();
+  if (of_whole_slice) file.environment_slice = facts.known->slice;
+  if (file.job == nullptr || !facts.about_tpus()) return;
+  const Maybe<Position> first = DumpAccess::first_tpu_variable(dump);
+  file.job->add(
+      facts,
+      file.environments++ == 0 || !first ? std::string{file.name} : concat({file.name, ":", first->line}),
+      file.findings);
+}
+
+void check_passage(const Passage& passage, Kind kind, FileCheck& file) {
+  if (kind == Kind::environment) check_environments(passage, file);
+  if (kind == Kind::environment || kind == Kind::log) {
+    check_listing(passage, file);
+    check_log(passage, file.findings);
+  }
+  if (kind == Kind::yaml) check_yaml(passage, file);
+  if (kind == Kind::shell) check_script(passage, {}, file);
+  if (kind == Kind::terraform) check_terraform(passage, file);
+  if (kind == Kind::markdown) check_markdown(passage, file);
+}
+
+void check_inner_passage(const Passage& passage, Kind kind, FileCheck& file) {
+  const Nesting nesting{file};
+  try {
+    check_passage(passage, kind, file);
+  } catch (const SyntaxError& error) {
+    if (contains(passage.text(), "tpu")) {
+      file.findings.add(Severity::note, Code::unreadable, passage.locate(0, 0), {"this block mentions TPUs"},
+                        {error.what()}, {"check the whole file that it is taken from"});
+    }
+  }
+}
+
+}  // namespace tputopo::detail

@@ -1,0 +1,91 @@
+#include "check/finish.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "check/excerpt.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+auto identity_of(const Finding& finding) {
+  return std::tuple{finding.where.line, finding.where.column, finding.code, finding.found.view()};
+}
+
+Findings blank_like(const Findings& findings) {
+  Findings blank{findings.how_to_supply()};
+  if (findings.judged_since({0, 0})) blank.judged();
+  return blank;
+}
+
+/// The codes that a comment "tputopo: ignore=A,B" drops, for its own line and the next.
+std::map<int, CodeSet> ignored_by_line(const Passage& whole) {
+  constexpr std::string_view mark = "tputopo:";
+  std::map<int, CodeSet> ignored;
+  for (std::size_t at = whole.text().find(mark); at != npos; at = whole.text().find(mark, at + 1)) {
+    std::string_view rest = whole.text().substr(at + mark.size(), 1024);
+    rest = trim(rest.substr(0, rest.find('\n')));
+    if (!strip_prefix(rest, "ignore=")) continue;
+    const int line = whole.locate(at, 0).line;
+    for (Fields codes{rest, ','}; !codes.done();) {
+      std::string_view code = trim(codes.next());
+      code = code.substr(0, code.find_first_not_of("abcdefghijklmnopqrstuvwxyz-"));
+      strip_suffix(code, "--");  // Of "-->".
+      for (const int covered : {line, line + 1}) ignored[covered] |= code_bit(code);
+    }
+  }
+  return ignored;
+}
+
+}  // namespace
+
+void soften_errors_of_defaults(Findings& findings, const Report& certain) {
+  std::set<std::tuple<int, int, std::string_view>> errors;
+  for (const Finding& finding : certain.findings()) {
+    if (finding.severity == Severity::error)
+      errors.emplace(finding.where.line, finding.where.column, finding.code);
+  }
+  Findings softened = blank_like(findings);
+  for (Finding finding : findings.report().findings()) {
+    if (finding.severity == Severity::error &&
+        errors.count({finding.where.line, finding.where.column, finding.code}) == 0) {
+      finding.severity = Severity::warning;
+      finding.found = {"by default ", Text<191>{finding.found}};
+    }
+    softened.add(finding);
+  }
+  findings = std::move(softened);
+}
+
+FileReport finish_report(const Findings& findings, std::string_view text,
+                         const std::vector<std::string>& ignore) {
+  const Report rest = findings.report().without(ignore);
+  std::vector<const Finding*> sorted;
+  for (const Finding& finding : rest.findings()) sorted.push_back(&finding);
+  std::stable_sort(sorted.begin(), sorted.end(), [](const Finding* a, const Finding* b) {
+    return std::pair{a->where.line, a->where.column} < std::pair{b->where.line, b->where.column};
+  });
+  const Passage whole{text};
+  std::map<int, CodeSet> ignored = sorted.empty() ? std::map<int, CodeSet>{} : ignored_by_line(whole);
+  std::set<decltype(identity_of(Finding{}))> seen;
+  Findings kept = blank_like(findings);
+  FileReport report;
+  bool lists_an_error = false;
+  for (const Finding* finding : sorted) {
+    lists_an_error = lists_an_error || finding->severity == Severity::error;
+    // An anchor that several pods share shows its fault once.
+    if ((ignored[finding->where.line] & code_bit(finding->code)) != 0 ||
+        !seen.insert(identity_of(*finding)).second)
+      continue;
+    kept.add(*finding);
+    report.excerpts.push_back(excerpt_at(whole, finding->where));
+  }
+  // Past the limit on findings, an error still counts though it is not listed.
+  static_cast<Report&>(report) = !rest.ok() && !lists_an_error ? rest : kept.take();
+  report.excerpts.resize(report.findings().size());
+  return report;
+}
+
+}  // namespace tputopo::detail

@@ -1,0 +1,49 @@
+// Cluster Toolkit's blueprints and deployment files.
+#include "check/kinds/kinds.hpp"
+#include "check/rules/hardware.hpp"
+#include "check/terraform/definitions.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+void read_pool_module(const Node& settings, const Node& variables, Evaluator& values) {
+  // A module takes the deployment variable of the same name for a setting that it lacks.
+  const auto setting = [&](std::string_view key) {
+    return values.text(settings, key).otherwise(values.text(variables, key));
+  };
+  const Node policy = settings["placement_policy"];
+  NodePool pool;
+  pool.machine_type = unless_stand_in(setting("machine_type"));
+  pool.topology =
+      unless_stand_in(values.text(policy, "tpu_topology").otherwise(values.text(settings, "tpu_topology")));
+  pool.nodes = count_of(setting("static_node_count"));
+  pool.slices = count_of(setting("num_slices"));
+  pool.open = true;  // The module adds a policy, and drops the topology of a single host.
+  check_node_pool(pool, values.file);
+}
+
+}  // namespace
+
+bool read_blueprint(const Node& node, Document& document) {
+  const Node variables = node["vars"];
+  const Node groups = node["deployment_groups"];
+  if (!groups && !(variables["deployment_name"] || variables["project_id"] ||
+                   (variables["machine_type"] && variables["tpu_topology"])))
+    return false;
+  Definitions definitions;
+  definitions.define("vars", variables);
+  Evaluator values{definitions, document.file};
+  const Findings::Mark start = document.findings.mark();
+  for (const Node& group : groups.items()) {
+    for (const Node& module : group["modules"].items()) {
+      const std::string_view source = module["source"].text();
+      if (contains(source, "gke-node-pool")) read_pool_module(module["settings"], variables, values);
+      if (contains(source, "nodeset-tpu") || contains(source, "vm-instance"))
+        values.check_loosely(module["settings"]);
+    }
+  }
+  if (!document.findings.judged_since(start)) values.check_loosely(variables);
+  return true;
+}
+
+}  // namespace tputopo::detail

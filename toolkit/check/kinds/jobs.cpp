@@ -1,0 +1,94 @@
+// Job, CronJob and JobSet.
+#include "check/kinds/kinds.hpp"
+#include "check/pod_reader.hpp"
+#include "check/workloads.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+struct BatchJob {
+  StatedNumber parallelism;
+  StatedNumber completions;
+  StatedText completion_mode;
+  StatedText subdomain;
+  bool in_jobset = false;
+  StatedNumber replicas;  ///< A JobSet's slices.
+};
+
+void check_batch_job(const BatchJob& job, const KnownSlice& known, Findings& findings) {
+  const int hosts = known.slice.hosts();
+  if (hosts == 1) return;  // Any number of pods are as many slices.
+  const StatedNumber pods = one_by_default(job.parallelism, "parallelism, being unset,");
+  if (job.in_jobset && pods.value == 1 && job.replicas.value == hosts) {
+    findings.warning(Code::hosts_in_replicas, job.replicas.where,
+                     {said(job.replicas), " and parallelism is 1"},
+                     {"replicas counts slices, and parallelism the ", hosts, " hosts of each"},
+                     {"make parallelism and completions ", hosts, ", and replicas 1"});
+    return;
+  }
+  const bool pods_right = check_host_count(pods, known, findings, "completions too");
+  if (pods_right && job.completions && *job.completions != hosts) {
+    findings.error(Code::completions, job.completions.where, {said(job.completions)},
+                   {"all ", hosts, " pods of ", known.text(), " must run at once"}, {"make it ", hosts});
+  } else if (pods_right && job.completions.absent() &&
+             (job.in_jobset || job.completion_mode.value != "Indexed")) {
+    findings.add(job.in_jobset ? Severity::warning : Severity::error, Code::completions, pods.where,
+                 {"completions is not set"}, {"an Indexed Job needs it"}, {"add completions: ", hosts});
+  }
+  const StatedText& mode = job.completion_mode;
+  if (mode ? *mode != "Indexed" : mode.absent() && !job.in_jobset) {
+    findings.error(Code::not_indexed, mode ? mode.where : pods.where,
+                   {mode ? said(mode) : Text<127>{"completionMode is not set"}},
+                   {"the pods of a multi-host Job take their worker ids from their indexes"},
+                   {"set completionMode: Indexed"});
+  }
+  if (!job.in_jobset && job.subdomain.absent()) {
+    findings.warning(Code::no_subdomain, job.subdomain.where, {"the pod has no subdomain"},
+                     {"its ", hosts, " hosts find each other by name"},
+                     {"set subdomain to the name of a headless Service"});
+  }
+}
+
+/// `replicated_job` is the JobSet's entry that holds `spec`, if any.
+void check_job_spec(const Node& spec, const Node& replicated_job, Document& document) {
+  Pod pod = read_pod(spec["template"], document);
+  BatchJob job;
+  job.parallelism = count_at(spec, "parallelism", pod, document);
+  job.completions = count_at(spec, "completions", pod, document);
+  job.completion_mode = text_at(spec, "completionMode");
+  job.subdomain = text_at(spec["template"]["spec"], "subdomain");
+  job.in_jobset = static_cast<bool>(replicated_job);
+  job.replicas = count_at(replicated_job, "replicas", pod, document);
+  // Kubernetes requires a Job's restartPolicy, so one that lacks it and every count is a kustomize patch.
+  pod.is_patch = !job.in_jobset && job.parallelism.absent() && job.completions.absent() &&
+                 !spec["template"]["spec"]["restartPolicy"];
+  const bool needs_completions =
+      !job.in_jobset && job.completion_mode.value == "Indexed" && job.parallelism && job.completions.absent();
+  if (needs_completions) {
+    document.findings.error(Code::completions, job.parallelism.where, {"completions is not set"},
+                            {"an Indexed Job needs it"}, {"add completions: ", *job.parallelism});
+  }
+  if (const MaybeSlice known =
+          slice_of(pod, job.parallelism, document,
+                   job.in_jobset ? one_by_default(job.replicas, {}).value : std::nullopt)) {
+    if (!pod.is_patch) check_batch_job(job, *known, document.findings);
+    if (known->slice.hosts() > 1) check_multislice_exists(job.replicas, *known, document.findings);
+    check_slice_variables(pod, job.replicas, document.findings);
+  }
+}
+
+}  // namespace
+
+bool read_job(const Node& node, Document& document) {
+  const Node scheduled = node["spec"]["jobTemplate"];
+  check_job_spec(scheduled ? scheduled["spec"] : node["spec"], {}, document);
+  return true;
+}
+
+bool read_jobset(const Node& node, Document& document) {
+  for (const Node& job : node["spec"]["replicatedJobs"].items())
+    check_job_spec(job["template"]["spec"], job, document);
+  return true;
+}
+
+}  // namespace tputopo::detail

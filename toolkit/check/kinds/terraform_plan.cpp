@@ -1,0 +1,19 @@
+// The output of `terraform show -json`, in which everything is evaluated.
+#include "check/kinds/kinds.hpp"
+#include "check/terraform/definitions.hpp"
+
+namespace tputopo::detail {
+
+bool read_terraform_plan(const Node& node, Document& document) {
+  if (!node["format_version"] || !node["terraform_version"]) return false;
+  const Definitions nothing;
+  Evaluator values{nothing, document.file};
+  // A plan also has the state before it, and the configuration.
+  (node["planned_values"] ? node["planned_values"] : node["values"]).walk([&](const Node& resource) {
+    return resource["values"].is_mapping() &&
+           check_terraform_resource(resource["type"].text(), resource["values"], values);
+  });
+  return true;
+}
+
+}  // namespace tputopo::detail

@@ -1,0 +1,81 @@
+#include "check/mentions.hpp"
+
+#include <algorithm>
+
+#include "tputopo/check/dump.hpp"
+#include "tputopo/slice/parse.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+bool is_name_char(char c) { return is_word_char(c) || c == '-'; }
+
+/// Whether `matches` holds at any offset of `letter`. One memchr for each is far faster than a test of every
+/// byte.
+template <class Test>
+bool at_any(std::string_view text, char letter, const Test& matches) {
+  for (std::size_t at = text.find(letter); at != npos; at = text.find(letter, at + 1)) {
+    if (matches(text.substr(0, at), text.substr(at + 1))) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool may_mention_tpus(std::string_view text) {
+  const auto in_tpu = [](std::string_view before, std::string_view after) {
+    return !after.empty() && to_lower(after[0]) == 'u' && strip_suffix(before, "t") &&
+           !strip_suffix(before, "ou") && !strip_suffix(before, "ht");
+  };
+  const auto in_name = [](std::string_view before, std::string_view after) {
+    if (before.size() < 2 || after.empty() || !is_digit(after[0])) return false;
+    std::size_t start = before.size();
+    while (start > 0 && before.size() - start < 12 && is_word_char(before[start - 1])) --start;
+    const std::string_view stem = before.substr(start);
+    return (stem.size() > 1 && to_lower(stem[0]) == 'v' && is_digit(stem[1])) || stem == "standard";
+  };
+  const auto in_variable = [](std::string_view before, std::string_view after) {
+    return ends_with(before, "MEGASCALE") || ends_with(before, "XRT") || starts_with(after, "BOUNDS") ||
+           starts_with(after, "parallelism=") || starts_with(after, "type: XLA");
+  };
+  return at_any(text, 'p', in_tpu) || at_any(text, 'P', in_tpu) || at_any(text, '-', in_name) ||
+         at_any(text, '_', in_variable);
+}
+
+bool looks_like_slice_name(std::string_view text) {
+  const NameParts parts = split_name(text);
+  std::string_view stem = parts.generation;
+  const bool has_prefix = strip_prefix(stem, "tpu-") || strip_prefix(stem, "tpu");
+  if (!(strip_prefix(stem, "v") || has_prefix) || stem.empty() || !is_digit(stem[0]) ||
+      (stem.size() > 1 && is_digit(stem[1])))
+    return false;
+  return std::all_of(stem.begin(), stem.end(), is_word_char) &&
+         (read_natural(parts.size) != not_a_number || looks_like_topology(parts.size));
+}
+
+bool looks_like_tpu_machine(std::string_view text) {
+  const bool family =
+      (strip_prefix(text, "ct") || strip_prefix(text, "tpu")) && !text.empty() && is_digit(text[0]);
+  return family && std::count(text.begin(), text.end(), '-') >= 2 && text.size() > 3 &&
+         is_digit(text[text.size() - (to_lower(text.back()) == 't' ? 2 : 1)]);
+}
+
+bool looks_like_topology(std::string_view text) {
+  return static_cast<bool>(read_extents(text.substr(0, text.find('_')), 'x'));
+}
+
+std::string_view first_tpu_statement(std::string_view text) {
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    for (end = start; end < text.size() && is_name_char(text[end]);) ++end;
+    const std::string_view word = text.substr(start, end - start);
+    if (word.size() < 3 || word.size() > 40) continue;
+    const bool resource = word == "tpu" && ends_with(text.substr(0, start), "google.com/");
+    const bool set = starts_with(word, "TPU_") && !checked_variable(word).empty();
+    if (resource || set || starts_with(word, "gke-tpu-") || looks_like_tpu_machine(word) ||
+        (looks_like_slice_name(word) && parse(word)))
+      return word;
+  }
+  return {};
+}
+
+}  // namespace tputopo::detail

@@ -1,0 +1,24 @@
+// Whether a text is about TPUs at all.
+#pragma once
+
+#include <string_view>
+
+#include "tputopo/version.hpp"
+
+namespace tputopo::detail {
+
+/// A quick test that errs towards true.
+bool may_mention_tpus(std::string_view text);
+
+/// The first name of a slice, machine type, label or resource in `text`, as a view of it; empty if there is
+/// none.
+std::string_view first_tpu_statement(std::string_view text);
+
+/// "v4-12" or "tpu7x-4x4", whether or not there is such a slice.
+bool looks_like_slice_name(std::string_view text);
+/// "ct6e-standard-4t", likewise.
+bool looks_like_tpu_machine(std::string_view text);
+/// "2x4" or "4x4x8_twisted".
+bool looks_like_topology(std::string_view text);
+
+}  // namespace tputopo::detail

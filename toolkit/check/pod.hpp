@@ -1,0 +1,157 @@
+// Rules for one Kubernetes pod template.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "syntax/tree.hpp"
+#include "tputopo/check/environment.hpp"
+
+namespace tputopo::detail {
+
+struct Container {
+  StatedNumber requests;
+  StatedNumber limits;
+  Dump variables;
+  Node node;
+
+  [[nodiscard]] StatedNumber chips() const { return limits.otherwise(requests); }
+};
+
+struct Pod {
+  Position where;
+  SliceClaims selectors;
+  /// The annotation gke-tpu-slice-topology. It beats the selector, which may name the larger slice around it.
+  StatedText slice_topology;
+  std::vector<Container> containers;
+  bool replicated = true;            ///< False if only one pod of a slice is made from it.
+  bool is_patch = false;             ///< Of kustomize, so that nothing counts as missing.
+  bool has_other_selectors = false;  ///< Something else gives it the labels of a TPU node.
+  std::vector<Node> helpers;         ///< Its other containers.
+  bool claims_devices = false;       ///< Through dynamic resource allocation.
+
+  /// Summed over the containers.
+  [[nodiscard]] StatedNumber chips() const {
+    StatedNumber total;
+    for (const Container& container : containers) {
+      const StatedNumber own = container.chips();
+      if (own.unreadable) return own;
+      if (!own || *own == 0) continue;
+      const long long sum = static_cast<long long>(total.value.value_or(0)) + *own;
+      total = {static_cast<int>(sum < huge_number ? sum : huge_number),
+               total ? "the containers' sum of google.com/tpu" : own.name, total ? total.where : own.where};
+    }
+    return total;
+  }
+
+  [[nodiscard]] bool selects_tpus() const {
+    return !selectors.gke_accelerator.absent() || !selectors.topology.absent() || !slice_topology.absent();
+  }
+  [[nodiscard]] bool takes_chips() const { return !chips().absent() || (claims_devices && selects_tpus()); }
+};
+
+/// The annotated shape must lie within the selected one.
+inline void check_sub_slice(const Pod& pod, const KnownSlice& inner, Findings& findings) {
+  const StatedText& selector = pod.selectors.topology;
+  if (!selector || !pod.slice_topology) return;
+  SliceClaims claims = pod.selectors;
+  claims.machine_type = {};
+  const MaybeSlice outer = resolve(claims, findings);
+  if (!outer) return;
+  const Bounds in = inner.slice.chip_bounds();
+  const Bounds out = outer->slice.chip_bounds();
+  if (in.x <= out.x && in.y <= out.y && in.z <= out.z) return;
+  // Super-slicing joins node pools of one cube each.
+  const bool joins_cubes =
+      row_of(inner.slice).has(Feature::joins_cubes) && out.product() == cube_chips && is_whole_cubes(in);
+  findings.add(joins_cubes ? Severity::warning : Severity::error, Code::topology_mismatch,
+               pod.slice_topology.where, {said(pod.slice_topology)},
+               {"that does not fit in the selected ", outer->slice.topology()},
+               {"make the selector at least as large, or drop it"});
+}
+
+inline void check_container_variables(const Pod& pod, const Container& container, const MaybeSlice& known,
+                                      Findings& findings) {
+  if (!DumpAccess::first_tpu_variable(container.variables)) return;
+  const bool has_slice = known && known->generation_known;
+  const EnvironmentFacts facts = EnvironmentFacts::read(
+      container.variables, has_slice ? std::optional{known->slice} : std::nullopt, Parts::refused, findings);
+  check_stated_variables(facts, findings);
+  if (!known) return;
+  const bool alone = facts.grid() ? facts.grid()->product() == 1 : facts.hosts && size_of(facts.hosts) == 1;
+  if (alone || facts.grid().unreadable) return;
+  if (has_slice && facts.accelerator && facts.known && facts.known->slice.name() != known->slice.name()) {
+    findings.error(Code::topology_mismatch, facts.accelerator.where, {said(facts.accelerator)},
+                   {"the pod selects ", known->text()},
+                   {"write ", known->slice.name(), ", or leave the variable to GKE"});
+  }
+  const bool has_chips = !container.chips().absent();
+  if (facts.worker && pod.replicated && has_chips && known->slice.hosts() > 1) {
+    findings.error(Code::same_worker_id, facts.worker.where, {said(facts.worker), " in every pod"},
+                   {"each of the ", known->slice.hosts(), " hosts needs its own"},
+                   {"leave it to GKE, or take it from the pod's index with valueFrom"});
+  }
+}
+
+inline void explain_unknown_shape(const Pod& pod, Findings& findings) {
+  const StatedText topology = pod.slice_topology.otherwise(pod.selectors.topology);
+  if (topology) return;  // What is wrong with it, or with the label, has been reported.
+  if (topology.unreadable) {
+    findings.incomplete(topology.where, {topology.name, " is a placeholder"},
+                        {"the check needs the slice's shape"},
+                        {"check the rendered file, or ", findings.how_to_supply()});
+  } else {
+    findings.incomplete(pod.chips() ? pod.chips().where : pod.where, {"this pod takes TPUs"},
+                        {"its topology is not in this file"},
+                        {"check the rendered manifest, or ", findings.how_to_supply()});
+  }
+}
+
+inline void check_selectors(const Pod& pod, Findings& findings) {
+  const bool lacks_topology = pod.selectors.topology.absent() && pod.slice_topology.absent();
+  if (!pod.chips() || pod.is_patch || pod.has_other_selectors ||
+      (!lacks_topology && !pod.selectors.gke_accelerator.absent()))
+    return;
+  findings.warning(
+      Code::missing_selector, pod.chips().where, {"this pod takes TPUs"},
+      {"it does not select ", lacks_topology ? "gke-tpu-topology" : "gke-tpu-accelerator",
+       ", and GKE is reported to refuse a pod without both labels"},
+      {"put cloud.google.com/gke-tpu-accelerator and cloud.google.com/gke-tpu-topology in its nodeSelector"});
+}
+
+/// The slice of a pod that takes chips. `pods` is how many the workload starts for each slice, if it says.
+inline MaybeSlice check_pod(const Pod& pod, std::optional<int> pods, const std::optional<Slice>& supplied,
+                            Findings& findings) {
+  if (pod.chips().absent() && !pod.selects_tpus() && !pod.claims_devices) return none;
+  for (const Container& container : pod.containers) {
+    if (container.requests && container.limits && *container.requests != *container.limits) {
+      findings.error(Code::requests_limits, container.requests.where,
+                     {"the request for google.com/tpu is ", *container.requests},
+                     {"its limit is ", *container.limits, ", and Kubernetes wants them equal"},
+                     {"make them equal"});
+    }
+    if (!container.requests.absent() && container.limits.absent() && !pod.is_patch) {
+      findings.error(Code::requests_limits, container.requests.where,
+                     {"google.com/tpu has a request and no limit"},
+                     {"Kubernetes wants a limit for such a resource"}, {"add the same number under limits"});
+    }
+  }
+  SliceClaims claims = pod.selectors;
+  claims.topology = pod.slice_topology.otherwise(claims.topology);
+  claims.chips_per_host = pod.chips();
+  claims.hosts = pods;
+  const MaybeSlice known = resolve(claims, supplied, findings);
+  if (!pod.takes_chips() && !pod.claims_devices) return none;  // A helper that only shares the nodes.
+  if (known && claims.topology && *claims.topology != known->slice.topology()) {
+    findings.error(Code::invalid_topology, claims.topology.where, {said(claims.topology)},
+                   {"a node's label must match to the letter"}, {"write ", known->slice.topology()});
+  }
+  check_selectors(pod, findings);
+  if (known) check_sub_slice(pod, *known, findings);
+  if (!known) explain_unknown_shape(pod, findings);
+  for (const Container& container : pod.containers)
+    check_container_variables(pod, container, known, findings);
+  return known;
+}
+
+}  // namespace tputopo::detail

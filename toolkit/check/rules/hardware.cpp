@@ -1,0 +1,163 @@
+#include "check/rules/hardware.hpp"
+
+#include <algorithm>
+
+#include "check/mentions.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+void check_multi_host_pool(const NodePool& pool, const KnownSlice& known, Findings& findings) {
+  const int hosts = known.slice.hosts();
+  // A pool that scales, or waits for capacity, starts empty.
+  if (pool.nodes.value != 0)
+    check_host_count(pool.nodes, known, findings, "a multi-host pool is exactly one slice");
+  if (pool.max_nodes && *pool.max_nodes != hosts) {
+    findings.warning(Code::node_pool, pool.max_nodes.where, {said(pool.max_nodes)},
+                     {"a pool of ", known.text(), " scales from none to all ", hosts, " of its hosts"},
+                     {"make it ", hosts});
+  }
+  if (pool.total_max_nodes && pool.max_nodes.absent()) {
+    findings.warning(Code::node_pool, pool.total_max_nodes.where, {said(pool.total_max_nodes)},
+                     {"GKE is reported to refuse a multi-host pool that has only a total limit"},
+                     {"set the limit for each zone to ", hosts, " instead (max_node_count, --max-nodes)"});
+  }
+  if (pool.zones && *pool.zones > 1) {
+    findings.warning(Code::node_pool, pool.zones.where, {pool.zones.name, " has ", *pool.zones, " zones"},
+                     {"the hosts of a slice stand in one"}, {"make a pool for each zone"});
+  }
+  const bool compact = pool.placement_type && equal_ignoring_case(*pool.placement_type, "COMPACT");
+  if (row_of(known.slice).has(Feature::workload_policy) && compact && pool.policy_name.absent() &&
+      !pool.open) {
+    findings.warning(Code::node_pool, pool.placement_type.where, {said(pool.placement_type)},
+                     {"a multi-host ", row_of(known.slice).name, " pool needs a workload policy"},
+                     {"create one with the topology, and name it as the placement policy"});
+  }
+}
+
+bool has_word(std::string_view name, std::string_view word) {
+  return std::search(name.begin(), name.end(), word.begin(), word.end(),
+                     [](char a, char b) { return to_lower(a) == b; }) != name.end();
+}
+
+}  // namespace
+
+StatedText unless_stand_in(StatedText text) {
+  if (!text) return text;
+  const std::string_view value = *text;
+  const std::string_view size = value.substr(value.rfind('-') + 1);
+  const bool sketched = value.find_first_of("[]|*/ ") != npos || contains(value, "..") ||
+                        contains(value, "\xe2\x80\xa6") || has_word(value, "xx") ||
+                        (size.size() < value.size() && std::none_of(size.begin(), size.end(), is_digit) &&
+                         !starts_with(value, "tpu-"));
+  if (is_placeholder(value) || std::none_of(value.begin(), value.end(), is_digit) || sketched)
+    return {std::nullopt, text.name, text.where, true};
+  return text;
+}
+
+StatedNumber count_of(const StatedText& text) {
+  const int number = text ? read_natural(*text) : not_a_number;
+  return text.as<int>(number == not_a_number ? std::nullopt : std::optional{number});
+}
+
+void check_node_pool(const NodePool& pool, FileCheck& file) {
+  Findings& findings = file.findings;
+  const bool tpu_machine =
+      pool.machine_type && (looks_like_tpu_machine(*pool.machine_type) || find_gke_name(*pool.machine_type));
+  if (!tpu_machine && (pool.machine_type || !pool.topology)) {
+    if (pool.machine_type.unreadable) file.inventory.created.push_back({});
+    return;
+  }
+  SliceClaims claims;
+  claims.machine_type = pool.machine_type;
+  claims.topology = pool.topology;
+  if (!tpu_machine) claims.hosts = pool.nodes.value;
+  const Findings::Mark start = findings.mark();
+  const MaybeSlice known = resolve(claims, findings);
+  file.inventory.created.push_back({{}, known});
+  if (!known) {
+    if (findings.found_since(start)) return;
+    if (pool.topology.absent()) return findings.judged();  // Each node is a slice of its own.
+    findings.incomplete(pool.topology.where, {pool.topology.name, " is not known here"},
+                        {"the check needs the slice's shape"}, {"check the rendered file, or a plan"});
+    return;
+  }
+  findings.judged();
+  if (check_slice_count(pool.slices, findings) && known->slice.hosts() > 1)
+    check_multislice_exists(pool.slices, *known, findings);
+  if (known->slice.hosts() > 1) return check_multi_host_pool(pool, *known, findings);
+  if (known->generation_known && row_of(known->slice).has(Feature::workload_policy) && !pool.open) {
+    findings.warning(
+        Code::node_pool, pool.topology.where, {said(pool.topology)},
+        {"GKE is reported to refuse a topology on a single-host ", row_of(known->slice).name, " pool"},
+        {"leave it out"});
+  }
+}
+
+MaybeSlice check_tpu_vm(const TpuVm& tpu, FileCheck& file) {
+  Findings& findings = file.findings;
+  if (!tpu.accelerator && !tpu.topology && !file.supplied) {
+    if (tpu.accelerator.unreadable)
+      findings.incomplete(tpu.accelerator.where, {tpu.accelerator.name, " is not known here"},
+                          {"the check needs the slice"}, {findings.how_to_supply()});
+    return none;
+  }
+  SliceClaims claims = SliceClaims::named(tpu.accelerator);
+  claims.topology = tpu.topology;
+  const MaybeSlice known = resolve(claims, file.supplied, findings);
+  if (!known) return none;
+  findings.judged();
+  if (check_slice_count(tpu.slices, findings)) check_multislice_exists(tpu.slices, *known, findings);
+  const GenerationRow& row = row_of(known->slice);
+  if (known->generation_known && row.has(Feature::needs_own_runtime) &&
+      tpu.runtime_version.value == generic_runtime_version) {
+    findings.warning(Code::runtime_version, tpu.runtime_version.where, {said(tpu.runtime_version)},
+                     {"that image is reported to find no ", row.name, " chips"},
+                     {"write ", row.runtime_version});
+  }
+  return known;
+}
+
+void check_platform_spelling(const StatedText& name, const MaybeSlice& known, Findings& findings) {
+  if (!known || !name || !looks_like_slice_name(*name)) return;
+  const GenerationRow& row = row_of(known->slice);
+  if (row.name == row.prefix || split_name(*name).generation != row.name) return;
+  findings.warning(Code::invalid_accelerator, name.where, {said(name)},
+                   {"the Cloud TPU API and xpk call this generation ", row.prefix},
+                   {"write ", known->slice.name()});
+}
+
+void check_loose_values(const std::vector<StatedText>& values, FileCheck& file) {
+  std::vector<StatedText> machines;
+  std::vector<StatedText> names;
+  std::vector<StatedText> topologies;
+  NodePool pool;
+  pool.open = true;
+  TpuVm tpu;
+  for (const StatedText& value : values) {
+    if (!value) continue;
+    const bool names_type = has_word(value.name, "type") || has_word(value.name, "accelerator") ||
+                            has_word(value.name, "tpu") || has_word(value.name, "slice");
+    if (looks_like_tpu_machine(*value) && !has_word(value.name, "name")) machines.push_back(value);
+    if (looks_like_slice_name(*value) && names_type && !has_word(value.name, "name") &&
+        !has_word(value.name, "_id"))
+      names.push_back(value);
+    if (looks_like_topology(*value) && has_word(value.name, "topology")) topologies.push_back(value);
+    if (is_among(value.name, "static_node_count,node_count,initial_node_count")) pool.nodes = count_of(value);
+    if (has_word(value.name, "runtime_version")) tpu.runtime_version = value;
+  }
+  // Which of several values belong together is the module's secret.
+  if (topologies.size() == 1 && machines.size() + names.size() == 1)
+    tpu.topology = pool.topology = topologies[0];
+  if (machines.size() + names.size() > 1) tpu.runtime_version = {};
+  for (const StatedText& machine : machines) {
+    pool.machine_type = machine;
+    check_node_pool(pool, file);
+  }
+  for (const StatedText& name : names) {
+    tpu.accelerator = name;
+    check_tpu_vm(tpu, file);
+  }
+}
+
+}  // namespace tputopo::detail

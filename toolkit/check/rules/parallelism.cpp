@@ -1,0 +1,150 @@
+#include "check/rules/parallelism.hpp"
+
+#include "check/rules/hardware.hpp"
+#include "tputopo/mesh.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+/// In the order of MaxText's `mesh_axes`, as its keys spell them.
+constexpr std::string_view maxtext_axes[] = {"diloco",
+                                             "data",
+                                             "pipeline",
+                                             "fsdp",
+                                             "fsdp_transpose",
+                                             "sequence",
+                                             "context",
+                                             "context_usp_ulysses",
+                                             "context_autoregressive",
+                                             "tensor",
+                                             "tensor_transpose",
+                                             "tensor_sequence",
+                                             "expert",
+                                             "autoregressive"};
+
+StatedText setting_of(const MaxTextRun& run, std::string_view key) {
+  for (auto setting = run.settings.rbegin(); setting != run.settings.rend(); ++setting) {
+    if (setting->name == key) return *setting;
+  }
+  return {};
+}
+
+/// The ici_ or the dcn_ settings, over the defaults of base.yml.
+struct AxisSettings {
+  AxisSettings(const MaxTextRun& run, std::string_view network, std::string_view fills_by_default) {
+    for (const std::string_view axis : maxtext_axes) {
+      const StatedText text = setting_of(run, concat({network, "_", axis, "_parallelism"}));
+      const int size = text.value == "-1" || (text.absent() && axis == fills_by_default)
+                           ? -1
+                           : count_of(text).value.value_or(1);
+      complete = complete && size != 0 && (text.absent() || size == -1 || count_of(text));
+      if (!text.absent() && (first.absent() || first.value == "1")) first = text;
+      // Releases differ on whether this axis is in the mesh at all.
+      if (size != 1 && (axis == "sequence" || axis == "tensor_transpose")) is_certain = false;
+      if (size == -1) ++unknowns;
+      if (size > 0) product = std::min<long long>(product * size, huge_number);
+      if (size > 1 || size == -1) axes.push_back({axis, size});
+    }
+    for (const StatedText& setting : run.settings) {
+      std::string_view axis = setting.name;
+      if (!strip_prefix(axis, network) || !strip_prefix(axis, "_") || !strip_suffix(axis, "_parallelism") ||
+          setting.value == "1")
+        continue;
+      if (std::find(std::begin(maxtext_axes), std::end(maxtext_axes), axis) == std::end(maxtext_axes))
+        complete = false;
+    }
+  }
+
+  AxisSizes axes;
+  StatedText first;  ///< Where findings point.
+  long long product = 1;
+  int unknowns = 0;
+  bool complete = true;  ///< Every value is known.
+  bool is_certain = true;
+};
+
+/// False after a finding.
+bool check_product(const MaxTextRun& run, const AxisSettings& settings, std::string_view network, int total,
+                   std::string_view what, Findings& findings) {
+  if (settings.first.absent() || (!settings.complete && total % settings.product == 0))
+    return settings.complete;
+  findings.judged();
+  const bool divides = total % settings.product == 0;
+  if (divides && (settings.unknowns == 1 || (settings.unknowns == 0 && settings.product == total)))
+    return true;
+  const bool certain = settings.is_certain && !run.open && (!run.has_other_config || !divides);
+  const Severity severity = certain ? Severity::error : Severity::warning;
+  if (divides && settings.unknowns > 1) {
+    findings.add(severity, Code::parallelism, settings.first.where,
+                 {settings.unknowns, " of the ", network, "_ settings are -1, with base.yml's own"},
+                 {"MaxText can work out only one"},
+                 {"give the others a size; base.yml has ", network == "ici" ? "ici_fsdp" : "dcn_data",
+                  "_parallelism=-1"});
+  } else {
+    findings.add(severity, Code::parallelism, settings.first.where,
+                 {"the ", network, "_ settings multiply to ", settings.product}, {what},
+                 {"make them multiply to ", total, ", or to a part of it with one left at -1"});
+  }
+  return false;
+}
+
+void check_split(const MaxTextRun& run, const AxisSettings& ici, const Slice& slice, Findings& findings) {
+  const StatedText allowed = setting_of(run, "allow_split_physical_axes");
+  if (ici.first.absent() || ici.axes.empty() || !setting_of(run, "custom_mesh").absent() || run.open) return;
+  if (!allowed.absent() && !(allowed && equal_ignoring_case(*allowed, "false"))) return;
+  const Result<Mesh> mesh = make_mesh(slice, ici.axes);
+  if (mesh || mesh.error().code() != ErrorCode::needs_split) return;
+  findings.warning(Code::needs_split, ici.first.where,
+                   {"the ici_ settings are on whole physical axes by default"}, {mesh.error().message()},
+                   {"add allow_split_physical_axes=true, or change the sizes"});
+}
+
+}  // namespace
+
+void check_maxtext(const MaxTextRun& run, const std::optional<Target>& target, Findings& findings) {
+  std::optional<Target> hardware = target;
+  const StatedText compiled = unless_stand_in(setting_of(run, "compile_topology"));
+  if (!compiled.absent()) {
+    const MaybeSlice known = compiled ? resolve(SliceClaims::named(compiled), findings) : none;
+    if (known) findings.judged();
+    hardware =
+        known ? std::optional{Target{*known, count_of(setting_of(run, "compile_topology_num_slices")).value}}
+              : std::nullopt;
+  }
+  // Each of these makes the mesh one of other devices than the slice's.
+  const StatedText slices = setting_of(run, "num_slices");
+  const StatedText kind = setting_of(run, "hardware");
+  if (!hardware || !hardware->known.generation_known || !(kind.absent() || kind.value == "tpu")) return;
+  if (!slices.absent() && slices.value != "-1" && count_of(slices).value != hardware->slices.value_or(1))
+    return;
+  for (const std::string_view key :
+       {"subslice_shape", "trainer_devices_fraction", "custom_mesh_and_rule", "mesh_axes"}) {
+    if (!setting_of(run, key).absent()) return;
+  }
+
+  const Slice& slice = hardware->known.slice;
+  const AxisSettings ici{run, "ici", "fsdp"};
+  if (check_product(run, ici, "ici", slice.devices(),
+                    concat({hardware->known.text(), " has ", Counted{slice.devices(), "device"}}), findings))
+    check_split(run, ici, slice, findings);
+  if (!hardware->slices || !is_slice_count(*hardware->slices)) return;
+  AxisSettings dcn{run, "dcn", "data"};
+  // Releases differ on whether they look at these with one slice.
+  if (hardware->slices == 1) dcn.is_certain = false;
+  check_product(run, dcn, "dcn", *hardware->slices,
+                concat({"the job has ", Counted{*hardware->slices, "slice"}}), findings);
+}
+
+void check_tensor_parallel_size(const StatedNumber& size, const Target& target, bool may_span,
+                                Findings& findings) {
+  if (!size || !target.known.generation_known) return;
+  findings.judged();
+  const Slice& slice = target.known.slice;
+  if (*size <= slice.devices()) return;
+  findings.add(may_span ? Severity::warning : Severity::error, Code::parallelism, size.where, {said(size)},
+               {target.known.text(), " has ", Counted{slice.devices(), "device"},
+                *size == slice.cores() ? "; the number in its name counts TensorCores" : ""},
+               {"make it ", slice.devices(), " or less, or use a larger slice"});
+}
+
+}  // namespace tputopo::detail

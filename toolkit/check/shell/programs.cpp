@@ -1,0 +1,67 @@
+// The command lines of MaxText and vLLM.
+#include <algorithm>
+
+#include "check/rules/hardware.hpp"
+#include "check/rules/parallelism.hpp"
+#include "check/shell/script.hpp"
+#include "tputopo/check/dump_reader.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+bool is_maxtext_setting(const ShellWord& word) {
+  const std::string_view key = leading_name(word.text);
+  return key.size() < word.text.size() && word.text[key.size()] == '=' &&
+         (key == "compile_topology" ||
+          ((starts_with(key, "ici_") || starts_with(key, "dcn_")) && ends_with(key, "_parallelism")));
+}
+
+void read_maxtext(const Invocation& call, const std::optional<Target>& target) {
+  MaxTextRun run;
+  std::size_t first_setting = call.words.size();
+  for (std::size_t i = 1; i < call.words.size(); ++i) {
+    const std::string_view word = call.words[i].text;
+    const std::string_view key = leading_name(word);
+    if (!key.empty() && starts_with(word.substr(key.size()), "=")) {
+      first_setting = std::min(first_setting, i);
+      run.settings.push_back(if_known(call.tail(call.words[i], key.size() + 1, key)));
+      // A model's own file may set the parallelism too.
+      if (key == "model_name" || key == "base_config") run.has_other_config = true;
+    } else if (ends_with(word, ".yml") || ends_with(word, ".yaml")
+                   ? !ends_with(concat({"/", word}), "/base.yml")
+                   : !call.words[i].is_known()) {
+      run.has_other_config = true;
+    }
+  }
+  // A wrapper script may add settings of its own.
+  const bool direct = std::any_of(call.words.begin(), call.words.end(),
+                                  [](const ShellWord& word) { return contains(word.text, "python"); });
+  run.has_other_config = run.has_other_config || !direct;
+  run.open = call.is_open(first_setting) || call.state.has_any("M_ICI_") || call.state.has_any("M_DCN_");
+  check_maxtext(run, target, call.file.findings);
+}
+
+}  // namespace
+
+void check_program(const Invocation& call, const std::optional<Target>& target) {
+  const ShellValue* platforms = call.variable("JAX_PLATFORMS");
+  const bool on_cpu = platforms != nullptr && platforms->items == std::vector<std::string>{"cpu"};
+  const bool narrowed = on_cpu || call.variable("TPU_VISIBLE_CHIPS") != nullptr ||
+                        call.variable("TPU_PROCESS_BOUNDS") != nullptr ||
+                        call.variable("TPU_HOST_BOUNDS") != nullptr;
+  if (std::any_of(call.words.begin(), call.words.end(), is_maxtext_setting))
+    read_maxtext(call, narrowed ? std::nullopt : target);
+  const auto is_vllm = [](const ShellWord& word) {
+    return ends_with(word.text, "vllm") || starts_with(word.text, "vllm.") ||
+           contains(word.text, "vllm/entrypoints");
+  };
+  if (!target || std::none_of(call.words.begin(), call.words.end(), is_vllm)) return;
+  const StatedText size = call.flag("--tensor-parallel-size")
+                              .otherwise(call.flag("--tensor_parallel_size"))
+                              .otherwise(call.flag("-tp"));
+  const bool may_span =
+      target->known.slice.hosts() == 1 && call.flag("--distributed-executor-backend").value == "ray";
+  check_tensor_parallel_size(count_of(size), *target, may_span || call.is_open(3), call.file.findings);
+}
+
+}  // namespace tputopo::detail

@@ -1,0 +1,57 @@
+// xpk's `cluster create` and `workload create`.
+#include "check/mentions.hpp"
+#include "check/rules/hardware.hpp"
+#include "check/shell/script.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+std::optional<Target> read_xpk_slice(const Invocation& call, const StatedText& name, std::size_t first_flag) {
+  const StatedNumber slices = count_of(call.flag("--num-slices"));
+  const MaybeSlice known = check_tpu_vm({name, {}, {}, slices}, call.file);
+  if (!known) return std::nullopt;
+  check_platform_spelling(name, known, call.file.findings);
+  Target target{*known, slices.absent() && !call.is_open(first_flag) ? 1 : slices.value};
+  const Slice& slice = known->slice;
+  // xpk means the usual hosts by a name that has two layouts.
+  if (has_two_layouts(slice))
+    target.known.slice =
+        trusted_slice(row_of(slice), slice.chip_bounds(), usual_chips_per_host(row_of(slice)), Twist::no);
+  return target;
+}
+
+}  // namespace
+
+bool check_xpk(const Invocation& call) {
+  std::size_t at = 0;
+  const auto is_xpk = [](std::string_view word) {
+    return ends_with(word, "xpk") || ends_with(word, "xpk.py") || word == std::string_view{&unknown_text, 1};
+  };
+  while (at + 2 < call.words.size() &&
+         !(is_xpk(call.words[at].text) && is_among(call.words[at + 1].text, "cluster,workload")))
+    ++at;
+  if (at + 2 >= call.words.size()) return false;
+  if (!starts_with(call.words[at + 2].text, "create")) return true;
+
+  StatedText name = unless_stand_in(call.flag("--tpu-type"));
+  const StatedText device = unless_stand_in(call.flag("--device-type"));
+  if (name.absent() && device && !looks_like_slice_name(*device)) return true;  // GPUs or CPUs.
+  name = name.otherwise(device);
+  const std::optional<Target> target = read_xpk_slice(call, name, at + 3);
+  const StatedText cluster = call.flag("--cluster");
+  const Inventory::Item item{concat({"xpk ", cluster.value.value_or("")}),
+                             target ? MaybeSlice{target->known} : none,
+                             target ? target->slices : std::nullopt, name.where};
+  if (call.words[at + 1].text == "cluster") {
+    const bool flexible = call.has_flag("--sub-slicing") || call.has_flag("--super-slicing") ||
+                          call.has_flag("--enable-autoprovisioning");
+    call.file.inventory.created.push_back(flexible ? Inventory::Item{item.cluster, none} : item);
+    return true;
+  }
+  if (target && cluster) call.file.inventory.workloads.push_back(item);
+  if (const StatedText command = call.raw_flag("--command"))
+    check_quoted_script(*command, command.where, {target, {}, /*in_container=*/true}, call.file);
+  return true;
+}
+
+}  // namespace tputopo::detail

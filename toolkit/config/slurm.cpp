@@ -1,0 +1,80 @@
+// The sbatch script around `tputopo exec`.
+#include "config/common.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+/// The arguments of `tputopo exec` that state a job, all but its hosts.
+std::vector<std::string> arguments_of(const JobSpec& job) {
+  const Slice& slice = job.slice;
+  std::vector<std::string> words{slice.name()};
+  const auto add = [&](std::string_view option, Piece value) {
+    words.insert(words.end(), {concat({"--", option}), concat({value})});
+  };
+  if (!slice.has_default_topology()) add("topology", slice.topology());
+  if (slice.twisted()) words.emplace_back("--twisted");
+  if (has_two_layouts(slice)) add("chips-per-host", slice.chips_per_host());
+  if (job.profile != Profile::host) add("profile", name_of(job.profile));
+  if (job.num_slices) add("num-slices", *job.num_slices);
+  if (job.processes_per_host) add("processes-per-host", *job.processes_per_host);
+  if (job.chips_per_job) add("chips-per-job", *job.chips_per_job);
+  if (job.job_bounds) add("job-bounds", job.job_bounds->text());
+  if (!job.service_hosts.empty()) add("service-hosts", listed(job.service_hosts, ","));
+  for (const auto& [port, number] : job.ports) add(concat({name_of(port), "-port"}), number);
+  for (const auto& [name, value] : job.extra_variables) add("set", concat({name, "=", value}));
+  for (const std::string& name : job.unset) add("unset", name);
+  return words;
+}
+
+Config write_slurm(JobSpec job, const SlurmOptions& options) {
+  require_label(options.name);
+  for (const std::string& word : options.command) require_no_nul(word);
+  if (!job.hosts.empty() || !job.coordinator.empty() || !job.subslice.empty() || job.worker_map || job.chips)
+    fail(
+        ErrorCode::invalid_option,
+        {"Slurm picks the hosts, so its job can have no hosts, coordinator, sub-slice, worker map or chips"});
+  const Slice slice = job.slice;
+  const int slices = job.num_slices.value_or(1);
+  require_orderable(slice, slices);
+  // Stand-in hosts let every other mistake show now, not after a wait in the queue.
+  job.hosts = value_of(expand_host_pattern("node-{slice}-{worker}", slice, slices));
+  const Plan plan = value_of(make_plan(job.job()));
+
+  Config config{concat({"#!/bin/sh\n#SBATCH --job-name=", options.name, "\n#SBATCH --nodes=",
+                        slices * slice.hosts(), "\n#SBATCH --ntasks-per-node=1\n#SBATCH --exclusive\n",
+                        literal_words_directive, "set -eu\n\n"}),
+                notices_about(slice)};
+  config.text += options.command.empty()
+                     ? ": \"${1:?name the command to run, as in: sbatch THIS_SCRIPT python3 train.py}\"\n\n"
+                     : concat({"set -- ", shell_words(options.command), "\n\n"});
+  config.text +=
+      concat({"# The nodes must be the hosts of ", slices == 1 ? "one " : "each ", slice.name(),
+              slices == 1 ? "" : " in turn, sorted by name", ", and each needs tputopo on its PATH.\n",
+              R"sh(# A node's name need not resolve, so each host is its address.
+addresses=$(sinfo -h -N -n "$SLURM_JOB_NODELIST" -o '%N %o' || true)
+hosts=
+for node in $(scontrol show hostnames "$SLURM_JOB_NODELIST"); do
+  address=$(printf '%s\n' "$addresses" | awk -v node="$node" '$1 == node { print $2; exit }')
+  hosts=${hosts:+$hosts,}${address:-$node}
+done
+set -- tputopo exec )sh",
+              shell_words(arguments_of(job)), R"sh( --hosts "$hosts" --worker auto -- "$@"
+
+# srun splits its arguments at a lone colon, so each word travels with a plus before it.
+for word; do shift; set -- "$@" "+$word"; done
+srun)sh",
+              runs_independent_jobs(job.profile) ? "" : " --kill-on-bad-exit=1",
+              R"sh( sh -c 'for word; do shift; set -- "$@" "${word#+}"; done; exec "$@"' sh "$@")sh", "\n"});
+  for (const Note& note : plan.notes()) {
+    if (note.message != slice.caveat())
+      add_note(config, {note.variable, note.variable.empty() ? "" : ": ", note.message});
+  }
+  return config;
+}
+
+}  // namespace
+}  // namespace tputopo::detail
+
+tputopo::Result<tputopo::Config> tputopo::slurm_script(const JobSpec& job, const SlurmOptions& options) {
+  return detail::guarded([&] { return detail::write_slurm(job, options); });
+}

@@ -1,0 +1,112 @@
+// The public readers of hosts, and what they warn of.
+#include <algorithm>
+
+#include "hosts/table.hpp"
+#include "platform/files.hpp"
+#include "syntax/encoding.hpp"
+#include "tputopo/core/hosts.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+bool is_loopback(std::string_view host) {
+  return equal_ignoring_case(host, "localhost") || (is_ipv4(host) && starts_with(host, "127."));
+}
+
+/// Four parts, of which three are numbers.
+bool is_almost_address(std::string_view host) {
+  int parts = 0;
+  int numbers = 0;
+  for (Fields fields{host, '.'}; !fields.done(); ++parts)
+    numbers += read_natural(fields.next()) == not_a_number ? 0 : 1;
+  return parts == 4 && numbers == 3;
+}
+
+/// Whether two names differ only in a number, and the first has the larger one in more digits: w-15 and w-2.
+bool is_sorted_as_text(std::string_view a, std::string_view b) {
+  auto start =
+      static_cast<std::size_t>(std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin());
+  while (start > 0 && is_digit(a[start - 1])) --start;
+  const std::size_t a_end = std::min(a.find_first_not_of("0123456789", start), a.size());
+  const std::size_t b_end = std::min(b.find_first_not_of("0123456789", start), b.size());
+  return b_end > start && a_end > b_end && a < b && a.substr(a_end) == b.substr(b_end) && !is_ipv4(a);
+}
+
+void warn_of_mistakes(HostList& list) {
+  const std::vector<std::string>& hosts = list.hosts;
+  const auto warn_of_first = [&](const auto& is_wrong, std::string_view why) {
+    const auto found = std::find_if(hosts.begin(), hosts.end(), is_wrong);
+    if (found != hosts.end())
+      list.notices.push_back({Severity::warning, concat({"host ", Quoted{*found}, " ", why})});
+  };
+  warn_of_first([](std::string_view host) { return is_among(host, "null,none,nil,nan,undefined,unknown"); },
+                "is what a program prints for a missing value; make the list again once every host is up");
+  warn_of_first(is_almost_address, "is almost an IPv4 address; look for a typing mistake");
+  if (!std::all_of(hosts.begin(), hosts.end(), is_loopback))
+    warn_of_first(is_loopback,
+                  "means another machine on each worker, so its peers cannot reach it; give its address");
+  if (const auto pair = std::adjacent_find(hosts.begin(), hosts.end(), is_sorted_as_text);
+      pair != hosts.end()) {
+    list.notices.push_back(
+        {Severity::warning,
+         concat({"the hosts look sorted as text: ", Quoted{pair[0]}, " stands before ", Quoted{pair[1]},
+                 ", so worker ids will not match the names; sort them with `sort -V`"})});
+  }
+}
+
+HostList hosts_of_bytes(std::string bytes, std::string_view name) {
+  const std::string text = decode_text(std::move(bytes), name);
+  HostList list = is_description(text) ? read_descriptions(text, name) : read_host_table(text, name);
+  warn_of_mistakes(list);
+  const std::vector<std::string>& hosts = list.hosts;
+  const auto is_address = [](const std::string& host) { return is_ipv4(host); };
+  if (hosts.size() > 2 && !is_ipv4(hosts[0]) && !is_loopback(hosts[0]) &&
+      std::all_of(hosts.begin() + 1, hosts.end(), is_address))
+    list.notices.push_back(
+        {Severity::warning, concat({"host ", Quoted{hosts[0]},
+                                    " is the only one that is no address; if it is a header, remove it"})});
+  return list;
+}
+
+}  // namespace
+}  // namespace tputopo::detail
+
+TPUTOPO_BEGIN_NAMESPACE
+
+Result<HostList> read_hosts(std::string_view text, std::string_view name) {
+  return detail::guarded(
+      [&] { return detail::hosts_of_bytes(std::string{text}, detail::display_name(name)); });
+}
+
+Result<HostList> read_hosts_file(std::string_view path) {
+  return detail::guarded([&] {
+    return detail::hosts_of_bytes(detail::read_bytes(std::string{path}), detail::display_name(path));
+  });
+}
+
+HostList split_hosts(std::string_view list) {
+  HostList split;
+  for (detail::Fields entries{list, ','}; !entries.done();)
+    split.hosts.emplace_back(detail::address_of_endpoint(detail::trim(entries.next())));
+  detail::warn_of_mistakes(split);
+  return split;
+}
+
+Result<Slice> refine_slice(const Slice& known, std::string_view name, const SliceOptions& options) {
+  const ShortText topology = known.topology();
+  const Result<Slice> named = parse(name, options);
+  if (!named) return named;
+  const Result<Slice> refined =
+      parse(name, {options.topology.empty() ? topology.view() : options.topology,
+                   options.chips_per_host == 0 ? known.chips_per_host() : options.chips_per_host,
+                   options.twisted || known.twisted()});
+  if (refined && refined->name() == known.name() && refined->topology() == topology &&
+      refined->hosts() == known.hosts())
+    return refined;
+  return Error{
+      ErrorCode::topology_mismatch,
+      {"it describes a ", known.name(), " (", topology, " on ", detail::Counted{known.hosts(), "host"},
+       "), not a ", named->name(), " (", named->topology(), " on ", named->hosts(), "); name that slice"}};
+}
+
+TPUTOPO_END_NAMESPACE

@@ -1,0 +1,24 @@
+// Hosts as lists and tables: the part of a hosts file that is not `describe`.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tputopo/toolkit/hosts.hpp"
+
+namespace tputopo::detail {
+
+/// No job has more hosts than a plan can hold.
+inline constexpr std::size_t most_hosts = std::size_t{1} << 21U;
+
+HostList read_host_table(std::string_view text, std::string_view name);
+
+/// Adds the names that "tpu-[01-04,07]" (Slurm) or "w[0:3]" (Ansible) stands for; any other name as it is.
+void expand_ranges(std::string_view pattern, std::vector<std::string>& names);
+
+/// The output of `gcloud compute tpus tpu-vm describe`, for one slice or several.
+bool is_description(std::string_view text);
+HostList read_descriptions(std::string_view text, std::string_view name);
+
+}  // namespace tputopo::detail

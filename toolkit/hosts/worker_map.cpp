@@ -1,0 +1,72 @@
+// Which process index each worker has.
+#include <map>
+
+#include "platform/files.hpp"
+#include "syntax/encoding.hpp"
+#include "tputopo/toolkit/hosts.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+/// The number after `key`, where that is a word of its own.
+int number_after(std::string_view line, std::string_view key) {
+  for (std::size_t at = line.find(key); at != npos; at = line.find(key, at + 1)) {
+    if (at > 0 && (is_word_char(line[at - 1]) || line[at - 1] == '-')) continue;
+    const std::string_view rest = line.substr(at + key.size());
+    const int number = read_natural(rest.substr(0, rest.find_first_not_of("0123456789")));
+    if (number != not_a_number) return number;
+  }
+  return not_a_number;
+}
+
+std::vector<int> worker_map_of_bytes(std::string bytes, std::string_view name) {
+  const std::string text = decode_text(std::move(bytes), name);
+  std::map<int, int> indexes;
+  int number = 1;
+  for (Fields lines{text, '\n'}; !lines.done(); ++number) {
+    const std::string_view line = lines.next();
+    const int worker = number_after(line, "worker=");
+    const int index = number_after(line, "process_index=");
+    if (worker == not_a_number || index == not_a_number || starts_with(trim(line), "#")) continue;
+    if (const int earlier = indexes.emplace(worker, index).first->second; earlier != index) {
+      fail(ErrorCode::invalid_worker_map,
+           {name, ":", number, ": worker ", worker, " has process index ", index, " here and ", earlier,
+            " above; make the map again, from one run"});
+    }
+  }
+  if (indexes.empty())
+    fail(ErrorCode::invalid_worker_map, {name, " has no line with both worker=N and process_index=M"});
+  std::vector<int> map;
+  for (const auto& [worker, index] : indexes) {
+    if (worker != static_cast<int>(map.size()))
+      fail(ErrorCode::invalid_worker_map,
+           {name, " has no line for worker ", map.size(), "; a worker map needs one from every worker"});
+    map.push_back(index);
+  }
+  return map;
+}
+
+}  // namespace
+}  // namespace tputopo::detail
+
+TPUTOPO_BEGIN_NAMESPACE
+
+Result<std::vector<int>> read_worker_map(std::string_view text, std::string_view name) {
+  return detail::guarded(
+      [&] { return detail::worker_map_of_bytes(std::string{text}, detail::display_name(name)); });
+}
+
+Result<std::vector<int>> read_worker_map_file(std::string_view path) {
+  return detail::guarded([&] {
+    return detail::worker_map_of_bytes(detail::read_bytes(std::string{path}), detail::display_name(path));
+  });
+}
+
+std::string worker_map_command() {
+  // A TPU VM has no TPU_WORKER_ID of its own, but its name ends in the id.
+  return R"(python3 -c "import jax, os; print('worker=%s process_index=%d' % (os.getenv('TPU_WORKER_ID') or )"
+         R"(os.uname()[1].split('.')[0].split('-')[-1], jax.process_index()), jax.device_count(), jax.local_devices()))"
+         "\"";
+}
+
+TPUTOPO_END_NAMESPACE

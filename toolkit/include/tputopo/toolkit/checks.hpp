@@ -1,0 +1,78 @@
+// Checking files and folders. docs/checking.md lists the kinds of file.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tputopo/check.hpp"
+#include "tputopo/core/owning_result.hpp"
+
+TPUTOPO_BEGIN_NAMESPACE
+
+/// False in a build without libyaml, which refuses YAML and reads everything else, JSON included.
+bool reads_yaml();
+
+/// What a check takes beside its files.
+struct CheckOptions {
+  /// The slice, for files that name none.
+  std::optional<Slice> slice = {};
+  /// Finding codes to drop.
+  std::vector<std::string> ignore = {};
+  /// Take the environments in the files as those of one job's processes.
+  bool together = false;
+  /// How a fix asks for the slice, in your own interface's words.
+  std::string how_to_supply = "supply the slice to the check";
+};
+
+/// The source line under a finding. Other values on that line may be secrets, so they are left out.
+struct Excerpt {
+  std::string text;       ///< Empty if there is nothing to show.
+  std::size_t caret = 0;  ///< The characters before the value.
+  std::size_t width = 1;
+};
+
+/// The Report of one file, with its findings in the order of their lines.
+struct FileReport : Report {
+  std::string file;
+  /// One for each finding.
+  std::vector<Excerpt> excerpts = {};
+  /// Why a file that was named could not be read to its end. What was found before that is still here.
+  std::optional<Error> error = {};
+};
+
+/// The reports of a file, or of the files in a folder that say something of TPUs.
+struct PathReport {
+  std::vector<FileReport> files;
+
+  /// True unless a file has an error.
+  [[nodiscard]] bool ok() const { return verdict() != Verdict::inconsistent; }
+  /// Inconsistent if any file is; else consistent if any is; else unknown.
+  [[nodiscard]] Verdict verdict() const;
+  [[nodiscard]] bool has(std::string_view code) const;
+
+  template <class Traits>
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const PathReport& report) {
+    for (const FileReport& file : report.files)
+      out << file.file << ": " << static_cast<const Report&>(file) << '\n';
+    return out;
+  }
+};
+
+/// Checks the bytes of one file. The ending of `name` helps to tell its kind. Text that cannot be read is the
+/// error, unless an earlier part of it already has an error of its own.
+Result<Report> check_text(std::string_view text, std::string_view name = "<text>",
+                          const CheckOptions& options = {});
+
+/// Checks a file, or every file in a folder and below. "-" is standard input.
+Result<PathReport> check_path(std::string_view path, const CheckOptions& options = {});
+
+/// Checks files and folders, and hands over each report as it is ready. It fails only on bad options.
+[[nodiscard]] std::optional<Error> check_paths(const std::vector<std::string>& paths,
+                                               const CheckOptions& options,
+                                               const std::function<void(const FileReport&)>& visit);
+
+TPUTOPO_END_NAMESPACE

@@ -1,0 +1,80 @@
+// Launch scripts and settings for other tools: a function for each target of `tputopo config`.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tputopo/core/notice.hpp"
+#include "tputopo/env.hpp"
+#include "tputopo/env/job_spec.hpp"
+
+TPUTOPO_BEGIN_NAMESPACE
+
+/// The text of a file, and what its user should know.
+struct Config {
+  std::string text;
+  Notices notices = {};
+};
+
+/// Names and values. Of two with one name, the later wins.
+using ExtraVariables = std::vector<std::pair<std::string, std::string>>;
+
+/// What gcloud_script() takes.
+struct GcloudOptions {
+  std::string name = "tpu-job";
+  std::string zone = {};  ///< If empty, the script reads $ZONE.
+  std::string project = {};
+  std::string runtime_version = {};  ///< If empty, the generation's usual one.
+  bool spot = false;
+  bool reserved = false;
+  bool queued = false;  ///< Ask for a queued resource, and wait for it.
+  int num_slices = 1;   ///< More than one implies `queued`.
+  std::vector<std::string> command = {};
+  ExtraVariables extra_variables = {};
+};
+
+/// A script that creates the slice, tests it and runs a command on it.
+Result<Config> gcloud_script(const Slice& slice, const GcloudOptions& options = {});
+
+/// What jobset_manifest() takes.
+struct JobSetOptions {
+  std::string name = "tpu-job";
+  std::string image = "python:3.12";
+  int num_slices = 1;
+  std::string placement_policy = {};      ///< The workload policy of the node pool.
+  std::vector<std::string> command = {};  ///< If empty, a smoke test.
+  ExtraVariables extra_variables = {};
+};
+
+/// A JobSet for GKE.
+Result<Config> jobset_manifest(const Slice& slice, const JobSetOptions& options = {});
+
+/// What slurm_script() takes beside the job.
+struct SlurmOptions {
+  std::string name = "tpu-job";
+  std::vector<std::string> command = {};  ///< If empty, the script's own arguments.
+};
+
+/// An sbatch script around `tputopo exec`. Slurm picks the hosts, so `job` has none.
+Result<Config> slurm_script(const JobSpec& job, const SlurmOptions& options = {});
+
+/// What accelerate_config() takes. All but the first are for the pod launcher.
+struct AccelerateOptions {
+  bool tpu_use_cluster = false;
+  std::string name = {};
+  std::string zone = {};
+  std::vector<std::string> vms = {};
+  ExtraVariables extra_variables = {};
+};
+
+/// A config file for `accelerate launch`.
+Result<Config> accelerate_config(const Slice& slice, const AccelerateOptions& options = {});
+
+/// The devices and num_nodes to tell Lightning, as YAML or as a line of JSON.
+Config lightning_config(const Slice& slice, bool as_json = false);
+
+/// What to know before ordering a slice: its caveat, and the other layout if it has one.
+Notices notices_about(const Slice& slice);
+
+TPUTOPO_END_NAMESPACE

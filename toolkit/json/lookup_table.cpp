@@ -1,0 +1,64 @@
+// The table of spellings, for programs that only read data.
+#include <algorithm>
+#include <map>
+
+#include "json/object.hpp"
+#include "tputopo/toolkit/json.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+/// More than parse() takes: it decides which of them are names, and of what.
+std::vector<std::string> candidate_spellings(const Slice& slice) {
+  const GenerationRow& row = row_of(slice);
+  const std::string shape = concat({slice.topology(), slice.twisted() ? "_twisted" : ""});
+  std::vector<std::string> spellings{concat({slice.machine_type(), ":", shape}),
+                                     concat({slice.gke_accelerator(), ":", shape})};
+  const std::string stems =
+      concat({row.name, ",", row.prefix, ",", row.aliases, ",", row.pathways_prefix, ",", row.compiler_prefix,
+              ",", row.lone_hosts[0].pathways_prefix, ",", row.lone_hosts[1].pathways_prefix});
+  for (Fields names{stems, ','}; !names.done();) {
+    const std::string_view stem = names.next();
+    for (const std::string_view before : {"", "tpu-"}) {
+      for (const std::string& after :
+           {concat({"-", slice.cores()}), concat({"-", slice.cores(), "-1"}), "-" + shape, ":" + shape}) {
+        if (!stem.empty() && (before.empty() || after.front() == '-'))
+          spellings.push_back(concat({before, stem, after}));
+      }
+    }
+  }
+  return spellings;
+}
+
+/// "ct6e-standard-4t:2x4" is the table's own way to write two values as one key.
+Result<Slice> slice_of_spelling(std::string_view spelling) {
+  const std::string_view name = spelling.substr(0, spelling.find(':'));
+  if (name.size() < spelling.size() && contains(name, '-'))
+    return from_gke(name, spelling.substr(name.size() + 1));
+  return parse(spelling);
+}
+
+}  // namespace
+}  // namespace tputopo::detail
+
+std::string tputopo::lookup_table_json() {
+  std::vector<std::string> slices;
+  detail::JsonObject names;
+  for (const Slice named : named_slices()) {
+    for (const Slice slice : variants_of(named)) {
+      std::vector<std::string> spellings = detail::candidate_spellings(slice);
+      std::sort(spellings.begin(), spellings.end());
+      spellings.erase(std::unique(spellings.begin(), spellings.end()), spellings.end());
+      for (const std::string& spelling : spellings) {
+        const Result<Slice> found = detail::slice_of_spelling(spelling);
+        if (found && *found == slice) names.number(spelling, static_cast<long long>(slices.size()));
+      }
+      slices.emplace_back(detail::trim(to_json(slice)));
+    }
+  }
+  return detail::JsonObject{}
+      .text("version", version)
+      .raw("names", names.str())
+      .raw("slices", detail::json_array(slices))
+      .line();
+}

@@ -1,0 +1,47 @@
+// Reading files and walking folders.
+#pragma once
+
+#include <unistd.h>
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "syntax/failure.hpp"
+
+namespace tputopo::detail {
+
+/// Closes a descriptor at the end of its scope.
+struct Closing {
+  explicit Closing(int descriptor) : fd(descriptor) {}
+  Closing(const Closing&) = delete;
+  Closing& operator=(const Closing&) = delete;
+  ~Closing() {
+    if (fd >= 0) ::close(fd);
+  }
+
+  int fd;
+};
+
+/// The bytes of a file; "-" is standard input. Fails past 64 MiB.
+std::string read_bytes(const std::string& path);
+
+/// The first few kilobytes of a file; empty if it cannot be read.
+std::string read_start(const std::string& path);
+
+bool is_folder(const std::string& path);
+
+struct FolderEntry {
+  std::string name;
+  bool is_folder;  ///< And not a link to one.
+  bool is_file;    ///< Regular, or a link to such a file.
+};
+
+/// In the order of their names. Fails if the folder cannot be read.
+std::vector<FolderEntry> list_folder(const std::string& path);
+
+/// An empty value if the variable is not set.
+std::string_view variable(const char* name);
+
+}  // namespace tputopo::detail

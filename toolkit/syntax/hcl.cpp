@@ -1,0 +1,184 @@
+#include "syntax/hcl.hpp"
+
+#include <algorithm>
+
+#include "syntax/tree_builder.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+constexpr int deepest_hcl = 64;
+
+class HclParser {
+ public:
+  HclParser(const Passage& passage, TreeBuilder& builder)
+      : passage_(passage), text_(passage.text()), builder_(builder) {}
+
+  void read_file() {
+    builder_.open(Tree::Kind::mapping, passage_.locate(0, 0));
+    read_members('\0', 0);
+    builder_.finish_document();
+  }
+
+ private:
+  [[nodiscard]] char peek() const { return at_ < text_.size() ? text_[at_] : '\0'; }
+  [[nodiscard]] bool sees(std::string_view start) const { return starts_with(text_.substr(at_), start); }
+  void skip_to(std::string_view end) { at_ = std::min(text_.find(end, at_), text_.size()); }
+
+  [[noreturn]] void refuse(std::string_view problem) const {
+    throw SyntaxError{{builder_.place(passage_.locate(at_, 0)), "not valid Terraform: ", problem}};
+  }
+
+  void require_depth(int depth) const {
+    if (depth > deepest_hcl)
+      fail({builder_.place(passage_.locate(at_, 0)), "nested past the limit of ", deepest_hcl, " levels"});
+  }
+
+  /// Skips blanks, comments and any of `also`.
+  void skip_gap(std::string_view also = {}) {
+    while (at_ < text_.size()) {
+      if (peek() == '#' || sees("//")) {
+        skip_to("\n");
+      } else if (sees("/*")) {
+        at_ += 2;
+        skip_to("*/");
+        at_ = std::min(at_ + 2, text_.size());
+      } else if (is_blank(peek()) || contains(also, peek())) {
+        ++at_;
+      } else {
+        return;
+      }
+    }
+  }
+
+  void skip_string(int depth) {
+    for (++at_; peek() != '"';) {
+      if (at_ >= text_.size() || peek() == '\n') refuse("this string is never closed");
+      if (sees("${") || sees("%{")) {
+        ++at_;
+        skip_term(depth + 1);
+      } else {
+        at_ = std::min(at_ + (peek() == '\\' || sees("$$") || sees("%%") ? 2 : 1), text_.size());
+      }
+    }
+    ++at_;
+  }
+
+  void skip_here_document() {
+    at_ += sees("<<-") ? 3U : 2U;
+    const std::string_view end = read_name();
+    for (skip_to("\n"); at_ < text_.size();) {
+      const std::size_t start = ++at_;
+      skip_to("\n");
+      if (trim(text_.substr(start, at_ - start)) == end) return;
+    }
+    refuse("this here-document is never closed");
+  }
+
+  /// Skips a string, a bracket with all that it holds, a name or one other character.
+  void skip_term(int depth) {
+    require_depth(depth);
+    if (peek() == '"') return skip_string(depth);
+    if (sees("<<")) return skip_here_document();
+    if (!read_name().empty()) return;
+    const std::size_t bracket = find_char("([{", text_[at_++]);
+    if (bracket == npos) return;
+    for (skip_gap("\n"); peek() != ")]}"[bracket]; skip_gap("\n")) {
+      if (at_ == text_.size()) refuse("a bracket is never closed");
+      skip_term(depth + 1);
+    }
+    ++at_;
+  }
+
+  std::string_view read_name() {
+    const std::size_t start = at_;
+    while (is_word_char(peek()) || peek() == '-' || peek() == '.') ++at_;
+    return text_.substr(start, at_ - start);
+  }
+
+  [[nodiscard]] bool ends_expression() const { return at_ == text_.size() || contains("\n,)]}", peek()); }
+
+  void add_scalar(std::string_view term) {
+    const Position where = passage_.locate(term);
+    if (term.front() == '"') return builder_.add_scalar(term.substr(1, term.size() - 2), false, where);
+    builder_.add_scalar(term, true, where);
+  }
+
+  void read_expression(int depth) {
+    skip_gap();
+    if (ends_expression()) refuse("a value is missing");
+    const std::size_t start = at_;
+    skip_term(depth);
+    const std::string_view term = text_.substr(start, at_ - start);
+    skip_gap();
+    const std::string_view inside = trim(term.substr(1));
+    const bool simple = ends_expression() && !starts_with(inside, "for ");
+    for (; !ends_expression(); skip_gap()) skip_term(depth);
+    const char first = term.front();
+    if (simple && (first == '{' || first == '[')) return read_collection(start, depth);
+    if (simple && (first == '"' || first == '-' || is_digit(first) || term == "true" || term == "false" ||
+                   term == "null"))
+      return add_scalar(term);
+    builder_.add_scalar(concat({"${", simple && is_letter(first) ? term : "", "}"}), false,
+                        passage_.locate(start, simple ? term.size() : 0));
+  }
+
+  void read_collection(std::size_t start, int depth) {
+    const bool object = text_[start] == '{';
+    builder_.open(object ? Tree::Kind::mapping : Tree::Kind::sequence, passage_.locate(start, 1));
+    at_ = start + 1;
+    if (object) return read_members('}', depth + 1);
+    for (skip_gap("\n,"); peek() != ']'; skip_gap("\n,")) read_expression(depth + 1);
+    ++at_;
+    builder_.close();
+  }
+
+  /// Attributes and blocks, up to `end`.
+  void read_members(char end, int depth) {
+    require_depth(depth);
+    for (skip_gap("\n,"); peek() != end; skip_gap("\n,")) {
+      if (at_ == text_.size()) refuse("a block is never closed");
+      add_scalar(read_key(depth));
+      if (peek() == '=' || peek() == ':') {
+        ++at_;
+        read_expression(depth);
+        continue;
+      }
+      builder_.open(Tree::Kind::mapping, passage_.locate(at_, 1));
+      for (const std::string_view label : block_labels) {
+        if (peek() == '{') break;
+        builder_.add_scalar(label, true, {});
+        add_scalar(read_key(depth));
+      }
+      if (peek() != '{') refuse("expected '=' or '{'");
+      ++at_;
+      read_members('}', depth + 1);
+    }
+    if (at_ < text_.size()) ++at_;
+    builder_.close();
+  }
+
+  std::string_view read_key(int depth) {
+    if (!is_word_char(peek()) && peek() != '"' && peek() != '(') refuse("expected a name");
+    const std::size_t start = at_;
+    skip_term(depth);
+    const std::string_view key = text_.substr(start, at_ - start);
+    skip_gap();
+    return key;
+  }
+
+  const Passage& passage_;
+  std::string_view text_;
+  TreeBuilder& builder_;
+  std::size_t at_ = 0;
+};
+
+}  // namespace
+
+void read_hcl(const Passage& passage, std::string_view name, const NodeVisitor& visit) {
+  require_modest_documents(passage.text(), name);
+  TreeBuilder builder{name, visit};
+  HclParser{passage, builder}.read_file();
+}
+
+}  // namespace tputopo::detail

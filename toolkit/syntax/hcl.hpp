@@ -1,0 +1,18 @@
+// Terraform's language, as a tree with positions.
+#pragma once
+
+#include <string_view>
+
+#include "syntax/passage.hpp"
+#include "syntax/tree.hpp"
+
+namespace tputopo::detail {
+
+/// The keys under which a block holds its labels.
+inline constexpr std::string_view block_labels[] = {"#0", "#1"};
+
+/// Calls `visit` with the file's body. A body is a mapping, in which a block stands under its type. Nothing
+/// is evaluated: a reference is the scalar "${var.x}", and any other expression is "${}".
+void read_hcl(const Passage& passage, std::string_view name, const NodeVisitor& visit);
+
+}  // namespace tputopo::detail

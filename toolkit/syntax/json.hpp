@@ -1,0 +1,18 @@
+// JSON, which libyaml does not read whole: it refuses surrogate pairs, long keys, tabs and values in a row.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "syntax/passage.hpp"
+#include "syntax/tree_builder.hpp"
+
+namespace tputopo::detail {
+
+/// How much of the start of `text` is whole objects and arrays of valid JSON.
+std::size_t json_prefix(std::string_view text);
+
+/// Makes a document of each value of `text`, which json_prefix() has accepted.
+void parse_json(std::string_view text, Origin origin, TreeBuilder& builder);
+
+}  // namespace tputopo::detail

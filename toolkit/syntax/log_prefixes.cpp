@@ -1,0 +1,112 @@
+#include "syntax/log_prefixes.hpp"
+
+#include <algorithm>
+#include <map>
+#include <string>
+
+#include "syntax/passage.hpp"
+#include "tputopo/check/dump_reader.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+bool has_time_of_day(std::string_view text) {
+  for (std::size_t i = 1; i + 4 < text.size(); ++i) {
+    if (text[i] == ':' && text[i + 3] == ':' && is_digit(text[i - 1]) && is_digit(text[i + 1]) &&
+        is_digit(text[i + 4]))
+      return true;
+  }
+  return false;
+}
+
+/// The size of the timestamp or label that `text` starts with, or 0.
+std::size_t prefix_part(std::string_view text, bool& is_label) {
+  text = text.substr(0, 256);
+  const std::string_view word = text.substr(0, text.find_first_of(" \t"));
+  std::size_t size = 0;
+  is_label = true;
+  if (starts_with(text, "[") || starts_with(text, "(")) {
+    size = text.find(text.front() == '[' ? ']' : ')') + 1;
+    // Open MPI's "[1,0]<stdout>:" and torchrun's "[rank0]:".
+    if (size != 0 && starts_with(text.substr(size), "<std")) size = text.find('>', size) + 1;
+    if (size != 0 && starts_with(text.substr(size), ":")) ++size;
+    is_label = !has_time_of_day(text.substr(0, size));
+  } else if (word.empty() || contains(word, '=')) {
+    return 0;
+  } else if (is_digit(word.front()) && word.find_first_not_of("0123456789-/:.,+TZ") == npos &&
+             (has_time_of_day(word) || (word.size() == 10 && contains("-/", word[4])))) {
+    size = word.size();
+    is_label = false;
+  } else if (word.back() == ':' && std::any_of(word.begin(), word.end(), is_digit) &&
+             std::none_of(word.begin(), word.end(), is_upper)) {
+    size = word.size();  // srun's task, or pdsh's host.
+  } else if (starts_with(trim(text.substr(word.size())), "| ")) {
+    size = text.find('|') + 1;  // docker compose.
+  }
+  return size;
+}
+
+std::string_view strip_prefixes(std::string_view line, std::string* label) {
+  for (int parts = 0; parts < 6; ++parts) {
+    const std::string_view text = line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
+    bool is_label = false;
+    const std::size_t size = prefix_part(text, is_label);
+    if (size == 0) break;
+    if (is_label && label != nullptr) label->append(text.substr(0, size));
+    line = text.substr(size);
+    if (starts_with(line, " ") || starts_with(line, "\t")) line.remove_prefix(1);
+  }
+  return line;
+}
+
+struct LabelledText {
+  std::string text;
+  std::vector<Origin> lines;
+};
+
+}  // namespace
+
+std::string_view without_log_prefix(std::string_view line) { return strip_prefixes(line, nullptr); }
+
+std::vector<Dump> read_prefixed_dumps(std::string_view text) {
+  bool prefixed = false;
+  for (Fields lines{text, '\n'}; !lines.done() && !prefixed;) {
+    const std::string_view line = lines.next();
+    std::string_view rest = without_log_prefix(line);
+    if (rest.size() == line.size()) continue;
+    strip_export(rest);
+    prefixed = !checked_variable(leading_name(rest)).empty();
+  }
+  if (!prefixed || contains(text, '\0')) return read_dumps(text);
+
+  std::map<std::string, LabelledText> streams;
+  std::vector<const LabelledText*> in_order;
+  int number = 0;
+  for (Fields lines{text, '\n'}; !lines.done(); ++number) {
+    const std::string_view line = lines.next();
+    std::string label;
+    const std::string_view rest = strip_prefixes(line, &label);
+    if (std::none_of(rest.begin(), rest.end(), is_upper) ||
+        (streams.size() >= most_dumps && streams.count(label) == 0))
+      continue;
+    LabelledText& stream = streams[label];
+    if (stream.lines.empty()) in_order.push_back(&stream);
+    stream.text.append(rest).push_back('\n');
+    stream.lines.push_back(
+        {number, static_cast<int>(count_characters(line.substr(0, line.size() - rest.size())))});
+  }
+  std::vector<Dump> dumps;
+  for (const LabelledText* stream : in_order) {
+    for (Dump& dump : read_dumps(stream->text)) {
+      for (auto& entry : DumpAccess::entries(dump)) {
+        if (entry.where.line == 0) continue;
+        entry.where = stream->lines[static_cast<std::size_t>(entry.where.line) - 1].shift(
+            {1, entry.where.column, entry.where.length});
+      }
+      if (dumps.size() < most_dumps) dumps.push_back(std::move(dump));
+    }
+  }
+  return dumps;
+}
+
+}  // namespace tputopo::detail

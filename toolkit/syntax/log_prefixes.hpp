@@ -1,0 +1,17 @@
+// Environments whose lines a launcher or a log viewer has prefixed and interleaved.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "tputopo/check/dump.hpp"
+
+namespace tputopo::detail {
+
+/// `line` less its timestamps and its labels, such as "[pod/a/main] " or "3: ".
+std::string_view without_log_prefix(std::string_view line);
+
+/// As read_dumps(), but the lines under each label are a text of their own.
+std::vector<Dump> read_prefixed_dumps(std::string_view text);
+
+}  // namespace tputopo::detail

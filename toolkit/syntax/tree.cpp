@@ -1,0 +1,83 @@
+#include "syntax/tree.hpp"
+
+#include <algorithm>
+
+namespace tputopo::detail {
+
+Node::operator bool() const {
+  if (tree_ == nullptr) return false;
+  const std::string_view value = text();
+  return !is_plain() || !(value.empty() || value == "~" || equal_ignoring_case(value, "null"));
+}
+
+std::string_view Node::text() const {
+  return is_scalar() ? std::string_view{tree_->text.data() + node().first, node().size} : std::string_view{};
+}
+
+Position Node::where() const {
+  if (tree_ == nullptr) return {};
+  return is_scalar() || key_.line == 0 ? node().where : key_;
+}
+
+Node Node::child(std::uint32_t link) const {
+  const std::uint32_t at = node().first + link;
+  const bool is_value = is_mapping() && link % 2 == 1;
+  return {tree_, tree_->links[at], is_value ? tree_->nodes[tree_->links[at - 1]].where : Position{}};
+}
+
+Node Node::operator[](std::string_view key) const {
+  if (!is_mapping()) return {};
+  const std::uint32_t* links = tree_->links.data() + node().first;
+  Node found;
+  bool merges = false;
+  for (std::uint32_t link = 0; link < node().size; link += 2) {
+    const Node name{tree_, links[link], {}};
+    if (name.text() == key) {
+      if (found.tree_ != nullptr) tree_->repeated_keys.push_back(name.index_);
+      found = child(link + 1);
+    }
+    merges = merges || name.text() == "<<";
+  }
+  for (std::uint32_t link = 0; merges && found.tree_ == nullptr && link < node().size; link += 2) {
+    if (child(link).text() != "<<") continue;
+    const Node merged = child(link + 1);
+    found = merged[key];
+    for (const Node& source : merged.items()) {
+      if (found.tree_ == nullptr) found = source[key];
+    }
+  }
+  return found;
+}
+
+std::vector<Node> Node::items() const {
+  std::vector<Node> all;
+  for (std::uint32_t link = 0; is_sequence() && link < node().size; ++link) all.push_back(child(link));
+  return all;
+}
+
+std::vector<Node::Member> Node::members() const {
+  std::vector<Member> all;
+  for (std::uint32_t link = 0; is_mapping() && link < node().size; link += 2) {
+    all.push_back({child(link), child(link + 1)});
+  }
+  return all;
+}
+
+void Node::walk(const std::function<bool(const Node&)>& visit) const {
+  if (tree_ == nullptr || is_scalar() || node().visited) return;
+  tree_->nodes[index_].visited = true;
+  if (is_mapping() && visit(*this)) return;
+  for (std::uint32_t link = 0; link < node().size; ++link) child(link).walk(visit);
+}
+
+std::vector<Node> Node::repeated_keys() const {
+  std::vector<std::uint32_t>& keys = tree_->repeated_keys;
+  std::sort(keys.begin(), keys.end());
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  std::vector<Node> all;
+  all.reserve(keys.size());
+  for (const std::uint32_t key : keys) all.emplace_back(tree_, key, Position{});
+  return all;
+}
+
+}  // namespace tputopo::detail

@@ -1,0 +1,18 @@
+// YAML and JSON, as trees with positions.
+#pragma once
+
+#include <string_view>
+
+#include "syntax/passage.hpp"
+#include "syntax/tree_builder.hpp"
+
+namespace tputopo::detail {
+
+/// Calls `visit` with the root of each document, which lasts only for the call. Values of JSON may follow one
+/// another. After a broken document it goes on with the next, and then throws the first SyntaxError.
+void read_yaml(std::string_view text, std::string_view name, const NodeVisitor& visit, Origin origin = {});
+
+/// The part of that which needs libyaml.
+void parse_yaml(std::string_view text, std::string_view name, Origin origin, TreeBuilder& builder);
+
+}  // namespace tputopo::detail

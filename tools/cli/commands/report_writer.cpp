@@ -1,0 +1,102 @@
+#include "commands/report_writer.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "io/failure.hpp"
+
+namespace tputopo::cli {
+namespace {
+
+bool wants_colour() {
+  const char* no_colour = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return ::isatty(STDOUT_FILENO) != 0 && (no_colour == nullptr || *no_colour == '\0') &&
+         (terminal == nullptr || std::string_view{terminal} != "dumb");
+}
+
+/// GitHub decodes only these, and `special` in a property.
+std::string github_escaped(std::string_view text, std::string_view special) {
+  std::string escaped;
+  for (detail::Fields lines{text, '\n'}; !lines.done();) {
+    for (const char c : printable(lines.next())) {
+      constexpr std::string_view hex = "0123456789ABCDEF";
+      const auto byte = static_cast<unsigned char>(c);
+      escaped +=
+          detail::contains(special, c) ? std::string{'%', hex[byte / 16U], hex[byte % 16U]} : std::string{c};
+    }
+    if (!lines.done()) escaped += "%0A";
+  }
+  return escaped;
+}
+
+std::string doubt_of(const FileReport& report) {
+  for (const Finding& finding : report.findings()) {
+    if (finding.severity == Severity::warning)
+      return concat({report.file, " has a warning [", finding.code, "]"});
+  }
+  if (report.verdict() == Verdict::unknown)
+    return concat({report.file, " has no verdict",
+                   report.findings().empty() ? ": it says nothing of TPUs that can be checked" : ""});
+  return report.has("incomplete") || report.has("unreadable") ? report.file + " has a part with no verdict"
+                                                              : "";
+}
+
+}  // namespace
+
+ReportWriter::ReportWriter(Output& out, std::string_view format)
+    : out_(out), format_(format), colour_(format == "text" && wants_colour()) {}
+
+std::string ReportWriter::coloured(std::string_view style, std::string_view text) const {
+  return colour_ ? concat({"\x1b[", style, "m", text, "\x1b[0m"}) : std::string{text};
+}
+
+void ReportWriter::write(const FileReport& report) {
+  ++verdicts_[static_cast<int>(report.verdict())];
+  if (doubt_.empty()) doubt_ = doubt_of(report);
+  if (format_ == "json") out_.append(to_json(report, report.file));
+  for (std::size_t i = 0; i < report.findings().size(); ++i) {
+    const Finding& finding = report.findings()[i];
+    ++severities_[static_cast<int>(finding.severity)];
+    if (format_ == "github") write_github(report.file, finding);
+    if (format_ == "text") write_text(report.file, finding, report.excerpts[i]);
+  }
+}
+
+void ReportWriter::write_text(std::string_view name, const Finding& finding, const Excerpt& excerpt) {
+  constexpr std::string_view styles[] = {"1;31", "1;33", "1;36"};  // In the order of Severity.
+  const std::string_view style = styles[static_cast<int>(finding.severity)];
+  std::string place = printable(name);
+  if (finding.where.line > 0) place += concat({":", finding.where.line, ":", finding.where.column});
+  out_.write({coloured("1", place + ":"), " ",
+              coloured(style, concat({name_of(finding.severity), "[", finding.code, "]"})), ": ",
+              printable(finding.message()), "\n"});
+  if (!excerpt.text.empty()) {
+    out_.write({"    ", printable(excerpt.text), "\n    ", std::string(excerpt.caret, ' '),
+                coloured(style, '^' + std::string(excerpt.width - 1, '~')), "\n"});
+  }
+  out_.write({"    fix: ", printable(finding.fix), "\n"});
+}
+
+void ReportWriter::write_github(std::string_view name, const Finding& finding) {
+  out_.write({"::", finding.severity == Severity::note ? "notice" : name_of(finding.severity),
+              " file=", github_escaped(name, "%:,")});
+  if (finding.where.line > 0) out_.write({",line=", finding.where.line, ",col=", finding.where.column});
+  out_.write({",title=", finding.code,
+              "::", github_escaped(concat({finding.message(), "\nfix: ", finding.fix}), "%"), "\n"});
+}
+
+void ReportWriter::write_summary(int unreadable) {
+  const int files = verdicts_[0] + verdicts_[1] + verdicts_[2];
+  if (format_ != "text" || (files == 0 && unreadable > 0)) return;
+  out_.write({files, " checked: ", verdicts_[static_cast<int>(Verdict::consistent)], " consistent, ",
+              verdicts_[static_cast<int>(Verdict::inconsistent)], " inconsistent, ",
+              verdicts_[static_cast<int>(Verdict::unknown)], " unknown; ",
+              detail::Counted{severities_[static_cast<int>(Severity::error)], "error"}, ", ",
+              detail::Counted{severities_[static_cast<int>(Severity::warning)], "warning"},
+              unreadable > 0 ? concat({"; ", unreadable, " unreadable"}) : "", "\n"});
+}
+
+}  // namespace tputopo::cli
