@@ -4,7 +4,7 @@ if(NOT benchmark_FOUND)
   return()
 endif()
 
-add_executable(tputopo_bench main.cpp library_bench.cpp)
+add_executable(tputopo_bench main.cpp library_bench.cpp mesh_bench.cpp)
 tputopo_configure_target(tputopo_bench)
 target_link_libraries(tputopo_bench PRIVATE benchmark::benchmark)
 set_target_properties(tputopo_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -53,6 +53,10 @@ BENCHMARK_CAPTURE(time_process, env, Words{TPUTOPO_COMMAND, "env", "v4-8"})
     ->Name("start/tputopo")
     ->UseRealTime();
 
+BENCHMARK_CAPTURE(time_process, mesh, Words{TPUTOPO_COMMAND, "mesh", "v5p-128", "data=-1,tensor=4"})
+    ->Name("start/mesh")
+    ->UseRealTime();
+
 Words all_blocks(const char* slice, int hosts) {
   std::string list;
   for (const std::string& host : pod_addresses(hosts)) list += (list.empty() ? "" : ",") + host;
@@ -116,6 +120,46 @@ BENCHMARK(bare_event_loop)->Name("check/baseline")->UseRealTime();
 BENCHMARK_CAPTURE(check_manifests, large, 20'000)->Name("check/tputopo")->UseRealTime();
 BENCHMARK_CAPTURE(check_manifests, tenth, 2'000)->Name("check_tenfold/baseline")->UseRealTime();
 BENCHMARK_CAPTURE(check_manifests, tenfold, 20'000)->Name("check_tenfold/tputopo")->UseRealTime();
+
+/// A repository of `files` files of 4 KB, a hundred to a folder. One in fifty is a manifest, and the rest are
+/// code.
+struct Tree {
+  explicit Tree(int files) : path(Scratch{"tree-" + std::to_string(files)}.path) {
+    const std::string manifest = manifests(1);
+    std::string code;
+    while (code.size() < 4000)
+      code += "def step_" + std::to_string(code.size()) +
+              "(inputs, size):\n    return apply(inputs, size - 1)  # one pass\n";
+    for (int i = 0; i < files; ++i) {
+      const std::filesystem::path folder = std::filesystem::path{path} / std::to_string(i / 100);
+      std::filesystem::create_directories(folder);
+      std::ofstream{folder / (std::to_string(i) + (i % 50 == 0 ? ".yaml" : ".py"))}
+          << (i % 50 == 0 ? manifest : code);
+    }
+  }
+  Tree(const Tree&) = delete;
+  Tree& operator=(const Tree&) = delete;
+  ~Tree() { std::filesystem::remove_all(path); }
+
+  std::string path;
+};
+
+void walk_tree(benchmark::State& state, Words words, bool large) {
+  static const Tree trees[] = {Tree{1'000}, Tree{10'000}};
+  words.push_back(trees[large ? 1 : 0].path);
+  time_process(state, words);
+}
+
+BENCHMARK_CAPTURE(walk_tree, grep, Words{"grep", "-rli", "tpu"}, true)->Name("tree/baseline")->UseRealTime();
+BENCHMARK_CAPTURE(walk_tree, check, Words{TPUTOPO_COMMAND, "check"}, true)
+    ->Name("tree/tputopo")
+    ->UseRealTime();
+BENCHMARK_CAPTURE(walk_tree, tenth, Words{TPUTOPO_COMMAND, "check"}, false)
+    ->Name("tree_tenfold/baseline")
+    ->UseRealTime();
+BENCHMARK_CAPTURE(walk_tree, tenfold, Words{TPUTOPO_COMMAND, "check"}, true)
+    ->Name("tree_tenfold/tputopo")
+    ->UseRealTime();
 
 void compile_include(benchmark::State& state, const std::string& header) {
   const Scratch source{"include.cpp", "#include <" + header + ">\n"};

@@ -1,7 +1,7 @@
 # A relocatable install, and the packages made from it.
 include(CMakePackageConfigHelpers)
 
-# The library has no binary, so its package files go under share/, where every architecture finds them.
+# The headers have no binary, so the package files go under share/, where every architecture finds them.
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/tputopo)
 set(pkgconfig_dir ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 
@@ -17,6 +17,21 @@ if(TARGET tputopo_cli)
     install(FILES ${PROJECT_BINARY_DIR}/completion/tputopo DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
     install(FILES ${PROJECT_BINARY_DIR}/completion/_tputopo DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
   endif()
+endif()
+
+if(TARGET tputopo_toolkit)
+  install(DIRECTORY toolkit/include/tputopo TYPE INCLUDE)
+  install(TARGETS tputopo_toolkit EXPORT tputopo_targets)
+  configure_file(cmake/tputopo-toolkit.pc.in tputopo-toolkit.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/tputopo-toolkit.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()
+
+if(TARGET tputopo_c)
+  install(DIRECTORY bindings/c/include/tputopo TYPE INCLUDE)
+  install(TARGETS tputopo_c tputopo_c_static EXPORT tputopo_targets)
+  file(RELATIVE_PATH include_from_lib_pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(cmake/tputopo-c.pc.in tputopo-c.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/tputopo-c.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endif()
 
 install(EXPORT tputopo_targets NAMESPACE tputopo:: FILE tputopoTargets.cmake DESTINATION ${package_dir})

@@ -10,7 +10,22 @@ endfunction()
 
 add_example(check_cluster "error.host-count.*make it 2")
 add_example(env_files "worker-0.env: 14 variables\nworker-1.env: 14 variables" v4-16 10.0.0.2,10.0.0.3)
+set(launcher_arguments v4-16 10.0.0.2,10.0.0.3 1 /bin/sh -c "echo id=$CLOUD_TPU_TASK_ID")
+set(launcher_output "(id=[4-7]\n)(id=[4-7]\n)(id=[4-7]\n)(id=[4-7]\n)")
 if(UNIX)
-  add_example(launcher "(id=[4-7]\n)(id=[4-7]\n)(id=[4-7]\n)(id=[4-7]\n)"
-              v4-16 10.0.0.2,10.0.0.3 1 /bin/sh -c "echo id=$CLOUD_TPU_TASK_ID")
+  add_example(launcher "${launcher_output}" ${launcher_arguments})
 endif()
+
+if(UNIX AND TARGET tputopo_c)
+  enable_language(C)
+  add_executable(tputopo_example_launcher_c launcher.c)
+  target_link_libraries(tputopo_example_launcher_c PRIVATE tputopo::c)
+  target_compile_options(tputopo_example_launcher_c PRIVATE ${tputopo_warnings})
+  set_target_properties(tputopo_example_launcher_c PROPERTIES OUTPUT_NAME launcher_c C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX)
+  if(TPUTOPO_BUILD_TESTS)
+    add_test(NAME example.launcher_c COMMAND tputopo_example_launcher_c ${launcher_arguments})
+    set_tests_properties(example.launcher_c PROPERTIES PASS_REGULAR_EXPRESSION "${launcher_output}" FAIL_REGULAR_EXPRESSION "Sanitizer")
+  endif()
+endif()
+
+# manifest_test.cpp is built with the library's tests, which have Catch2.

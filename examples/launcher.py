@@ -1,47 +1,27 @@
-"""Starts this host's processes from the blocks that `tputopo env` prints.
+"""Starts one worker's processes, each with its own environment.
 
-Usage: launcher.py SLICE HOST,HOST,... WORKER COMMAND...
+python3 launcher.py v4-16 10.0.0.2,10.0.0.3 1 python3 train.py
 """
 
-import json
 import os
 import subprocess
 import sys
-from typing import TypedDict
+
+import tputopo
 
 
-class Block(TypedDict):
-    slice: int
-    worker: int
-    local_rank: int
-    env: dict[str, str]
-    unset: list[str]
-
-
-def read_blocks(accelerator: str, hosts: str) -> list[Block]:
-    command = ["tputopo", "env", accelerator, "--hosts", hosts, "--profile", "pjrt", "--all", "--format", "json"]
-    result = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
-    if result.returncode != 0:
-        sys.exit(result.returncode)  # tputopo has said why.
-    return [json.loads(line) for line in result.stdout.splitlines()]
-
-
-def start(block: Block, command: list[str]) -> subprocess.Popen[bytes]:
-    inherited = {name: value for name, value in os.environ.items() if name not in block["unset"]}
-    return subprocess.Popen(command, env=inherited | block["env"])
-
-
-def main() -> int:
-    if len(sys.argv) < 5:
-        sys.exit(__doc__)
-    accelerator, hosts, worker, *command = sys.argv[1:]
-    own = [block for block in read_blocks(accelerator, hosts) if str(block["worker"]) == worker]
-    if not own:
-        sys.exit(f"{accelerator} has no worker {worker}")
-    children = [start(block, command) for block in own]
-    statuses = [child.wait() for child in children]
-    return 1 if any(statuses) else 0
+def main(name: str, hosts: str, worker: str, *command: str) -> int:
+    try:
+        plan = tputopo.make_plan(name, profile="pjrt", hosts=hosts)
+        blocks = plan.blocks_of_worker(int(worker))
+    except tputopo.Error as error:
+        print(error, file=sys.stderr)
+        return 2
+    for note in plan.notes:
+        print(f"note: {note}", file=sys.stderr)
+    children = [subprocess.Popen(command, env=block.merged_over(os.environ)) for block in blocks]
+    return max(abs(child.wait()) for child in children)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:]))

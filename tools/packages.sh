@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Installing what a task needs. Sourced by tools/dev, tools/lint and .ci/run.
 
+checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 installed_something=
 
 has_header() { printf '#include <%s>\n' "$1" | "${CXX:-c++}" -std=c++17 -x c++ -E - >/dev/null 2>&1; }
@@ -58,4 +59,34 @@ conda_environment() {
     touch "$directory/.complete"
   fi
   echo "$directory"
+}
+
+clients_environment() {
+  conda_environment clients python=3.12 jax 'jaxlib=*=cpu*' requests accelerate 'pytorch=*=cpu*' kubernetes-client docker-compose
+}
+
+# The oldest Python that the package supports, with what builds and tests it.
+python_environment() {
+  conda_environment python python=3.10 nanobind scikit-build-core pip pytest mypy pre-commit jax 'jaxlib=*=cpu*'
+}
+
+# Builds a wheel of this checkout, installs it in build/venv, and prints that environment's python.
+installed_python_package() {
+  local root=$checkout prefix
+  prefix=$(python_environment) || return
+  rm -rf "$root/build/wheel" "$root/build/venv"
+  "$prefix/bin/python" -m pip wheel --quiet --no-build-isolation --no-index --wheel-dir "$root/build/wheel" \
+    --config-settings=build-dir="$root/build/python" "$root" >&2 || return
+  "$prefix/bin/python" -m venv --system-site-packages --without-pip "$root/build/venv" || return
+  "$root/build/venv/bin/python" -m pip install --quiet --no-index --root-user-action=ignore "$root"/build/wheel/*.whl >&2 || return
+  echo "$root/build/venv/bin/python"
+}
+
+# Runs a command with nothing but loopback, so that no client can reach a metadata server or any other host, and with
+# processes of its own, so that no daemon outlives it.
+fenced() {
+  local as_root=()
+  ((EUID == 0)) || as_root=(--map-root-user)
+  timeout --signal=KILL 900 unshare "${as_root[@]}" --net --uts --pid --fork --mount-proc --kill-child sh -ec \
+    'ip link set lo up; hostname localhost; "$@"' sh "$@"
 }

@@ -10,9 +10,9 @@ foreach(file IN LISTS modules)
   add_test(NAME cli.${name} COMMAND Python3::Interpreter -B -m unittest test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(cli.${name} PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "OK \\(skipped"
-                       ENVIRONMENT "TPUTOPO=$<TARGET_FILE:tputopo_cli>;CXX=${CMAKE_CXX_COMPILER}")
+                       ENVIRONMENT "TPUTOPO=$<TARGET_FILE:tputopo_cli>;CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
 endforeach()
 
 if(NOT TPUTOPO_HAS_YAML)
-  set_tests_properties(cli.check cli.corpus cli.docs cli.hosts cli.limits cli.workloads PROPERTIES DISABLED ON)
+  set_tests_properties(cli.cases cli.check cli.config cli.corpus cli.folders cli.scripts cli.docs cli.hosts cli.subslices cli.limits cli.workloads PROPERTIES DISABLED ON)
 endif()

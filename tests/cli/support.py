@@ -16,6 +16,8 @@ TPUTOPO = os.environ.get("TPUTOPO", str(ROOT / "build" / "dev" / "bin" / "tputop
 CLEAN = {"PATH": f"{Path(TPUTOPO).parent}:{os.environ['PATH']}", "LC_ALL": "C.UTF-8"}
 # A sanitizer would otherwise exit 1, as `check` does for a finding.
 CLEAN |= {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
+# No run may aim at the real metadata server. Nothing listens on this port; a test with a mock overrides both.
+CLEAN |= {"GCE_METADATA_HOST": "127.0.0.1:9", "GCE_METADATA_IP": "127.0.0.1:9"}
 AWKWARD_VALUES = [
     "",
     "two words",

@@ -180,7 +180,7 @@ class Reports(Case):
         self.assertEqual((result.returncode, json.loads(result.stdout)["verdict"]), (2, "inconsistent"))
         self.refused("standard input:2:2: not valid YAML", "check", "-", stdin="a: [1\nb: 2\n")
         self.refused("not tabs", "check", "-", stdin="a:\n\tb: 2\n")
-        self.refused("Markdown fence", "check", "-", stdin=f"```yaml\n{HALF}```\n")
+        self.refused("Markdown fence", "check", self.write("pasted.yaml", f"```yaml\n{HALF}```\n"))
         self.refused("UTF-8", "check", "-", stdin=b"a: caf\xe9 x\n")
         self.refused("not text", "check", "-", stdin=b"\x7fELF\x02\x01\x01\0\0\0")
 

@@ -77,12 +77,16 @@ class Config(Case):
             *AWKWARD_VALUES,
         )
         self.assertIn("#SBATCH --nodes=4\n", script)
-        slurm = {"scontrol": "printf 'n%s\\n' 0 1 2 3", "srun": 'shift; SLURM_NODEID=3 exec "$@"'}
+        slurm = {
+            "scontrol": "printf 'n%s\\n' 0 1 2 3",
+            "sinfo": "echo n3 10.0.0.3",
+            "srun": 'shift; SLURM_NODEID=3 exec "$@"',
+        }
         arguments, env = json.loads(self.run_script(script, slurm, {"SLURM_JOB_NODELIST": "n[0-3]"}))
         self.assertEqual(arguments, AWKWARD_VALUES)
         self.assertEqual(
             [env[name] for name in ("TPU_WORKER_HOSTNAMES", "TPU_WORKER_ID", "MEGASCALE_SLICE_ID", "A")],
-            ["n2,n3", "1", "1", "$B"],
+            ["n2,10.0.0.3", "1", "1", "$B"],
         )
 
     def test_what_a_platform_cannot_do(self):
@@ -93,3 +97,37 @@ class Config(Case):
         self.refused("lower-case", "config", "slurm", "v4-32", "--name", "a\nrm x")
         self.refused("one host", "config", "gcloud", "v6e-8", "--chips-per-host", "4")
         self.refused("xrt profile", "config", "slurm", "v6e-16", "--profile", "xrt")
+        self.refused("no release track", "config", "gcloud", "tpu7x-512", "--topology", "4x4x16")
+        self.refused("at most v5p-12288", "config", "gcloud", "v5p-17920")
+        self.refused("exclude each other", "config", "gcloud", "v4-8", "--spot", "--reserved")
+
+    def test_multislice_is_one_rule(self):
+        for target in ("jobset", "gcloud", "slurm"):
+            self.refused("multislice only on v4", "config", target, "v3-32", "--num-slices", "2")
+        self.assertIn("error[multislice]", self.tputopo("check", "--accelerator", "v3-32", "--num-slices", "2").stdout)
+        for command in (
+            ["env", "v3-8", "--hosts", "a,b", "--all", "--num-slices", "2"],
+            ["mesh", "v3-8", "8", "--dcn", "2"],
+        ):
+            result = self.tputopo(*command)
+            self.assertEqual((result.returncode, "multislice only on v4" in result.stderr), (0, True))
+
+    def test_placement_policy(self):
+        self.assertIn("--placement-policy", self.tputopo("config", "jobset", "tpu7x-128").stderr)
+        result = self.tputopo("config", "jobset", "tpu7x-128", "--placement-policy", "p")
+        self.assertEqual(('placement-policy-name: "p"' in result.stdout, result.stderr), (True, ""))
+
+    def test_the_smoke_test_survives_a_python_that_refuses_to_install(self):
+        python = """case "$*" in *--target*) ;; *pip*) exit 1 ;; *) echo "ran with $PYTHONPATH" ;; esac"""
+        gcloud = 'for last; do :; done; case $last in --command=*) sh -c "${last#--command=}" ;; esac'
+        script = self.ok("config", "gcloud", "v4-8", "--zone", "z")
+        self.assertIn("ran with /h/", self.run_script(script, {"gcloud": gcloud, "python3": python}, {"HOME": "/h"}))
+
+    def test_what_config_writes_passes_check(self):
+        for name in ("v3-8", "v4-512 --topology 4x4x16", "v5e-16", "v5p-256 --twisted", "v6e-8", "tpu7x-128"):
+            self.write(f"{name}.sh", self.ok("config", "gcloud", *name.split(), "--", "python3", "train.py"))
+        self.write("queued.sh", self.ok("config", "gcloud", "v6e-16", "--num-slices", "2", "--spot"))
+        self.write("slurm.sh", self.ok("config", "slurm", "v5p-32", "--num-slices", "2", "--", "python3", "train.py"))
+        for name in ("v3-32", "v6e-8 --chips-per-host 4", "tpu7x-128 --num-slices 2"):
+            self.write(f"{name}.yaml", self.ok("config", "jobset", *name.split()))
+        self.assertIn("11 checked: 11 consistent", self.ok("check", "--strict", "."))

@@ -1,13 +1,15 @@
-"""The README, docs/ and the Python examples say what the product does."""
+"""The README and docs/ say what the product does. tests/bindings runs their Python snippets."""
 
 import os
 import re
-import sys
+import shutil
+from pathlib import Path
 
-from support import ROOT, Case, hosts, run
+from support import ROOT, TPUTOPO, Case, hosts, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 POD = "{spec: {containers: [{resources: {limits: {google.com/tpu: 4}}}]}}"
+ON_A_TPU = {"TPU_ACCELERATOR_TYPE": "v4-32", "TPU_WORKER_HOSTNAMES": hosts(4), "TPU_WORKER_ID": "1"}
 
 
 def snippets(language):
@@ -16,18 +18,21 @@ def snippets(language):
 
 
 class Docs(Case):
-    def test_cpp_snippets_compile_and_run(self):
+    def test_cpp_and_c_snippets_compile_and_run(self):
         self.assertGreaterEqual(len(snippets("cpp")), 4)
-        for snippet in snippets("cpp"):
-            self.succeed(
-                os.environ.get("CXX", "c++"),
-                "-std=c++17",
-                "-Wall",
-                "-Werror",
-                f"-I{ROOT}/include",
-                self.write("s.cpp", snippet),
-            )
-            self.succeed("./a.out")
+        build = Path(TPUTOPO).parents[1]
+        flags = [
+            *os.environ.get("CXXFLAGS", "").split(),
+            "-Wall",
+            "-Werror",
+            *(f"-I{ROOT}/{part}include" for part in ("", "toolkit/", "bindings/c/")),
+        ]
+        libraries = [build / "bindings/c/libtputopo.a", build / "toolkit/libtputopo_toolkit.a"]
+        for language, standard in [("cpp", "-std=c++17"), ("c", "-std=c99")]:
+            for snippet in snippets(language):
+                source = ["-x", language.replace("pp", "++"), self.write("snippet", snippet), "-x", "none"]
+                self.succeed(os.environ.get("CXX", "c++"), standard, *flags, *source, *libraries)
+                self.succeed(self.dir / "a.out", cwd=ROOT / "examples", env=ON_A_TPU)
 
     def test_transcripts_and_the_picture(self):
         for snippet in snippets("console"):
@@ -38,14 +43,16 @@ class Docs(Case):
 
     def test_commands_in_shell_snippets_run(self):
         self.write("hosts.txt", hosts(4))
+        self.write("map.txt", "".join(f"worker={n} process_index={3 - n}\n" for n in range(4)))
+        shutil.copytree(ROOT / "examples/cluster", self.dir / "cluster")
         lines = [line for snippet in snippets("sh") for line in snippet.splitlines()]
         commands = [
             line.replace("tools/dev run", "tputopo") for line in lines if line.startswith(("tputopo", "tools/dev run"))
         ]
         self.assertGreater(len(commands), 8)
         for command in commands:
-            runnable = command.replace("-- python3", "-- true").replace("git ls-files '*.yaml'", "echo /dev/null")
-            self.succeed("sh", "-c", runnable, env={"TPU_WORKER_ID": "1"})
+            runnable = command.replace("-- python3", "-- true")
+            self.succeed("sh", "-c", runnable, env=ON_A_TPU)
 
     def test_links(self):
         for page in PAGES:
@@ -55,14 +62,22 @@ class Docs(Case):
 
     def test_includes_follow_the_map(self):
         page = (ROOT / "docs/architecture.md").read_text()
-        rows = re.findall(r"^\| `((?:include|tools)/\w+/\w+)` \|.*\|(.*)\|$", page, re.MULTILINE)
-        folders = [*ROOT.glob("include/tputopo/*/"), *ROOT.glob("tools/cli/*/")]
+        rows = re.findall(r"^\| `((?:include/tputopo|toolkit|tools/cli)/\w+)` \|.*\|(.*)\|$", page, re.MULTILINE)
+        folders = [*ROOT.glob("include/tputopo/*/"), *ROOT.glob("toolkit/*/"), *ROOT.glob("tools/cli/*/")]
         self.assertCountEqual([ROOT / name for name, _ in rows], folders)
         for name, allowed in rows:
             prefix = "tputopo/" if name.startswith("include") else "(?!tputopo)"
             for source in (ROOT / name).rglob("*.?pp"):
-                for used in re.findall(rf'^#include "{prefix}(\w+)', source.read_text(), re.MULTILINE):
+                for used in re.findall(rf'^#include "{prefix}(\w+)/', source.read_text(), re.MULTILINE):
                     self.assertIn(used, [(ROOT / name).name, *re.findall(r"\w+", allowed)], source)
+
+    def test_the_command_and_the_bindings_use_only_public_names_and_text_helpers(self):
+        core = "".join(path.read_text() for path in ROOT.glob("include/tputopo/core/*"))
+        helpers = set(re.findall(r"^(?:struct|class|using|(?:inline|constexpr) [^(=]*) (\w+)", core, re.MULTILINE))
+        for source in [*ROOT.glob("tools/cli/**/*.?pp"), *ROOT.glob("bindings/*/*.?pp")]:
+            text = source.read_text()
+            self.assertLessEqual(set(re.findall(r"detail::(\w+)", text)), helpers, source)
+            self.assertNotRegex(text, r"namespace (tputopo::)?detail|\b(row_of|spec_of|settings_of)\(", source)
 
     def test_every_variable_is_documented(self):
         page = (ROOT / "docs/profiles.md").read_text()
@@ -88,28 +103,8 @@ class Docs(Case):
                 files = (
                     example.replace(" ", "\n").split(";")
                     if re.match(r"\w+=", example)
-                    else [example.replace("POD", POD)]
+                    else [example.replace("POD", POD).replace("\\n", "\n")]
                 )
                 arguments = ["--accelerator", "v4-16", *(self.write(str(n), text) for n, text in enumerate(files))]
                 arguments += ["--together"] * (len(files) > 1)
             self.assertIn(f"{severity}[{code}]", self.tputopo("check", *arguments).stdout)
-
-
-class PythonExamples(Case):
-    def test_launcher(self):
-        show = ["sh", "-c", "echo $CLOUD_TPU_TASK_ID$TPU_VISIBLE_DEVICES"]
-        output = self.succeed(
-            sys.executable,
-            ROOT / "examples/launcher.py",
-            "v4-16",
-            "a,b",
-            "1",
-            *show,
-            env={"TPU_VISIBLE_DEVICES": "stale"},
-        )
-        self.assertEqual(sorted(output.split()), ["4", "5", "6", "7"])
-
-    def test_lookup_needs_no_binary(self):
-        table = self.write("slices.jsonl", self.ok("list", "--format", "json"))
-        output = self.succeed(sys.executable, ROOT / "examples/lookup.py", table, "v5e-16", env={"PATH": ""})
-        self.assertEqual(output, "v5litepod-16: 4x4, 4 hosts of 4 devices\n")

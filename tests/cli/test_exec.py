@@ -141,3 +141,64 @@ class Exec(Case):
     def test_a_shared_mpi_rank_warns(self):
         self.assertIn("inherit one SLURM_PROCID", self.tputopo(*FOUR, "--", "true", env={"SLURM_PROCID": "0"}).stderr)
         self.assertEqual(self.tputopo("exec", "v4-8", "--", "true", env={"SLURM_PROCID": "0"}).stderr, "")
+
+
+class Edges(Case):
+    SPLIT = (TPUTOPO, "exec", "v4-8", "--profile", "split")
+
+    def test_closed_standard_streams(self):
+        for closed in ("<&-", ">&-", "2>&-", "<&- >&- 2>&-"):
+            for prefix in ([], ["--prefix-output"]):
+                job = [
+                    *self.SPLIT,
+                    *prefix,
+                    "--",
+                    "sh",
+                    "-c",
+                    "echo a; echo b >&2; cat; echo $TPU_VISIBLE_CHIPS >> ran",
+                ]
+                self.succeed("sh", "-c", f'"$@" {closed}', "sh", *job)
+                self.assertEqual(sorted((self.dir / "ran").read_text().split()), list("0123"), closed)
+                (self.dir / "ran").unlink()
+
+    def test_it_dies_of_ctrl_c(self):
+        job = subprocess.Popen([*self.SPLIT, "--", "sh", "-c", "touch started; exec sleep 60"], cwd=self.dir, env=CLEAN)
+        wait_until((self.dir / "started").exists)
+        job.send_signal(signal.SIGINT)
+        self.assertEqual(job.wait(30), -signal.SIGINT)
+
+    def test_a_rank_that_reads_the_terminal_is_reported(self):
+        terminal, side = os.openpty()
+        self.addCleanup(os.close, terminal)
+        self.addCleanup(os.close, side)
+        command = ["setsid", "--wait", "--ctty", *self.SPLIT, "--", "sh", "-c", "read answer </dev/tty"]
+        result = subprocess.run(command, stdin=side, capture_output=True, text=True, env=CLEAN, timeout=30)
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn("tried to use the terminal", result.stderr)
+
+    def test_a_progress_bar_is_not_held_back(self):
+        bar = r"printf '\r10%%'; until [ -e seen ]; do sleep 0.01; done; printf '\r100%%\r\nend\n'"
+        command = [*self.SPLIT, "--local-rank", "1", "--prefix-output", "--", "sh", "-c", bar]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=self.dir, env=CLEAN) as job:
+            self.assertEqual(job.stdout.read(8), b"\r[1] 10%")
+            self.write("seen", "")
+            self.assertEqual(job.stdout.read(), b"\r[1] 100%\r\n[1] end\n")
+
+    def test_two_runs_into_one_folder_do_not_mix(self):
+        job = [
+            TPUTOPO,
+            "env",
+            "v4-4096",
+            "--profile",
+            "pjrt",
+            "--host-pattern",
+            "h{worker}",
+            "--out-dir",
+            "out",
+            "--set",
+        ]
+        runs = [
+            subprocess.Popen([*job, f"RUN={n}"], cwd=self.dir, env=CLEAN, stderr=subprocess.DEVNULL) for n in range(3)
+        ]
+        self.assertEqual([one.wait() for one in runs], [0, 0, 0])
+        self.assertEqual(len({path.read_text().split("RUN=")[1] for path in (self.dir / "out").iterdir()}), 1)

@@ -10,7 +10,7 @@ class Limits(Case):
         self.refused("64 MiB", "check", "big")
         self.refused("64 MiB", "check", "/dev/zero")
         self.refused("64 MiB", "env", "v4-8", "--hosts-file", "/dev/zero")
-        self.refused("directory", "check", ".")
+        self.assertIn("0 checked", self.ok("check", "."))
 
     def test_nesting(self):
         self.assertEqual(self.report("[" * 256 + "]" * 256)["verdict"], "unknown")

@@ -8,22 +8,26 @@ import xml.etree.ElementTree as ET
 from support import DATA, Case
 
 SLICE = "--topology --chips-per-host --twisted"
-JOB = f"""{SLICE} --profile --set --num-slices --processes-per-host --chips-per-job --job-bounds --service-hosts
+JOB = f"""{SLICE} --profile --set --unset --num-slices --processes-per-host --chips-per-job --job-bounds --service-hosts
     --base-port --mesh-service-port --service-port --master-port --megascale-port --metrics-port
     --jax-coordinator-port"""
-PLACE = "--hosts --hosts-file --host-pattern --worker --slice-id --local-rank"
+PLACE = (
+    "--hosts --hosts-file --host-pattern --worker --slice-id --local-rank --coordinator --chips --subslice --worker-map"
+)
+MESH = "--allow-split --contiguous --order"
 # Released flags and keys. Only add to these.
 FLAGS = {
     "describe": f"{SLICE} --format",
-    "list": "--min-chips --min-devices --min-hbm-gib --shapes --format",
+    "list": "--min-chips --min-devices --min-hbm-gib --smallest --shapes --format",
     "devices": f"{SLICE} --format",
-    "draw": f"{SLICE} --format",
+    "draw": f"{SLICE} {MESH} --format --subslice --worker-map --mesh --axis",
+    "mesh": f"{SLICE} {MESH} --dcn --num-slices --batch --format",
     "env": f"{JOB} {PLACE} --all --out-dir --format",
     "exec": f"{JOB} {PLACE} --prefix-output --grace",
     "config accelerate": f"{SLICE} --tpu-use-cluster --name --zone --vm --set",
     "config lightning": f"{SLICE} --format",
-    "config gcloud": f"{SLICE} --name --zone --project --runtime-version --set",
-    "config jobset": f"{SLICE} --name --image --num-slices --set",
+    "config gcloud": f"{SLICE} --name --zone --project --runtime-version --set --spot --reserved --queued --num-slices",
+    "config jobset": f"{SLICE} --name --image --placement-policy --num-slices --set",
     "config slurm": f"{JOB} --name",
     "check": f"""{SLICE} --accelerator --machine-type --host-count --num-slices --devices --world-size --together
         --strict --ignore --format""",
@@ -49,6 +53,15 @@ V4_32 = {
     "hbm_gib_per_chip": 32,
     "gke_accelerator": "tpu-v4-podslice",
     "machine_type": "ct4p-hightpu-4t",
+    "runtime_version": "tpu-ubuntu2204-base",
+    "pathways_name": "tpuv4:2x2x4",
+    "compiler_name": "v4:2x2x4",
+    "device_kind": "TPU v4",
+    "bf16_tflops_per_chip": 275,
+    "hbm_gb_per_s_per_chip": 1200,
+    "host_vcpus": 240,
+    "host_memory_gb": 407,
+    "caveat": None,
 }
 
 

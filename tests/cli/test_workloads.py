@@ -86,10 +86,13 @@ class Workloads(Case):
                         pod(label, topology, env=[{"name": "TPU_WORKER_HOSTNAMES", "value": "a:1"}]), count
                     ),
                 }
-                if kind == "Pod":
-                    del cases["same-worker-id"]  # It may be a dump of one pod of the slice.
                 if kind in COUNTED:
                     cases["host-count"] = make(pod(label, topology), count + 1)
+                if kind == "JobSet" and "v3" in label:
+                    for manifest in cases.values():
+                        manifest["spec"]["replicatedJobs"][-1]["replicas"] = 1  # v3 has no multislice.
+                if kind == "Pod":
+                    del cases["same-worker-id"]  # It may be a dump of one pod of the slice.
                 for code, manifest in cases.items():
                     expected[self.write(f"{label} {kind} {code}", json.dumps(manifest)).name] = code
         reports = json_lines(self.tputopo("check", "--format", "json", *expected).stdout)

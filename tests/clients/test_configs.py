@@ -63,8 +63,28 @@ class Configs(Case):
             "device": [["devices", "tpu7x-16"]],
             "block": [
                 ["env", "v4-8", "--all", "--hosts", "a", "--profile", p] for p in ("host", "pjrt", "xrt", "split")
+            ]
+            + [
+                [
+                    "env",
+                    "v6e-16",
+                    "--all",
+                    "--hosts",
+                    "a,b,c,d",
+                    "--subslice",
+                    "2x4",
+                    "--worker-map",
+                    DATA / "captures/v6e-16.worker-map.txt",
+                ]
             ],
-            "report": [["check", *(DATA / "cases").glob("*.[ey]*")], ["check", "--accelerator", "v5p-4"]],
+            "report": [
+                ["check", *(DATA / "cases").glob("*.[ey]*"), DATA / "cases/kinds"],
+                ["check", "--accelerator", "v5p-4"],
+            ],
+            "mesh": [
+                ["mesh", "v6e-8", "8"],
+                ["mesh", "v5p-256", "a=-1,b=8", "--allow-split", "--dcn", "a=2", "--batch", "a"],
+            ],
             "lightning": [["config", "lightning", "v3-64"]],
         }.items():
             schema = json.loads((ROOT / "schemas" / f"{name}.schema.json").read_text())

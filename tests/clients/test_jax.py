@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 from fence import CLIENTS
+from metadata_mock import MetadataMock
 from support import CLEAN, TPUTOPO, Case
 
 WORKER = [CLIENTS / "python", Path(__file__).with_name("jax_worker.py")]
@@ -24,10 +25,10 @@ def expected(slices, hosts):
 
 
 class Jax(Case):
-    def cluster(self, blocks, timeout=120):
+    def cluster(self, blocks, timeout=120, launcher=()):
         workers = [
             subprocess.Popen(
-                [*WORKER, str(timeout)],
+                [*launcher, *WORKER, str(timeout)],
                 env=CLEAN | ON_CPU | block["env"],
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -52,6 +53,25 @@ class Jax(Case):
         output = self.cluster([*blocks[:3], blocks[2]], timeout=8)
         self.assertEqual(results(output), [])
         self.assertRegex(output, "DEADLINE_EXCEEDED|ABORTED|ALREADY_EXISTS")
+
+    def test_from_exec_auto(self):
+        pod = {
+            "accelerator-type": "v4-16",
+            "worker-network-endpoints": "a:0:127.0.0.1,b:1:127.0.0.2",
+            "tpu-env": "TOPOLOGY: '2x2x2'",
+        }
+        mocks = [MetadataMock(self, pod | {"agent-worker-number": str(worker)}) for worker in range(2)]
+        output = self.cluster([{"env": mock.env} for mock in mocks], launcher=[TPUTOPO, "exec", "auto", "--"])
+        self.assertEqual(results(output), expected(1, 2), output)
+
+    def test_two_subslices_are_two_clusters(self):
+        self.write("map", "".join(f"worker={w} process_index={p}\n" for w, p in enumerate([2, 0, 1, 3])))
+        blocks = self.objects("env", "v4-32", *HOSTS, "--subslice", "2x2x2", "--worker-map", "map", "--all")
+        # These hosts share one machine, and JAX listens on every address of it.
+        for block in blocks:
+            block["env"]["JAX_COORDINATOR_PORT"] = str(9000 + block["subslice"])
+        first, second = expected(1, 2)
+        self.assertEqual(results(self.cluster(blocks)), [first, first, second, second])
 
     def test_under_mpirun(self):
         mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", "4"]

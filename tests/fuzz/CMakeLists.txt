@@ -1,6 +1,7 @@
 add_executable(tputopo_fuzz targets.cpp)
 tputopo_configure_target(tputopo_fuzz)
 target_link_libraries(tputopo_fuzz PRIVATE tputopo::toolkit)
+target_include_directories(tputopo_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/toolkit)
 target_link_options(tputopo_fuzz PRIVATE -fsanitize=fuzzer)
 set_target_properties(tputopo_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 

@@ -4,14 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "check/checked_file.hpp"
-#include "check/document.hpp"
-#include "check/excerpt.hpp"
-#include "check/listing_reader.hpp"
-#include "io/failure.hpp"
-#include "io/input.hpp"
-#include "launch/host_lists.hpp"
-#include "tputopo/topology.hpp"
+#include "platform/metadata.hpp"
+#include "tputopo/toolkit.hpp"
 
 namespace {
 
@@ -31,11 +25,9 @@ void require_valid(const Result<Slice>& slice) {
   require(*parse(slice->name(), {slice->topology(), slice->chips_per_host(), slice->twisted()}) == *slice);
 }
 
-void show_findings(std::string_view text, const Report& report) {
-  for (const Finding& finding : report.findings()) {
+void require_explained(const Report& report) {
+  for (const Finding& finding : report.findings())
     require(!finding.found.empty() && !finding.expected.empty() && !finding.fix.empty());
-    require(cli::SourceCursor{text}.excerpt_at(finding.where).text.size() < 400);
-  }
 }
 
 /// Half of the inputs are checked with a slice supplied.
@@ -68,30 +60,59 @@ void fuzz_hosts(std::string_view text) {
     const Result<Plan> plan = make_plan(Job{"v4-16"_tpu}.hosts(hosts));
     if (plan) require(check(read_dump(*to_string(plan->block(1), Format::sh))).ok());
   };
-  plan_for(cli::hosts_of_list(text));
-  plan_for(detail::contains(text, "{w")
-               ? cli::hosts_of_pattern(text, 1, 2)
-               : cli::hosts_of_file(cli::decode_text(std::string{text}, "f"), "f", "v4-16"_tpu));
+  plan_for(split_hosts(text).hosts);
+  if (const auto hosts = expand_host_pattern(text, "v4-16"_tpu)) plan_for(*hosts);
+  if (const auto list = read_hosts(text)) plan_for(list->hosts);
+}
+
+void fuzz_platform(std::string_view text) {
+  if (const auto map = read_worker_map(text)) {
+    const Result<Plan> plan = make_plan(Job{"v4-32"_tpu}.hosts("a,b,c,d").subslice("2x2x2").worker_map(*map));
+    require(!plan || plan->block(3).host() == "d");
+  }
+  if (const auto reply = detail::parse_http_reply(text, text.size() % 2 == 0))
+    require(reply->body.size() < text.size());
+  // Variables, and then the value of each metadata key, with '|' between them.
+  detail::Fields parts{text, '|'};
+  std::vector<std::string> entries;
+  for (detail::Fields lines{parts.next(), '\n'}; !lines.done();) entries.emplace_back(lines.next());
+  std::vector<const char*> variables(entries.size() + 1);
+  for (std::size_t i = 0; i < entries.size(); ++i) variables[i] = entries[i].c_str();
+  Metadata metadata;
+  for (const std::string_view key : metadata_keys) metadata[std::string{key}] = parts.next();
+  const Result<Detection> found = detect_from(variables.data(), metadata);
+  if (!found) return;
+  const JobSpec spec = found->spec();
+  const Result<Plan> plan = make_plan(spec.job());
+  if (plan && found->worker)
+    require(static_cast<bool>(
+        plan->find_block({found->slice_id, *found->worker, found->local_rank.value_or(0)})));
+}
+
+void fuzz_meshes(std::string_view text) {
+  detail::Fields fields{text, ' '};
+  const Result<Slice> slice = parse(fields.next());
+  const Result<AxisSizes> axes = parse_axes(fields.next());
+  const Result<AxisSizes> dcn = parse_axes(fields.next());
+  if (!slice || !axes) return;
+  const Result<Mesh> mesh =
+      make_mesh(*slice, *axes, {text.size() % 2 == 0, text.size() % 5 == 0, dcn ? *dcn : AxisSizes{}});
+  if (mesh) require(*mesh->index_of(*mesh->device_at(mesh->size() / 3)) == mesh->size() / 3);
+}
+
+/// The name picks the reader.
+void fuzz_file(std::string_view text, std::string_view name) {
+  const Result<Report> report =
+      check_text(text, name, {supplied_for(text), {}, /*together=*/text.size() % 3 == 0});
+  if (report) require_explained(*report);
+  require(report || !report.error().message().empty());
 }
 
 void fuzz_environments(std::string_view text) {
   const Dump whole = read_dump(text);
-  show_findings(text, check(whole, supplied_for(text)));
+  require_explained(check(whole, supplied_for(text)));
   require(check_together({whole, read_dump(text.substr(0, text.size() / 2)), whole}).size() == 3);
-  const cli::CheckedFile file{"f", cli::decode_text(std::string{text}, "f"), supplied_for(text), {}};
-  show_findings(file.text, file.findings.report());
-}
-
-void fuzz_listings(std::string_view text) {
-  detail::Findings findings;
-  detail::check_listing(cli::read_listing(text), text.size() % 2 == 0 ? "v2-8"_tpu : "v5e-16"_tpu, findings);
-  show_findings(text, findings.report());
-}
-
-void fuzz_yaml(std::string_view text) {
-  detail::Findings findings;
-  cli::check_yaml(text, "f", supplied_for(text), findings);
-  show_findings(text, findings.report());
+  fuzz_file(text, "f");
 }
 
 using Target = void (*)(std::string_view);
@@ -102,10 +123,17 @@ Target chosen_target() {
   if (name == "names") return fuzz_names;
   if (name == "topologies") return fuzz_topologies;
   if (name == "hosts") return fuzz_hosts;
+  if (name == "platform") return fuzz_platform;
+  if (name == "meshes") return fuzz_meshes;
   if (name == "environments") return fuzz_environments;
-  if (name == "listings") return fuzz_listings;
-  if (name == "yaml") return fuzz_yaml;
-  cli::fail({"set TPUTOPO_FUZZ_TARGET to the name of a folder in tests/fuzz/corpus"});
+  if (name == "listings") return [](std::string_view text) { fuzz_file(text, "f.log"); };
+  if (name == "yaml") return [](std::string_view text) { fuzz_file(text, "f.yaml"); };
+  if (name == "shell") return [](std::string_view text) { fuzz_file(text, "f.sh"); };
+  if (name == "terraform") return [](std::string_view text) { fuzz_file(text, "f.tf"); };
+  if (name == "markdown") return [](std::string_view text) { fuzz_file(text, "f.md"); };
+  static_cast<void>(
+      std::fputs("set TPUTOPO_FUZZ_TARGET to the name of a folder in tests/fuzz/corpus\n", stderr));
+  std::exit(2);
 }
 
 }  // namespace
@@ -113,10 +141,6 @@ Target chosen_target() {
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const Target target = chosen_target();
-  try {
-    target({reinterpret_cast<const char*>(data), size});
-  } catch (const cli::Failure& failure) {
-    require(*failure.what() != '\0');
-  }
+  target({reinterpret_cast<const char*>(data), size});
   return 0;
 }

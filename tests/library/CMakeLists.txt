@@ -26,5 +26,6 @@ endif()
 foreach(source IN LISTS sources)
   get_filename_component(file ${source} NAME_WE)
   add_test(NAME library.${file} COMMAND tputopo_tests --filenames-as-tags --warn NoAssertions "[#${file}]")
-  set_tests_properties(library.${file} PROPERTIES FAIL_REGULAR_EXPRESSION "No tests ran")
+  set_tests_properties(library.${file} PROPERTIES FAIL_REGULAR_EXPRESSION "No tests ran"
+                       ENVIRONMENT ASAN_OPTIONS=detect_stack_use_after_return=1)
 endforeach()

@@ -53,7 +53,8 @@ TEST_CASE("a failed assertion explains itself") {
 TEST_CASE("each kind of fault in an environment, and its look-alikes") {
   const Row cases = {
       {"", ""},
-      {"TPU_TOPOLOGY=2x2x4", "e:topology-mismatch"},
+      {"TPU_TOPOLOGY=2x2x4", "w:topology-mismatch"},  // It may be that of a parent slice.
+      {"TPU_TOPOLOGY=2x2x1", "e:topology-mismatch"},
       {"TPU_HOST_BOUNDS=2,1,1", "e:bounds-mismatch"},
       {"TPU_HOST_BOUNDS=1x1x2", "e:invalid-value"},
       {"TPU_CHIPS_PER_HOST_BOUNDS=2,4,1", "e:chips-per-host"},

@@ -81,7 +81,7 @@ TEST_CASE("notes mark weak evidence and known traps") {
   CHECK(v5e.block(0)["TPU_CHIPS_PER_HOST_BOUNDS"] == "2,1,1");
   CHECK(has_note(v5e, "weak-evidence"));
   CHECK(has_note(*make_plan(pair("v6e-4"_tpu)), "weak-evidence"));
-  CHECK(!has_note(*make_plan(pair("v6e-4"_tpu).job_bounds({2, 1, 1})), "weak-evidence"));
+  CHECK(has_note(*make_plan(pair("v6e-4"_tpu).job_bounds({2, 1, 1})), "weak-evidence"));
   CHECK(!has_note(*make_plan(pair("v4-8"_tpu)), "weak-evidence"));
 
   const Job eight = Job{"tpu7x-8"_tpu}.profile(Profile::pjrt);

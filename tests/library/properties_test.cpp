@@ -61,7 +61,7 @@ TEST_CASE("on every slice, task ids count up once and each process finds its own
     const std::vector<std::string> hosts = addresses(slice.hosts());
     const Plan plan = *make_plan(Job{slice}.profile(Profile::pjrt).hosts(hosts));
     const std::string grid =
-        slice.chip_bounds().text().c_str() + std::string{slice.generation() == Generation::tpu7x ? ",2" : ""};
+        slice.chip_bounds().text().c_str() + std::string{slice.generation() >= Generation::tpu7x ? ",2" : ""};
     CHECK(plan.block(0)["TPU_PROCESS_BOUNDS"] == grid);
     // Ids and addresses depend on the size alone, not on its shape.
     if (slice.has_default_topology()) CHECK(first_misplaced_process(plan, hosts) == -1);

@@ -85,8 +85,8 @@ TEST_CASE("the public names of plans") {
          process.local_rank == 1));
   CHECK((block["TPU_PROCESS_PORT"] == "1001" && block["MEGASCALE_PORT"] == "2002" &&
          block["JAX_COORDINATOR_PORT"] == "4000"));
-  CHECK((block["TPU_RUNTIME_METRICS_PORTS"] == "3000,3001,3002,3003" && !block.contains("A") &&
-         block.size() > block.unset().size()));
+  CHECK((block["TPU_RUNTIME_METRICS_PORTS"] == "3000,3001,3002,3003,3004,3005,3006,3007" &&
+         !block.contains("A") && block.size() > block.unset().size()));
   const Environment environment = block.merged_over(nullptr);
   CHECK((environment.envp()[block.size()] == nullptr && environment.removed().empty()));
 

@@ -93,10 +93,10 @@ TEST_CASE("errors teach") {
   CHECK(parse("v4-12").error().nearest()[1] == "v4-16");
 }
 
-TEST_CASE("the sizes of v5p are those that SkyPilot and MaxText list") {
+TEST_CASE("the sizes of v5p are those that MaxText lists") {
   std::vector<int> expected = {8, 16, 32, 64};
-  const std::set<int> gaps = {67, 71, 73, 79, 83, 89};
-  for (int cubes = 1; cubes <= 96; ++cubes) {
+  const std::set<int> gaps = {67, 71, 73, 79, 83, 89, 97, 101, 103, 107, 109, 113, 127, 131, 134, 137, 139};
+  for (int cubes = 1; cubes <= 140; ++cubes) {
     if (gaps.count(cubes) == 0) expected.push_back(128 * cubes);
   }
   std::vector<int> sizes;

@@ -71,6 +71,44 @@ class Consumers(Case):
         )
         self.compile(*self.succeed("pkg-config", "--cflags", "tputopo", env=env).split())
 
+    def test_the_toolkit_and_the_c_libraries_are_found_like_the_headers(self):
+        prefix = self.installed()
+        self.write(
+            "toolkit.cpp",
+            '#include <tputopo/toolkit.hpp>\nint main() { return !tputopo::check_text("TPU_WORKER_ID: -1", "a.yaml")->has("worker-id"); }',
+        )
+        launcher, launch = ROOT / "examples/launcher.c", ["v4-8", "a", "0", "/bin/true"]
+        for language, source, targets in [
+            ("CXX", self.dir / "toolkit.cpp", ["toolkit"]),
+            ("C", launcher, ["c", "c_static"]),
+        ]:
+            (self.dir / language).mkdir()
+            lines = [
+                "cmake_minimum_required(VERSION 3.21)",
+                f"project(user {language})",
+                "find_package(tputopo 0.1 REQUIRED)",
+            ]
+            lines += [
+                f"add_executable({name} {source})\ntarget_link_libraries({name} tputopo::{name})" for name in targets
+            ]
+            self.write(f"{language}/CMakeLists.txt", "\n".join(lines))
+            self.succeed("cmake", "-S", language, "-B", language, f"-DCMAKE_PREFIX_PATH={prefix}")
+            self.succeed("cmake", "--build", language)
+            for name in targets:
+                self.succeed(f"{language}/{name}", *launch)
+                self.assertNotIn("yaml", self.succeed("ldd", f"{language}/{name}"))
+        env = {
+            "PKG_CONFIG_PATH": f"{prefix}/share/pkgconfig:{prefix}/lib/pkgconfig",
+            "LD_LIBRARY_PATH": f"{prefix}/lib",
+        }
+        for build in [
+            "g++ -std=c++17 toolkit.cpp $(pkg-config --cflags --libs tputopo-toolkit)",
+            f"cc {launcher} $(pkg-config --cflags --libs tputopo-c)",
+            f"cc -static {launcher} $(pkg-config --static --cflags --libs tputopo-c)",
+        ]:
+            self.succeed("sh", "-c", build, env=env)
+            self.succeed("./a.out", *launch, env=env)
+
     def test_a_bare_include_path(self):
         self.compile(f"-I{ROOT}/include")
 

@@ -2,15 +2,23 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 
-from support import ROOT, Case
+from support import ROOT, Case, run
 
 STRICT = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic-errors", "-Werror", f"-I{ROOT}/include"]
 HEADERS = sorted((ROOT / "include").rglob("*.hpp"))
-MAY_INCLUDE = {"core": [], "slice": ["core", "version"], "env": ["core", "slice"], "check": ["core", "slice"]}
+MAY_INCLUDE = {
+    "core": ["version"],
+    "slice": ["core", "version"],
+    "env": ["core", "slice", "version"],
+    "check": ["core", "slice", "version"],
+    "mesh": ["core", "slice"],
+    "detect": ["core", "slice", "env", "check"],
+}
 # All of the library's tests but the properties, which take minutes under an emulator.
-QUICK = "library.([^p]|pl|pu)"
+QUICK = "library.([^pmt]|pl|pu)"
 
 
 class Portability(Case):
@@ -21,8 +29,87 @@ class Portability(Case):
         self.succeed("ctest", "--output-on-failure", "--no-tests=error", "--parallel", "2", "-R", only)
 
     def test_every_header_compiles_alone(self):
-        for header in HEADERS:
-            self.succeed("g++", "-std=c++17", *STRICT, "-fsyntax-only", "-xc++", "-", stdin=f'#include "{header}"\n')
+        units = [self.write(f"{n}.cpp", f'#include "{header}"\n') for n, header in enumerate(HEADERS)]
+        self.succeed("g++", "-std=c++17", *STRICT, "-fsyntax-only", *units)
+
+    def test_the_toolkit_and_the_command_build_without_unity(self):
+        off = [f"-DTPUTOPO_BUILD_{part}=OFF" for part in ("TESTS", "BENCHMARKS", "EXAMPLES", "C")]
+        self.succeed(
+            "cmake",
+            "-S",
+            ROOT,
+            "-B",
+            ".",
+            "-DTPUTOPO_STRICT=ON",
+            "-DTPUTOPO_UNITY_BUILD=OFF",
+            "-DCMAKE_BUILD_TYPE=None",
+            *off,
+        )
+        self.succeed("cmake", "--build", ".", "--parallel", "2", timeout=600)
+        self.assertEqual(self.succeed("bin/tputopo", "list"), self.ok("list"))
+
+    def changed_headers(self, name, changes):
+        include = shutil.copytree(ROOT / "include", self.dir / name)
+        for path, old, new in changes:
+            text = (include / "tputopo" / path).read_text()
+            self.assertIn(old, text)
+            (include / "tputopo" / path).write_text(text.replace(old, new, 1))
+        return f"-I{include}"
+
+    def test_two_releases_in_one_process(self):
+        namespace = re.search(r"inline namespace (\w+)", (ROOT / "include/tputopo/version.hpp").read_text())[1]
+        self.assertEqual(f"tputopo {namespace[1:].replace('_', '.')}\n", self.ok("--version"))
+        later = self.changed_headers(
+            "later", [("version.hpp", namespace, "v9_0_0"), ("slice/generations.hpp", "hbm_gib = 16", "hbm_gib = 99")]
+        )
+        for name, include in [("first", f"-I{ROOT}/include"), ("second", later)]:
+            source = f"#include <tputopo/slice.hpp>\nint {name}(const char* n) {{ return tputopo::parse(n)->hbm_gib_per_chip(); }}"
+            self.succeed(
+                "g++",
+                "-std=c++17",
+                "-shared",
+                "-fPIC",
+                include,
+                self.write(f"{name}.cpp", source),
+                "-o",
+                f"lib{name}.so",
+            )
+        main = '#include <cstdio>\nint first(const char*); int second(const char*);\nint main() { std::printf("%d %d", first("v2-8"), second("v2-8")); }'
+        self.succeed("g++", self.write("main.cpp", main), "./libfirst.so", "./libsecond.so")
+        self.assertEqual(self.succeed("./a.out"), "16 99")
+
+    def test_a_generation_is_one_row(self):
+        def trial(name, host):
+            row = f"""constexpr GenerationRow trial_row() {{
+              GenerationRow row; row.id = Generation::trial; row.name = row.prefix = "v9t";
+              row.cores_per_chip = row.devices_per_chip = 1; row.hbm_gib = 8; row.axes = 3;
+              row.offer({{{{{host}}}, {{2, 2, 4}}, {{2, 4, 4}}}}); row.most_cubes = 2; row.host.chips = {{{host}}};
+              return row; }}\n"""
+            table = "inline constexpr GenerationRow generation_table"
+            changes = [("tpu7 };", "tpu7, trial };"), (table, row + table), ("tpu7_row(),", "tpu7_row(), trial_row(),")]
+            return [
+                "g++",
+                "-std=c++17",
+                self.changed_headers(name, [("slice/generations.hpp", *change) for change in changes]),
+            ]
+
+        program = """#include <iostream>
+            #include <tputopo/topology.hpp>
+            int main() {
+              const auto plan = make_plan(tputopo::Job{*tputopo::parse("v9t-32")}.hosts("a,b,c,d"));
+              std::cout << plan->block(0)["TPU_HOST_BOUNDS"] << " " << plan->block(0)["TPU_CHIPS_PER_HOST_BOUNDS"];
+            }"""
+        self.succeed(*trial("cube", "2, 2, 2"), self.write("main.cpp", program))
+        self.assertEqual(self.succeed("./a.out"), "1,2,2 2,2,2")
+        self.assertIn(
+            "whole hosts must fill", run(*trial("line", "1, 1, 8"), "-fsyntax-only", self.dir / "main.cpp").stderr
+        )
+
+    def test_clang_warns_of_a_view_of_a_temporary(self):
+        source = '#include <tputopo/slice.hpp>\nint f() { std::string_view v = tputopo::parse("v4-8")->name(); return v[0]; }'
+        self.assertIn(
+            "dangling", run("clang++", "-std=c++17", *STRICT, "-fsyntax-only", "-xc++", "-", stdin=source).stderr
+        )
 
     def test_no_include_points_backwards(self):
         for header in HEADERS:

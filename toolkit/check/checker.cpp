@@ -206,13 +206,19 @@ Result<Report> check_text(std::string_view text, std::string_view name, const Ch
 }
 
 Result<PathReport> check_path(std::string_view path, const CheckOptions& options) {
+  return check_paths({std::string{path}}, options);
+}
+
+Result<PathReport> check_paths(const std::vector<std::string>& paths, const CheckOptions& options) {
   return detail::guarded([&] {
-    return detail::collect(options, [&](detail::Checker& checker) { checker.add_path(std::string{path}); });
+    return detail::collect(options, [&](detail::Checker& checker) {
+      for (const std::string& path : paths) checker.add_path(path);
+    });
   });
 }
 
-std::optional<Error> check_paths(const std::vector<std::string>& paths, const CheckOptions& options,
-                                 const std::function<void(const FileReport&)>& visit) {
+std::optional<Error> check_each(const std::vector<std::string>& paths, const CheckOptions& options,
+                                const std::function<void(const FileReport&)>& visit) {
   try {
     detail::Checker checker{options, visit};
     for (const std::string& path : paths) checker.add_path(path);

@@ -168,7 +168,11 @@ Kind kind_of_file(std::string_view text, std::string_view name) {
                ? Kind::shell
                : Kind::environment;
   if (!named_yaml && (starts_with(text, "```") || contains(text, "\n```"))) return Kind::markdown;
-  return kind_of_content(text, named_yaml);
+  const Kind kind = kind_of_content(text, named_yaml);
+  return kind == Kind::yaml && is_among(ending, "log,out,err") && !contains(text, "apiVersion") &&
+                 !starts_with(text, "{")
+             ? Kind::log
+             : kind;
 }
 
 Kind kind_of_fence(std::string_view text, std::string_view language) {

@@ -72,7 +72,7 @@ std::string_view first_tpu_statement(std::string_view text) {
     const bool resource = word == "tpu" && ends_with(text.substr(0, start), "google.com/");
     const bool set = starts_with(word, "TPU_") && !checked_variable(word).empty();
     if (resource || set || starts_with(word, "gke-tpu-") || looks_like_tpu_machine(word) ||
-        (looks_like_slice_name(word) && parse(word)))
+        find_gke_name(word) || (looks_like_slice_name(word) && parse(word)))
       return word;
   }
   return {};

@@ -114,6 +114,9 @@ Pod read_pod(const Node& metadata, const Node& spec, Document& document) {
     const Node resources = container["resources"];
     Container read;
     read.node = container;
+    // Kubernetes requires an image, so a container that has only a name to find it by is in a kustomize
+    // patch.
+    pod.is_patch = pod.is_patch || (container["name"] && !container["image"]);
     read.requests = number_at(resources["requests"], chip_resource, document);
     read.limits = number_at(resources["limits"], chip_resource, document);
     read_env_list(container["env"], read.variables, document);

@@ -66,8 +66,7 @@ srun)sh",
               runs_independent_jobs(job.profile) ? "" : " --kill-on-bad-exit=1",
               R"sh( sh -c 'for word; do shift; set -- "$@" "${word#+}"; done; exec "$@"' sh "$@")sh", "\n"});
   for (const Note& note : plan.notes()) {
-    if (note.message != slice.caveat())
-      add_note(config, {note.variable, note.variable.empty() ? "" : ": ", note.message});
+    if (note.message != slice.caveat()) add_note(config, {note.text()});
   }
   return config;
 }

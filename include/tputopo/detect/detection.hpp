@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tputopo/core/notice.hpp"
+#include "tputopo/check/notice.hpp"
 #include "tputopo/env/job_spec.hpp"
 #include "tputopo/env/profiles.hpp"
 

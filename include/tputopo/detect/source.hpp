@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "tputopo/check/notice.hpp"
 #include "tputopo/core/concat.hpp"
-#include "tputopo/core/notice.hpp"
 #include "tputopo/slice/parse.hpp"
 
 namespace tputopo::detail {

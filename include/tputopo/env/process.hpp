@@ -54,6 +54,9 @@ struct Note {
   std::string_view variable;  ///< The variable that it is about, or empty.
   std::string_view message;
 
+  /// "VARIABLE: message", to show.
+  [[nodiscard]] constexpr Text<511> text() const { return {variable, variable.empty() ? "" : ": ", message}; }
+
   friend constexpr bool operator==(const Note& a, const Note& b) {
     return a.code == b.code && a.variable == b.variable && a.message == b.message;
   }
@@ -61,7 +64,7 @@ struct Note {
 
   template <class Traits>
   friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Note& note) {
-    return out << note.variable << (note.variable.empty() ? "" : ": ") << note.message;
+    return out << note.text();
   }
 };
 

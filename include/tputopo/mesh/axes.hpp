@@ -85,7 +85,10 @@ constexpr MaybeError validate_axes(const AxisSizes& axes) {
       return Error{
           ErrorCode::invalid_axes,
           {"the axis name ", Quoted{axis.name}, " must be up to 63 letters, digits, '_', '-' and '.'"}};
-    if (axis.size < 1 && axis.size != -1)
+    if (axis.size == 0)
+      return Error{ErrorCode::device_count,
+                   {"with an axis of size 0 the axes multiply to 0; give 1 for an axis that is not used"}};
+    if (axis.size < -1)
       return Error{ErrorCode::invalid_axes,
                    {"an axis cannot have size ", axis.size, "; give 1 or more, or -1 for what is left"}};
     if (axis.size == -1 && ++unknown > 1)

@@ -60,8 +60,9 @@ void check_job_spec(const Node& spec, const Node& replicated_job, Document& docu
   job.in_jobset = static_cast<bool>(replicated_job);
   job.replicas = count_at(replicated_job, "replicas", pod, document);
   // Kubernetes requires a Job's restartPolicy, so one that lacks it and every count is a kustomize patch.
-  pod.is_patch = !job.in_jobset && job.parallelism.absent() && job.completions.absent() &&
-                 !spec["template"]["spec"]["restartPolicy"];
+  const bool is_patch = !job.in_jobset && job.parallelism.absent() && job.completions.absent() &&
+                        !spec["template"]["spec"]["restartPolicy"];
+  pod.is_patch = pod.is_patch || is_patch;
   const bool needs_completions =
       !job.in_jobset && job.completion_mode.value == "Indexed" && job.parallelism && job.completions.absent();
   if (needs_completions) {
@@ -71,7 +72,7 @@ void check_job_spec(const Node& spec, const Node& replicated_job, Document& docu
   if (const MaybeSlice known =
           slice_of(pod, job.parallelism, document,
                    job.in_jobset ? one_by_default(job.replicas, {}).value : std::nullopt)) {
-    if (!pod.is_patch) check_batch_job(job, *known, document.findings);
+    if (!is_patch) check_batch_job(job, *known, document.findings);
     if (known->slice.hosts() > 1) check_multislice_exists(job.replicas, *known, document.findings);
     check_slice_variables(pod, job.replicas, document.findings);
   }

@@ -7,13 +7,17 @@
 namespace tputopo::detail {
 namespace {
 
-MaybeSlice slice_of_node(const Description& node, Document& document) {
+MaybeSlice slice_of_node(const Description& node, Document& document, bool is_all_there_is = true) {
   const Node config = node["acceleratorConfig"];
   const StatedText name =
       text_of(node["acceleratorType"], "acceleratorType").otherwise(text_at(config, "type"));
   if (name.absent()) return none;
   document.about_tpus = true;
-  return check_tpu_vm({name, text_at(config, "topology"), text_of(node["runtimeVersion"], "runtimeVersion")},
+  return check_tpu_vm({name,
+                       text_at(config, "topology"),
+                       text_of(node["runtimeVersion"], "runtimeVersion"),
+                       {},
+                       is_all_there_is},
                       document.file);
 }
 
@@ -42,7 +46,8 @@ void check_description(const Description& node, Document& document) {
 bool read_ray_autoscaler(const Node& node, Document& document) {
   const Node types = node["available_node_types"];
   for (const auto& [name, type] : types.members()) {
-    const MaybeSlice known = slice_of_node(descriptions_in(type["node_config"]).back(), document);
+    const MaybeSlice known =
+        slice_of_node(descriptions_in(type["node_config"]).back(), document, !type["resources"]["TPU"]);
     if (!known) continue;
     const StatedNumber tpus = number_at(type["resources"], "TPU", document);
     check_ray_resources(tpus, *known, document.findings);

@@ -106,7 +106,7 @@ MaybeSlice check_tpu_vm(const TpuVm& tpu, FileCheck& file) {
   claims.topology = tpu.topology;
   const MaybeSlice known = resolve(claims, file.supplied, findings);
   if (!known) return none;
-  findings.judged();
+  if (tpu.is_all_there_is) findings.judged();
   if (check_slice_count(tpu.slices, findings)) check_multislice_exists(tpu.slices, *known, findings);
   const GenerationRow& row = row_of(known->slice);
   if (known->generation_known && row.has(Feature::needs_own_runtime) &&

@@ -30,6 +30,8 @@ struct TpuVm {
   StatedText topology = {};
   StatedText runtime_version = {};
   StatedNumber slices = {};
+  /// False where the verdict rests on something that the caller compares with the slice.
+  bool is_all_there_is = true;
 };
 
 MaybeSlice check_tpu_vm(const TpuVm& tpu, FileCheck& file);

@@ -1,5 +1,8 @@
 #include "check/rules/parallelism.hpp"
 
+#include <algorithm>
+
+#include "check/mentions.hpp"
 #include "check/rules/hardware.hpp"
 #include "tputopo/mesh.hpp"
 
@@ -105,7 +108,8 @@ void check_maxtext(const MaxTextRun& run, const std::optional<Target>& target, F
   std::optional<Target> hardware = target;
   const StatedText compiled = unless_stand_in(setting_of(run, "compile_topology"));
   if (!compiled.absent()) {
-    const MaybeSlice known = compiled ? resolve(SliceClaims::named(compiled), findings) : none;
+    const MaybeSlice known =
+        compiled && looks_like_slice_name(*compiled) ? resolve(SliceClaims::named(compiled), findings) : none;
     if (known) findings.judged();
     hardware =
         known ? std::optional{Target{*known, count_of(setting_of(run, "compile_topology_num_slices")).value}}

@@ -1,6 +1,7 @@
-// The command lines of MaxText and vLLM.
+// The command lines of MaxText, vLLM and tputopo itself.
 #include <algorithm>
 
+#include "check/mentions.hpp"
 #include "check/rules/hardware.hpp"
 #include "check/rules/parallelism.hpp"
 #include "check/shell/script.hpp"
@@ -14,6 +15,24 @@ bool is_maxtext_setting(const ShellWord& word) {
   return key.size() < word.text.size() && word.text[key.size()] == '=' &&
          (key == "compile_topology" ||
           ((starts_with(key, "ici_") || starts_with(key, "dcn_")) && ends_with(key, "_parallelism")));
+}
+
+/// Another launcher's flags, such as --device_type=v6e-256. It may have a dialect of its own, so they count
+/// as defaults.
+void read_loose_flags(const Invocation& call) {
+  std::vector<StatedText> values;
+  for (std::size_t i = 1; i < call.words.size(); ++i) {
+    const std::string_view word = call.words[i].text;
+    const std::size_t equals = word.find('=');
+    const bool joined = equals != npos;
+    if (!starts_with(word, "--") || (!joined && i + 1 == call.words.size())) continue;
+    const std::string_view value =
+        joined ? word.substr(equals + 1) : std::string_view{call.words[i + 1].text};
+    if (looks_like_slice_name(value) || looks_like_tpu_machine(value) || looks_like_topology(value))
+      values.push_back(
+          call.tail(call.words[joined ? i : i + 1], joined ? equals + 1 : 0, word.substr(0, equals)));
+  }
+  if (!values.empty() && call.file.defaults.trust()) check_loose_values(values, call.file);
 }
 
 void read_maxtext(const Invocation& call, const std::optional<Target>& target) {
@@ -44,6 +63,11 @@ void read_maxtext(const Invocation& call, const std::optional<Target>& target) {
 }  // namespace
 
 void check_program(const Invocation& call, const std::optional<Target>& target) {
+  if (const std::size_t name = call.after({"tputopo", "exec"});
+      name != 0 && name < call.words.size() && looks_like_slice_name(call.words[name].text))
+    check_tpu_vm({call.tail(call.words[name], 0, "the slice"), unless_stand_in(call.flag("--topology"))},
+                 call.file);
+  read_loose_flags(call);
   const ShellValue* platforms = call.variable("JAX_PLATFORMS");
   const bool on_cpu = platforms != nullptr && platforms->items == std::vector<std::string>{"cpu"};
   const bool narrowed = on_cpu || call.variable("TPU_VISIBLE_CHIPS") != nullptr ||

@@ -34,14 +34,13 @@ class ScriptCheck {
     if (program == "set" && command.words.size() > 1)
       exports_all_ = exports_all_ || contains(command.words[1].text, 'a');
     for (const ShellWord& body : command.here_documents) check_here_document(body, program);
-    if (is_among(program, "echo,printf,log,info,warn,set,unset,:,[,test")) return;
+    if (is_among(program, "echo,printf,log,info,warn,unset,:,[,test")) return;
     const Invocation call{command, script_, state_, file_};
-    if (check_gcloud(call) || check_xpk(call) ||
-        is_among(program, "kubectl,helm,terraform,envsubst,gcluster")) {
+    if (check_gcloud(call) || check_xpk(call) || is_among(program, "kubectl,helm,terraform,envsubst")) {
       provisions_ = true;
       return;
     }
-    runs_commands_ = true;
+    runs_commands_ = runs_commands_ || program != "set";
     for (std::size_t i = 0; i + 2 < command.words.size(); ++i) {
       if (!is_among(base_name(command.words[i].text), "sh,bash,zsh,dash")) continue;
       // Other options may come first, as in `bash -e -c`.

@@ -7,7 +7,9 @@ namespace tputopo::detail {
 namespace {
 
 std::optional<Target> read_xpk_slice(const Invocation& call, const StatedText& name, std::size_t first_flag) {
-  const StatedNumber slices = count_of(call.flag("--num-slices"));
+  StatedNumber slices = count_of(call.flag("--num-slices"));
+  if (slices.value == 0)
+    slices = {std::nullopt, slices.name, slices.where, true};  // A cluster may start with none.
   const MaybeSlice known = check_tpu_vm({name, {}, {}, slices}, call.file);
   if (!known) return std::nullopt;
   check_platform_spelling(name, known, call.file.findings);
@@ -31,7 +33,7 @@ bool check_xpk(const Invocation& call) {
          !(is_xpk(call.words[at].text) && is_among(call.words[at + 1].text, "cluster,workload")))
     ++at;
   if (at + 2 >= call.words.size()) return false;
-  if (!starts_with(call.words[at + 2].text, "create")) return true;
+  if (!starts_with(call.words[at + 2].text, "create") && call.words[at + 2].text != "adapt") return true;
 
   StatedText name = unless_stand_in(call.flag("--tpu-type"));
   const StatedText device = unless_stand_in(call.flag("--device-type"));

@@ -75,7 +75,7 @@ int run_check(const Arguments& arguments, Output& out) {
   ReportWriter writer{out, arguments.choice("format")};
   if (states_cluster(arguments)) writer.write(check_flags(arguments, options));
   int unreadable = 0;
-  const std::optional<Error> error = check_paths(paths, options, [&](const FileReport& report) {
+  const std::optional<Error> error = check_each(paths, options, [&](const FileReport& report) {
     if (!report.error || !report.findings().empty()) writer.write(report);
     if (!report.error) return;
     out.flush();

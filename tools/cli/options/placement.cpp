@@ -136,8 +136,7 @@ std::optional<int> local_rank_from(const Arguments& arguments, const PlacedJob& 
 }
 
 void tell_notes(const Plan& plan) {
-  for (const Note& note : plan.notes())
-    tell("note", {note.variable, note.variable.empty() ? "" : ": ", note.message});
+  for (const Note& note : plan.notes()) tell("note", {note.text()});
 }
 
 }  // namespace tputopo::cli

@@ -70,9 +70,12 @@ Result<Report> check_text(std::string_view text, std::string_view name = "<text>
 /// Checks a file, or every file in a folder and below. "-" is standard input.
 Result<PathReport> check_path(std::string_view path, const CheckOptions& options = {});
 
+/// The same for several, which `together` needs.
+Result<PathReport> check_paths(const std::vector<std::string>& paths, const CheckOptions& options = {});
+
 /// Checks files and folders, and hands over each report as it is ready. It fails only on bad options.
-[[nodiscard]] std::optional<Error> check_paths(const std::vector<std::string>& paths,
-                                               const CheckOptions& options,
-                                               const std::function<void(const FileReport&)>& visit);
+[[nodiscard]] std::optional<Error> check_each(const std::vector<std::string>& paths,
+                                              const CheckOptions& options,
+                                              const std::function<void(const FileReport&)>& visit);
 
 TPUTOPO_END_NAMESPACE

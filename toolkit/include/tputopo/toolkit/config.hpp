@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "tputopo/core/notice.hpp"
+#include "tputopo/check/notice.hpp"
 #include "tputopo/env.hpp"
 #include "tputopo/env/job_spec.hpp"
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tputopo/core/notice.hpp"
+#include "tputopo/check/notice.hpp"
 #include "tputopo/core/owning_result.hpp"
 #include "tputopo/slice.hpp"
 

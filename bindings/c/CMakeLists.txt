@@ -1,0 +1,31 @@
+add_library(tputopo_c_objects OBJECT tputopo.cpp)
+tputopo_configure_target(tputopo_c_objects)
+target_link_libraries(tputopo_c_objects PRIVATE tputopo::toolkit)
+target_include_directories(tputopo_c_objects PRIVATE include)
+target_compile_options(tputopo_c_objects PRIVATE -fexceptions)
+set_target_properties(tputopo_c_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+add_library(tputopo_c SHARED $<TARGET_OBJECTS:tputopo_c_objects>)
+add_library(tputopo_c_static STATIC $<TARGET_OBJECTS:tputopo_c_objects>)
+foreach(name c c_static)
+  add_library(tputopo::${name} ALIAS tputopo_${name})
+  target_link_libraries(tputopo_${name} PRIVATE tputopo::toolkit)
+  target_include_directories(tputopo_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                                    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  set_target_properties(tputopo_${name} PROPERTIES OUTPUT_NAME tputopo EXPORT_NAME ${name})
+endforeach()
+
+set_target_properties(tputopo_c PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+if(APPLE)
+  target_link_options(tputopo_c PRIVATE "LINKER:-exported_symbol,_tputopo_*")
+else()
+  target_link_options(tputopo_c PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:--gc-sections")
+endif()
+
+# A project that has only C does not link the C++ runtime by itself.
+set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+list(FILTER cxx_runtime INCLUDE REGEX "\\+\\+|^m$")
+target_link_libraries(tputopo_c_static INTERFACE ${cxx_runtime})
+list(TRANSFORM cxx_runtime PREPEND -l)
+list(JOIN cxx_runtime " " cxx_runtime)
+set(TPUTOPO_CXX_RUNTIME ${cxx_runtime} PARENT_SCOPE)

@@ -1,0 +1,61 @@
+// Meshes.
+#include "convert.hpp"
+
+namespace tputopo::python {
+namespace {
+
+/// Of text, or of (name, size) pairs in which a name may be None.
+AxisSizes axes_of(nb::handle value) {
+  if (PyUnicode_Check(value.ptr())) return unwrap(parse_axes(text_of(value)));
+  AxisSizes axes;
+  for (const nb::handle pair : value)
+    axes.push_back({text_or_empty(pair[nb::int_(0)]), number_of(pair[nb::int_(1)])});
+  return axes;
+}
+
+nb::list axis_tuples(const MeshLayout& layout) {
+  nb::list all;
+  for (std::size_t i = 0; i < layout.mesh().rank(); ++i) {
+    const MeshAxis axis = layout.mesh().axis(i);
+    const AxisCost cost = layout.cost(i);
+    const PhysicalFactors from = axis.physical.value_or(PhysicalFactors{});
+    all.append(nb::make_tuple(
+        str_or_none(axis.name), axis.ici, axis.dcn,
+        axis.physical ? nb::object{nb::make_tuple(from.x, from.y, from.z, from.core)} : nb::none(),
+        cost.longest_hop, cost.link_load, cost.is_closed_ring()));
+  }
+  return all;
+}
+
+}  // namespace
+
+void bind_meshes(nb::module_& module) {
+  nb::class_<MeshLayout>{module, "Mesh"}
+      .def("__init__",
+           [](MeshLayout* self, nb::handle slice, const nb::dict& settings) {
+             const MeshOptions options{nb::cast<bool>(settings["allow_split"]),
+                                       nb::cast<bool>(settings["contiguous"]), axes_of(settings["dcn"]),
+                                       optional_number(settings["num_slices"])};
+             new (self) MeshLayout{unwrap(make_mesh(slice_of(slice), axes_of(settings["axes"]), options)),
+                                   unwrap(parse_mesh_order(text_of(settings["order"])))};
+           })
+      .def(
+          "facts",
+          [](const MeshLayout& self) {
+            nb::list shape;
+            for (std::size_t i = 0; i < self.mesh().rank(); ++i)
+              shape.append(nb::make_tuple(str_or_none(self.mesh().axis(i).name), self.mesh().axis(i).size()));
+            return nb::make_tuple(self.mesh().slice(), self.mesh().num_slices(), self.mesh().is_split(),
+                                  shape);
+          })
+      .def("axes", axis_tuples)
+      .def("ids", [](const MeshLayout& self) { return numbers_tuple(self.ids()); })
+      .def("slices", [](const MeshLayout& self) { return numbers_tuple(self.slices()); })
+      .def("to_json", [](const MeshLayout& self) { return to_str(to_json(self)); })
+      .def("shards", [](const MeshLayout& self, nb::handle axes) {
+        const std::vector<std::string> names = vector_of(axes, text_of);
+        return tuple_of(unwrap(self.shards({names.begin(), names.end()})), numbers_tuple);
+      });
+}
+
+}  // namespace tputopo::python

@@ -1,0 +1,79 @@
+"""Cloud TPU slices, and the exact environment of every worker.
+
+>>> import tputopo
+>>> tputopo.parse("v5e-16").hosts
+4
+>>> tputopo.make_plan("v4-16", hosts=["a", "b"]).block(worker=1)["TPU_WORKER_ID"]
+'1'
+
+Wherever a function takes a slice, it takes its name too. Bad input raises `Error`.
+"""
+
+from ._checks import Finding, PathReport, Report, check_cluster, check_path, check_text
+from ._config import Config, accelerate_config, gcloud_script, jobset_manifest, lightning_config, slurm_script
+from ._core import Error, Slice, finding_codes, formats, generations, parse, profiles, reads_yaml
+from ._core import version as __version__
+from ._meshes import Mesh, MeshAxis, make_mesh
+from ._plans import Block, Note, Plan, make_plan
+from ._platform import (
+    Detection,
+    HostList,
+    detect,
+    detect_from,
+    expand_host_pattern,
+    read_hosts,
+    read_hosts_file,
+    read_worker_map,
+    read_worker_map_file,
+)
+from ._slices import Device, Tiling, device_by_id, devices, make_tiling, named_slices, smallest_slice, variants_of
+from ._values import Notice
+
+__all__ = [
+    "Block",
+    "Config",
+    "Detection",
+    "Device",
+    "Error",
+    "Finding",
+    "HostList",
+    "Mesh",
+    "MeshAxis",
+    "Note",
+    "Notice",
+    "PathReport",
+    "Plan",
+    "Report",
+    "Slice",
+    "Tiling",
+    "__version__",
+    "accelerate_config",
+    "check_cluster",
+    "check_path",
+    "check_text",
+    "detect",
+    "detect_from",
+    "device_by_id",
+    "devices",
+    "expand_host_pattern",
+    "finding_codes",
+    "formats",
+    "gcloud_script",
+    "generations",
+    "jobset_manifest",
+    "lightning_config",
+    "make_mesh",
+    "make_plan",
+    "make_tiling",
+    "named_slices",
+    "parse",
+    "profiles",
+    "read_hosts",
+    "read_hosts_file",
+    "read_worker_map",
+    "read_worker_map_file",
+    "reads_yaml",
+    "slurm_script",
+    "smallest_slice",
+    "variants_of",
+]

@@ -1,0 +1,121 @@
+"""Checking configs."""
+
+from __future__ import annotations
+
+import os
+
+from . import _core
+from ._core import Slice
+from ._values import Value, words_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+
+class Finding(Value):
+    """One thing that a check found. Its severity is "error", "warning" or "note"."""
+
+    severity: str
+    code: str
+    line: int
+    column: int
+    message: str
+    fix: str
+
+    def __str__(self) -> str:
+        return f"{self.line}:{self.column}: {self.severity}[{self.code}]: {self.message}\n    fix: {self.fix}"
+
+
+class Report(Value):
+    """The findings of one file. Its verdict is "consistent", "inconsistent" or "unknown"; it is true if `ok`."""
+
+    file: str
+    verdict: str
+    findings: tuple[Finding, ...]
+
+    @property
+    def ok(self) -> bool:
+        """True unless there is an error."""
+        return self.verdict != "inconsistent"
+
+    def has(self, code: str) -> bool:
+        """Whether a finding has that code."""
+        return any(finding.code == code for finding in self.findings)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        return "\n".join([f"{self.file}: {self.verdict}", *(f"{self.file}:{finding}" for finding in self.findings)])
+
+
+class PathReport(Value):
+    """The reports of several files. It is inconsistent if any is, and else consistent if any is."""
+
+    verdict: str
+    files: tuple[Report, ...]
+
+    @property
+    def ok(self) -> bool:
+        """True unless a file has an error."""
+        return all(self.files)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """Those of every file."""
+        return tuple(finding for file in self.files for finding in file.findings)
+
+    def has(self, code: str) -> bool:
+        """Whether a finding has that code."""
+        return any(file.has(code) for file in self.files)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.files))
+
+
+def _report(row: tuple[str, str, Any]) -> Report:
+    return Report(row[0], row[1], tuple(Finding(*finding) for finding in row[2]))
+
+
+def _options(slice: Slice | str | None, ignore: Iterable[str], together: bool) -> dict[str, Any]:
+    return {"slice": slice, "ignore": words_of(ignore, "ignore"), "together": bool(together)}
+
+
+def check_text(
+    text: str | bytes,
+    name: str | os.PathLike[str] = "<text>",
+    *,
+    slice: Slice | str | None = None,
+    ignore: Iterable[str] = (),
+    together: bool = False,
+) -> Report:
+    """Checks one file's content. `slice` is for a file that names none, and `ignore` has finding codes to drop."""
+    return _report(_core.check_text(text, os.fspath(name), _options(slice, ignore, together)))
+
+
+def check_path(
+    *paths: str | os.PathLike[str], slice: Slice | str | None = None, ignore: Iterable[str] = (), together: bool = False
+) -> PathReport:
+    """Checks files and folders. `together` takes their environments as those of one job's processes."""
+    verdict, files = _core.check_paths([os.fspath(path) for path in paths], _options(slice, ignore, together))
+    return PathReport(verdict, tuple(map(_report, files)))
+
+
+def check_cluster(
+    accelerator: str | None = None,
+    *,
+    topology: str | None = None,
+    machine_type: str | None = None,
+    hosts: int | None = None,
+    chips_per_host: int | None = None,
+    slices: int | None = None,
+    devices: int | None = None,
+    world_size: int | None = None,
+) -> Report:
+    """Whether the stated values can all be true of one job. `hosts` and `devices` are those of one slice."""
+    return _report(_core.check_cluster(dict(locals())))

@@ -1,0 +1,54 @@
+/* Starts one worker's processes, each with its own environment.
+ *
+ *   launcher_c v4-16 10.0.0.2,10.0.0.3 1 /usr/bin/python3 train.py
+ */
+#define _POSIX_C_SOURCE 200809L
+
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <tputopo/tputopo.h>
+
+extern char** environ;
+
+/* Stops at the first error, and leaves the rest to main(). */
+static tputopo_error* plan_job(const char* name, const char* hosts, tputopo_plan** plan) {
+  tputopo_slice* slice = NULL;
+  tputopo_job* job = NULL;
+  tputopo_error* error = tputopo_parse(name, NULL, 0, 0, &slice);
+  if (!error) error = tputopo_job_new(slice, TPUTOPO_PROFILE_PJRT, &job);
+  if (!error) error = tputopo_job_set_text(job, TPUTOPO_JOB_HOSTS, hosts);
+  if (!error) error = tputopo_make_plan(job, plan);
+  tputopo_job_free(job);
+  tputopo_slice_free(slice);
+  return error;
+}
+
+int main(int argc, char** argv) {
+  if (argc < 5) {
+    (void)fputs("usage: launcher_c SLICE HOSTS WORKER PROGRAM [ARGUMENT...]\n", stderr);
+    return 2;
+  }
+  const int worker = (int)strtol(argv[3], NULL, 10);
+  tputopo_plan* plan = NULL;
+  int processes = 0;
+  int failed = 0;
+  tputopo_error* error = plan_job(argv[1], argv[2], &plan);
+  if (!error) error = tputopo_plan_processes_per_host(plan, &processes);
+  for (int rank = 0; !error && rank < processes; ++rank) {
+    tputopo_environment* environment = NULL;
+    error = tputopo_block_environment(plan, 0, worker, rank, environ, &environment);
+    if (!error)
+      failed |= posix_spawn(NULL, argv[4], NULL, NULL, argv + 4, tputopo_environment_envp(environment)) != 0;
+    tputopo_environment_free(environment);
+  }
+  for (int status = 0; wait(&status) > 0;) failed |= status != 0;
+  if (error) {
+    (void)fprintf(stderr, "%s\n", tputopo_error_message(error));
+    failed = 2;
+  }
+  tputopo_error_free(error);
+  tputopo_plan_free(plan);
+  return failed;
+}

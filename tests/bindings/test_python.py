@@ -1,0 +1,230 @@
+"""The installed package, as its users call it."""
+
+import gc
+import json
+import pickle
+import re
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+import tputopo
+from metadata_mock import MetadataMock
+from support import CLEAN, DATA, ROOT, Case, hosts
+
+BIN = Path(sys.executable).parent
+# Released names. Only add to these.
+PUBLIC = """Block Config Detection Device Error Finding HostList Mesh MeshAxis Note Notice PathReport Plan Report Slice Tiling
+__version__ accelerate_config check_cluster check_path check_text detect detect_from device_by_id devices expand_host_pattern
+finding_codes formats gcloud_script generations jobset_manifest lightning_config make_mesh make_plan make_tiling named_slices parse
+profiles read_hosts read_hosts_file read_worker_map read_worker_map_file reads_yaml slurm_script smallest_slice variants_of"""
+GKE = {"TPU_ACCELERATOR_TYPE": "v4-16", "TPU_WORKER_HOSTNAMES": "a,b", "TPU_WORKER_ID": "1"}
+
+
+class Package(Case):
+    def test_names_and_the_command(self):
+        self.assertCountEqual(tputopo.__all__, PUBLIC.split())
+        self.assertEqual(self.succeed(BIN / "tputopo", "--version"), f"tputopo {tputopo.__version__}\n")
+        for name in tputopo.__all__:
+            self.assertTrue(getattr(tputopo, name).__doc__, name)
+
+    def test_slices_have_the_keys_of_the_json(self):
+        slices = [variant for named in tputopo.named_slices() for variant in tputopo.variants_of(named)]
+        for found, row in zip(slices, self.objects("list", "--shapes"), strict=True):
+            self.assertEqual(json.loads(json.dumps({key: getattr(found, key) for key in row})), row)
+            self.assertEqual((eval(repr(found)), pickle.loads(pickle.dumps(found))), (found, found))
+        self.assertEqual(len(set(slices)), len(slices))
+        self.assertEqual(tputopo.smallest_slice("v5e", hbm_gib=1000), tputopo.parse("v5e-64"))
+        self.assertEqual(tputopo.devices("v2-8")[3], tputopo.device_by_id("v2-8", 3))
+        self.assertEqual(tputopo.make_tiling("v5e-64", "4x4").process_indexes[1], (2, 3, 6, 7))
+
+    def test_a_block_is_a_mapping_that_keeps_its_plan(self):
+        block = tputopo.make_plan(
+            "v4-16", profile="pjrt", hosts=(h for h in "ab"), extra_variables={"A": "\udcff"}
+        ).block(1, 2)
+        gc.collect()
+        self.assertIsInstance(block, Mapping)
+        self.assertEqual(
+            (block["CLOUD_TPU_TASK_ID"], block["A"], block.host, block.get("B")), ("6", "\udcff", "b", None)
+        )
+        self.assertEqual(block.merged_over({block.unset[0]: "stale", "B": "1"}), {"B": "1", **block})
+        self.assertIn("export CLOUD_TPU_TASK_ID=6\n", block.to_string())
+
+    def test_values_are_immutable_and_pickle(self):
+        found = tputopo.detect_from(GKE)
+        plan = tputopo.make_plan(found)
+        values = [
+            found,
+            plan.block(1),
+            tputopo.devices("v4-8")[0],
+            tputopo.check_cluster("v4-12"),
+            tputopo.jobset_manifest("v6e-8"),
+        ]
+        for value in [
+            *values,
+            tputopo.read_hosts("a\nnull"),
+            tputopo.make_plan("v6e-8", profile="split", chips_per_job=4).notes[0],
+        ]:
+            self.assertEqual(pickle.loads(pickle.dumps(value)), value)
+            with self.assertRaises(AttributeError):
+                value.slice = None
+        mesh = tputopo.make_mesh("v5p-128", {"data": -1, "tensor": 4}, dcn={"data": 2}, order="rings")
+        self.assertEqual(json.loads(pickle.loads(pickle.dumps(mesh)).to_json())["ids"], list(mesh.ids))
+        self.assertEqual((mesh.shape, mesh.axes[1].physical, len(mesh.shards("data"))), ((32, 4), (4, 1, 1, 1), 32))
+
+    def test_bad_input_raises(self):
+        with self.assertRaises(ValueError) as caught:
+            tputopo.parse("v4-12")
+        copy = pickle.loads(pickle.dumps(caught.exception))
+        self.assertEqual((type(copy), copy.code, copy.nearest), (tputopo.Error, "no_such_size", ("v4-8", "v4-16")))
+        plan = tputopo.make_plan("v4-8")
+        for code, call in [
+            ("out_of_range", lambda: plan.block(10**30)),
+            ("out_of_range", lambda: plan.blocks_of_worker(-1)),
+            ("unsupported", lambda: plan.block().to_string("xml")),
+            ("unrepresentable", lambda: tputopo.parse("\ud800")),
+            ("invalid_variable", lambda: tputopo.make_plan("v4-8", extra_variables={"A": "\0"})),
+            ("invalid_option", lambda: tputopo.make_plan("v4-8", ports={"http": 1})),
+            ("invalid_axes", lambda: tputopo.make_mesh("v4-8", [1] * 17)),
+            ("device_count", lambda: tputopo.make_mesh("v4-8", [2**40])),
+            ("unreadable", lambda: tputopo.check_path(self.dir / "absent")),
+            ("not_detected", lambda: tputopo.detect_from({})),
+        ]:
+            with self.assertRaises(tputopo.Error) as caught:
+                call()
+            self.assertEqual(caught.exception.code, code)
+        for call in [
+            lambda: tputopo.parse(8),
+            lambda: tputopo.make_plan(None),
+            lambda: tputopo.Slice(),
+            lambda: tputopo.gcloud_script("v4-8", command="ls"),
+        ]:
+            self.assertRaises(TypeError, call)
+
+    def test_checks_and_config_are_those_of_the_command(self):
+        path = DATA / "cases" / "half-the-pods.yaml"
+        report = tputopo.check_text(path.read_bytes(), path)
+        self.assertEqual([vars(finding) for finding in report.findings], self.report(path.read_text())["findings"])
+        self.assertEqual(
+            (tputopo.check_path(path).files, bool(report), report.has("host-count")), ((report,), False, True)
+        )
+        for config, arguments in [
+            (
+                tputopo.gcloud_script("v5e-16", spot=True, command=["a", "b c"]),
+                ["gcloud", "v5e-16", "--spot", "--", "a", "b c"],
+            ),
+            (tputopo.jobset_manifest("v5e-16", extra_variables={"A": "1"}), ["jobset", "v5e-16", "--set", "A=1"]),
+            (
+                tputopo.slurm_script("v5e-16", profile="pjrt", ports={"base": 1}),
+                ["slurm", "v5e-16", "--profile", "pjrt", "--base-port", "1"],
+            ),
+            (tputopo.accelerate_config("v5e-16"), ["accelerate", "v5e-16"]),
+            (tputopo.lightning_config("v5e-16"), ["lightning", "v5e-16"]),
+        ]:
+            self.assertEqual(config.text, self.ok("config", *arguments))
+        self.assertEqual(tputopo.read_worker_map_file(DATA / "captures" / "v6e-16.worker-map.txt"), (2, 0, 1, 3))
+
+    def test_detect(self):
+        mock = MetadataMock(
+            self, {"accelerator-type": "v4-16", "agent-worker-number": "1", "worker-network-endpoints": "a,b"}
+        )
+        script = "import tputopo; d = tputopo.detect(); print(tputopo.make_plan(d).block(d.worker)['TPU_WORKER_HOSTNAMES'], d.worker)"
+        self.assertEqual(self.succeed(sys.executable, "-c", script, env=mock.env), "a,b 1\n")
+
+
+class WithOtherPrograms(Case):
+    def test_apply_forms_a_jax_cluster_and_a_mesh_shards_an_array(self):
+        env = CLEAN | {
+            "JAX_PLATFORMS": "cpu",
+            "JAX_FORCE_TPU_INIT": "1",
+            "XLA_FLAGS": "--xla_force_host_platform_device_count=4",
+        }
+        command = [sys.executable, Path(__file__).with_name("jax_worker.py")]
+        workers = [subprocess.Popen([*command, str(n)], env=env, stdout=subprocess.PIPE, text=True) for n in range(2)]
+        for worker in workers:
+            self.addCleanup(worker.kill)
+        results = [json.loads(worker.communicate(timeout=200)[0].splitlines()[-1]) for worker in workers]
+        self.assertEqual([result["total"] for result in results], [28, 28])
+        mesh = tputopo.make_mesh("v4-16", {"data": 2, "model": 4})
+        self.assertEqual([result["rows"] for result in results], [list(shards) for shards in mesh.shards("data")])
+
+    def test_examples_and_snippets(self):
+        show = ["sh", "-c", "echo $CLOUD_TPU_TASK_ID$TPU_VISIBLE_DEVICES"]
+        output = self.succeed(
+            sys.executable,
+            ROOT / "examples/launcher.py",
+            "v4-16",
+            hosts(2),
+            "1",
+            *show,
+            env={"TPU_VISIBLE_DEVICES": "stale"},
+        )
+        self.assertEqual(sorted(output.split()), ["4", "5", "6", "7"])
+        self.assertIn("v5litepod-64: 8x8, 16 hosts", self.succeed(sys.executable, ROOT / "examples/lookup.py", "1000"))
+        self.assertIn(
+            "4 passed",
+            self.succeed(
+                sys.executable,
+                "-B",
+                "-m",
+                "pytest",
+                "-p",
+                "no:cacheprovider",
+                ROOT / "examples/test_cluster_configs.py",
+            ),
+        )
+        pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+        snippets = [
+            s
+            for page in pages
+            for s in re.findall(r"^```python\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+        ]
+        self.assertGreater(len(snippets), 4)
+        for snippet in snippets:
+            env = GKE | {"JAX_PLATFORMS": "cpu", "XLA_FLAGS": "--xla_force_host_platform_device_count=8"}
+            self.succeed(sys.executable, "-c", snippet, cwd=ROOT / "examples", env=env)
+
+    def test_types(self):
+        self.succeed(
+            sys.executable, "-m", "mypy", "--strict", *ROOT.glob("examples/*.py"), ROOT / "bench/python_bench.py"
+        )
+        self.succeed(sys.executable, "-m", "mypy", "--strict", "-p", "tputopo")
+
+    def test_the_hook_under_pre_commit(self):
+        # Building the hook's own environment needs the network, so here the installed command stands in for it.
+        git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com"]
+        for name in ("hook", "project"):
+            self.succeed(*git, "init", "-q", name)
+        self.succeed(
+            sys.executable,
+            "-m",
+            "pre_commit",
+            "validate-manifest",
+            ROOT / ".pre-commit-hooks.yaml",
+            env={"HOME": str(self.dir)},
+        )
+        self.write("hook/.pre-commit-hooks.yaml", (ROOT / ".pre-commit-hooks.yaml").read_text())
+        self.succeed(*git, "-C", "hook", "add", ".")
+        self.succeed(*git, "-C", "hook", "commit", "-qm", "hook")
+        revision = self.succeed(*git, "-C", "hook", "rev-parse", "HEAD").strip()
+        config = {
+            "repos": [
+                {"repo": str(self.dir / "hook"), "rev": revision, "hooks": [{"id": "tputopo", "language": "system"}]}
+            ]
+        }
+        self.write("project/.pre-commit-config.yaml", json.dumps(config))
+        for name, status in [("v4-8", 0), ("v4-12", 1)]:
+            self.write("project/create.sh", f"gcloud compute tpus tpu-vm create t --accelerator-type={name}\n")
+            self.succeed(*git, "-C", "project", "add", ".")
+            env = CLEAN | {"HOME": str(self.dir), "PATH": f"{BIN}:/usr/bin:/bin"}
+            result = subprocess.run(
+                [sys.executable, "-m", "pre_commit", "run"],
+                cwd=self.dir / "project",
+                env=env,
+                capture_output=True,
+                text=True,
+            )
+            self.assertEqual(
+                (result.returncode, "there is no v4-12" in result.stdout), (status, bool(status)), result.stdout
+            )

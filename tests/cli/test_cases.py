@@ -1,0 +1,130 @@
+"""Hosts files, dumps and configs after public reports, each also as people really save it."""
+
+import json
+
+from support import DATA, Case, table
+
+CASES = DATA / "cases"
+SAVED = {
+    "as is": str.encode,
+    "Windows": lambda text: b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode(),
+    "PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "old Mac, no last line end": lambda text: text.rstrip("\n").replace("\n", "\r").encode(),
+    "empty rows at the end": lambda text: (text + "\n\n").encode(),
+}
+
+
+class Cases(Case):
+    def variants(self, folder):
+        for row in table(CASES / folder / "expected.tsv"):
+            for how, save in SAVED.items():
+                self.write(row["file"], save((CASES / folder / row["file"]).read_text()))
+                yield row["file"], row["arguments"].split(), row["result"], f"{row['file']}, {how}: {row['why']}"
+
+    def test_hosts_files(self):
+        for name, arguments, expected, why in self.variants("hosts"):
+            with self.subTest(why):
+                result = self.tputopo("env", *arguments, "--hosts-file", name, "--worker", "0", "--format", "docker")
+                if expected == "refused":
+                    self.assertEqual((result.returncode, result.stdout), (2, ""))
+                elif expected == "flagged":
+                    self.assertRegex(result.stderr, "tputopo: (warning|error)")
+                else:
+                    line = expected if "=" in expected else f"TPU_WORKER_HOSTNAMES={expected}"
+                    self.assertIn(line, result.stdout.splitlines(), result.stderr)
+                    self.assertNotIn("warning", result.stderr)
+
+    def test_checks(self):
+        for folder in ("reads", "kinds"):
+            for name, arguments, expected, why in self.variants(folder):
+                with self.subTest(why):
+                    result = self.tputopo("check", name, *arguments, "--format", "json")
+                    report = json.loads(result.stdout)
+                    found = {finding["severity"] for finding in report["findings"]} - {"note"}
+                    holds = {
+                        "error": "error" in found and result.returncode == 1,
+                        "fails": "error" in found and result.returncode != 0,
+                        "warning": found == {"warning"},
+                        "flagged": bool(found),
+                        "no-error": result.returncode == 0,
+                        "consistent": report["verdict"] == "consistent" and not found,
+                    }
+                    self.assertTrue(holds[expected], report)
+
+    def test_no_format_shows_a_secret_or_a_control(self):
+        self.write("controls.env", "TPU_ACCELERATOR_TYPE=v4\u009b31m\u202e-8\n")
+        pod = (CASES / "reads" / "unquoted-true.yaml").read_text()
+        self.write("typed.yaml", pod.replace("value: true", "value: 123123123"))
+        for form in ("text", "json", "github"):
+            result = self.tputopo("check", *CASES.glob("reads/secret-*"), ".", "--format", form)
+            self.assertIn("wrong-type", result.stdout)
+            self.assertNotRegex(result.stdout + result.stderr, "SECRET123|123123123|\u009b|\u202e")
+
+    def test_more_forms_of_hosts_file(self):
+        for content in [
+            "Worker;Name;Internal IP;External IP\n1;b;10.0.0.3;203.0.113.2\n;;;\n0;a;10.0.0.2;203.0.113.1\n",
+            '"HOST_NAME","external_ip","internal_ip"\n"a","203.0.113.1","10.0.0.2"\n"b","","10.0.0.3"\n',
+            "name\tip\na\t10.0.0.2\n\nb\t10.0.0.3\n",
+            "NAME  ZONE   INTERNAL_IP  STATUS\nw-0   us-c1  10.0.0.2     RUNNING\nw-1   us-c1  10.0.0.3     RUNNING\n",
+            "| host | ip |\n|---|---|\n| a | 10.0.0.2 |\n| b | 10.0.0.3 |\n",
+            "127.0.0.1 localhost\n::1 localhost ip6-localhost\n10.0.0.2\ta a.internal\n10.0.0.3\tb b.internal\n",
+            "[tpu]\na ansible_host=10.0.0.2 ansible_user=u\nb ansible_host=10.0.0.3\n[head]\na\n[tpu:vars]\nx=1\n",
+            "[tpu]\n10.0.0.[2:3]\n",
+            '["10.0.0.2", "10.0.0.3"]',
+            "a,203.0.113.1,10.0.0.2\nb,203.0.113.2,10.0.0.3\n",
+            "ip_address\n10.0.0.2\n10.0.0.3\n",
+        ]:
+            with self.subTest(content):
+                block = self.objects("env", "v4-16", "--hosts-file", "-", "--worker", "0", stdin=content)[0]
+                self.assertEqual(block["env"]["TPU_WORKER_HOSTNAMES"], "10.0.0.2,10.0.0.3")
+        for words, content in [
+            ("no address", "a,10.0.0.2\nb,\n"),
+            ("several names", "a b\nc d\n"),
+            ("at most", "a[1-999999999]"),
+        ]:
+            self.refused(words, "env", "v4-16", "--hosts-file", "-", "--all", stdin=content)
+
+    def test_the_whole_output_of_env_is_one_job(self):
+        job = ["env", "v5p-16", "--num-slices", "2", "--hosts", "a,b,c,d", "--all"]
+        for form in ("sh", "fish", "dotenv", "docker", "k8s", "json"):
+            text = self.ok(*job, "--format", form)
+            self.assertIn("1 consistent", self.ok("check", "--together", "--strict", "-", stdin=text), form)
+        lines = self.ok(*job, "--format", "json").splitlines()
+        self.assertEqual(self.codes("\n".join(lines[:3]), "--together"), {"missing-process"})
+
+    def test_interleaved_dumps_under_prefixes(self):
+        blocks = self.objects("env", "v4-16", "--hosts", "a,b", "--all")
+        for prefix in ["{}: ", "[{}] ", "[pod/j-{}/main] 2026-01-02T03:04:05.678Z ", "[1,{}]<stdout>:", "w-{}  | "]:
+
+            def log(workers):
+                return "".join(
+                    f"{prefix.format(n)}{name}={blocks[w]['env'][name]}\n"
+                    for name in blocks[0]["env"]
+                    for n, w in enumerate(workers)
+                )
+
+            self.assertEqual(self.report(log([0, 1]), "--together")["verdict"], "consistent", prefix)
+            self.assertIn("duplicate-process", self.codes(log([0, 0]), "--together"), prefix)
+
+    def test_valid_json_that_libyaml_refuses(self):
+        wrong = '{"TPU_ACCELERATOR_TYPE"\n: "v4-12"'
+        for text in [
+            f'\t{wrong}, "a": "\x7f\x85\\ud83d\\ude00"}}',
+            f'{wrong}, "{"k" * 2000}": 1}}',
+            f'{{\n "a": 1\n}}\n{wrong}}}',
+        ]:
+            self.assertEqual(self.codes(text), {"invalid-accelerator"})
+
+    def test_strict_says_why(self):
+        good = (CASES / "reads" / "milli-chips.yaml").read_text()
+        shapeless = good.replace("gke-tpu-topology: 4x4", 'gke-tpu-topology: "${SHAPE}"')
+        for text, why in [("", "no verdict"), (f"{good}---\n{shapeless}", "a part with no verdict")]:
+            result = self.tputopo("check", "--strict", "-", stdin=text)
+            self.assertEqual(result.returncode, 1)
+            self.assertIn(why, result.stderr)
+
+    def test_subslices_that_ran_have_no_error(self):
+        for name in ("tpu7x-32.gke.one-host", "v4-64.box-2x4x2", "v5p-32.pair", "v6e-8.half"):
+            path = DATA / "captures" / f"{name}.env.txt"
+            self.ok("check", path)
+            self.ok("check", path, "--accelerator", name.split(".")[0])

@@ -1,0 +1,93 @@
+"""Our reading of scripts and of Terraform, beside what bash and OpenTofu make of them."""
+
+import json
+import os
+import shlex
+from pathlib import Path
+
+import fence  # noqa: F401
+from support import CLEAN, DATA, Case
+
+TERRAFORM = Path(os.environ["TPUTOPO_TERRAFORM"])
+CREATE = "gcloud compute tpus tpu-vm create t"
+# Each gives a name that does not exist, which the finding then quotes.
+SCRIPTS = [
+    f"{CREATE} --accelerator-type=v4-12",
+    f"{CREATE} \\\n  --zone z \\\n  --accelerator-type \\\n'v4'-\"1\"\\2",
+    f"G=v5p N=20\nexport T=$G-${{N}}\n{CREATE} --accelerator-type $T",
+    f'F="--zone z   --accelerator-type v4-12"; {CREATE} $F',
+    f'F=(--zone "a b"\n # why\n); F+=(--accelerator-type v6e-12); {CREATE} "${{F[@]}}"',
+    f"{CREATE} --accelerator-type v4-8 --accelerator-type v4-24",
+    f'N=; {CREATE} --accelerator-type "${{T:-v4-${{N:-20}}}}"',
+    f': "${{T:=v4-28}}"; {CREATE} --accelerator-type $T',
+    f"T=v4-1; T+=2; T=v4-8 true; {CREATE} --accelerator-type $T 2>&1 | cat",
+    f"T=v4-12; sh -c \"{CREATE} --accelerator-type '$T'\"",
+    f"T=v4-36\nbash <<EOF\n{CREATE} --accelerator-type=$T\nEOF",
+    f"cat >/dev/null <<-'EOF'\n\t{CREATE} --accelerator-type=v4-8\n\tEOF\n{CREATE} --accelerator-type=$'v4-44' # v4-8",
+    f"readonly T=v3-12\nfunction go {{\n  local U=$T\n  {CREATE} --accelerator-type=$U\n}}\ngo",
+]
+PROVIDER = """terraform {
+  required_providers { google = { source = "hashicorp/google" } }
+}
+provider "google" {
+  project      = "p"
+  zone         = "us-central1-c"
+  access_token = "unused"
+}
+"""
+REFERENCES = """variable "chips" { default = 4 }
+locals {
+  pool = { shape = "4x8", nodes = 4 }
+  type = "ct5lp-hightpu-${var.chips}t"
+}
+resource "google_container_node_pool" "p" {
+  cluster    = "c"
+  node_count = local.pool.nodes
+  node_config { machine_type = local.type }
+  placement_policy {
+    type         = "COMPACT"
+    tpu_topology = local.pool.shape
+  }
+}
+"""
+
+
+def messages(report):
+    return [finding["message"].removeprefix("by default ") for finding in report["findings"]]
+
+
+class Readers(Case):
+    def check(self, name, text):
+        return json.loads(self.tputopo("check", self.write(name, text), "--format", "json").stdout)
+
+    def test_bash_passes_the_arguments_that_we_read(self):
+        self.write("gcloud", '#!/bin/sh\nprintf "%s\\0" "$@" > passed\n').chmod(0o755)
+        for script in SCRIPTS:
+            with self.subTest(script):
+                self.succeed("bash", self.write("run.sh", script), env={"PATH": f"{self.dir}:{CLEAN['PATH']}"})
+                flat = shlex.join(["gcloud", *(self.dir / "passed").read_text().split("\0")[:-1]])
+                expected = messages(self.check("flat.sh", flat))
+                self.assertIn("there is no", expected[0])
+                self.assertEqual(messages(self.check("run.sh", script)), expected)
+
+    def test_a_plan_has_the_findings_of_its_source(self):
+        binary = next(
+            path
+            for path in TERRAFORM.rglob("terraform-provider-google*")
+            if path.is_file() and os.access(path, os.X_OK)
+        )
+        env = {"HOME": str(self.dir), "CHECKPOINT_DISABLE": "1", "TF_CLI_CONFIG_FILE": str(self.dir / "tofurc")}
+        self.write(
+            "tofurc", f'provider_installation {{\n dev_overrides {{ "hashicorp/google" = "{binary.parent}" }}\n}}\n'
+        )
+        self.write("provider.tf", PROVIDER)
+        sources = [path.read_text() for path in sorted(DATA.glob("cases/kinds/*.tf"))]
+        for source in [*sources, REFERENCES, REFERENCES.replace("nodes = 4", "nodes = 8")]:
+            with self.subTest(source):
+                own = self.check("main.tf", source)
+                self.succeed(TERRAFORM / "bin/tofu", "plan", "-refresh=false", "-out=plan", env=env)
+                planned = self.check(
+                    "plan.json", self.succeed(TERRAFORM / "bin/tofu", "show", "-json", "plan", env=env)
+                )
+                self.assertEqual(messages(planned), messages(own))
+                self.assertNotEqual(planned["verdict"], "unknown")
