@@ -5,7 +5,7 @@ import sys
 
 import tputopo
 
-tputopo.make_plan("v4-16", hosts=["127.0.0.1", "127.0.0.2"]).block(int(sys.argv[1])).apply()
+tputopo.make_plan("v4-16", hosts=["127.0.0.1", "127.0.0.2"], num_slices=1).block(int(sys.argv[1])).apply()
 
 import jax  # noqa: E402
 import numpy as np  # noqa: E402

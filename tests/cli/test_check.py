@@ -1,6 +1,7 @@
 """`check` on files as people have them, and its reports."""
 
 import json
+import re
 import os
 import pty
 
@@ -31,6 +32,8 @@ class Verdicts(Case):
 
     def test_real_environments_have_no_fault(self):
         for path in (DATA / "captures").glob("*env.txt"):
+            if re.search("one-host|box|pair|half", path.name):
+                continue  # Parts of a slice, which test_cases.py has.
             self.assertEqual(
                 self.report(path.read_text()), {"file": "-", "verdict": "consistent", "findings": []}, path
             )

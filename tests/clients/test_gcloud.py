@@ -56,10 +56,13 @@ class Api(BaseHTTPRequestHandler):
                 "networkEndpoints": endpoints,
             }
             return
-        self.server.store[path] = body | {"name": path, "state": {"state": "ACTIVE"}}
         spec = body["tpu"]["nodeSpec"][0]
         many = spec.get("multisliceParams")
-        for name in [f"{many['nodeIdPrefix']}-{n}" for n in range(many["nodeCount"])] if many else [spec["nodeId"]]:
+        names = [f"{many['nodeIdPrefix']}-{n}" for n in range(many["nodeCount"])] if many else [spec["nodeId"]]
+        # gcloud expects the service to have listed each node.
+        listed = {"nodeSpec": [{"nodeId": name, "parent": spec["parent"], "node": spec["node"]} for name in names]}
+        self.server.store[path] = {"name": path, "state": {"state": "ACTIVE"}, "tpu": listed}
+        for name in names:
             self.create(f"{spec['parent']}/nodes/{name}", spec["node"])
 
     do_GET = do_POST = do_PATCH = answer

@@ -66,12 +66,14 @@ class Jax(Case):
 
     def test_two_subslices_are_two_clusters(self):
         self.write("map", "".join(f"worker={w} process_index={p}\n" for w, p in enumerate([2, 0, 1, 3])))
-        blocks = self.objects("env", "v4-32", *HOSTS, "--subslice", "2x2x2", "--worker-map", "map", "--all")
+        pod = {"accelerator-type": "v4-32", "worker-network-endpoints": HOSTS[1], "tpu-env": "TOPOLOGY: '2x2x4'"}
+        mocks = [MetadataMock(self, pod | {"agent-worker-number": str(worker)}) for worker in range(4)]
         # These hosts share one machine, and JAX listens on every address of it.
-        for block in blocks:
-            block["env"]["JAX_COORDINATOR_PORT"] = str(9000 + block["subslice"])
+        own_port = ["sh", "-c", 'JAX_COORDINATOR_PORT=$((9000 + TPUTOPO_SUBSLICE)) exec "$@"', "sh"]
+        launcher = [TPUTOPO, "exec", "auto", "--subslice", "2x2x2", "--worker-map", self.dir / "map", "--", *own_port]
+        output = self.cluster([{"env": mock.env} for mock in mocks], launcher=launcher)
         first, second = expected(1, 2)
-        self.assertEqual(results(self.cluster(blocks)), [first, first, second, second])
+        self.assertEqual(results(output), [first, first, second, second], output)
 
     def test_under_mpirun(self):
         mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", "4"]

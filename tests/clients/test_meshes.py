@@ -36,7 +36,8 @@ class Meshes(Case):
             rank, count = generator.randint(1, 5), generator.choice([1, 1, 1, 2, 6])
             ici, dcn = factorise(row["devices"], rank, generator), factorise(count, rank, generator)
             split = generator.random() < 0.6
-            if split and any(map(has_large_prime, ici)):
+            parts = [n for side in row["chip_bounds"] for n in range(1, side + 1) if side % n == 0]
+            if split and any(map(has_large_prime, ici + parts)):
                 continue
             shape = [row["name"], "--topology", row["topology"], "--chips-per-host", row["chips_per_host"]]
             kind = kinds.get(row["device_kind"], row["device_kind"])

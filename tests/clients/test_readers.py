@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 import fence  # noqa: F401
+from metadata_mock import MetadataMock
 from support import CLEAN, DATA, Case
 
 TERRAFORM = Path(os.environ["TPUTOPO_TERRAFORM"])
@@ -77,6 +78,8 @@ class Readers(Case):
             if path.is_file() and os.access(path, os.X_OK)
         )
         env = {"HOME": str(self.dir), "CHECKPOINT_DISABLE": "1", "TF_CLI_CONFIG_FILE": str(self.dir / "tofurc")}
+        # The provider asks Google who it is, and tries again for minutes unless a proxy on loopback turns it away.
+        env["HTTPS_PROXY"] = f"http://127.0.0.1:{MetadataMock(self, {}).server_port}"
         self.write(
             "tofurc", f'provider_installation {{\n dev_overrides {{ "hashicorp/google" = "{binary.parent}" }}\n}}\n'
         )
@@ -85,7 +88,7 @@ class Readers(Case):
         for source in [*sources, REFERENCES, REFERENCES.replace("nodes = 4", "nodes = 8")]:
             with self.subTest(source):
                 own = self.check("main.tf", source)
-                self.succeed(TERRAFORM / "bin/tofu", "plan", "-refresh=false", "-out=plan", env=env)
+                self.succeed(TERRAFORM / "bin/tofu", "plan", "-refresh=false", "-out=plan", env=env, timeout=40)
                 planned = self.check(
                     "plan.json", self.succeed(TERRAFORM / "bin/tofu", "show", "-json", "plan", env=env)
                 )

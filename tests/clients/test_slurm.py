@@ -76,7 +76,7 @@ class Slurm(Case):
             result = run(
                 "sbatch", "--wait", "-o", "out", self.write("job", script), *arguments, env=self.env, cwd=self.dir
             )
-            self.assertEqual(result.returncode, 0, result.stderr + (self.dir / "out").read_text())
+            self.assertEqual(result.returncode, 0, result.stderr + "".join(path.read_text() for path in self.dir.glob("out")))
             addresses = list(NODES.values())
             for n, name in enumerate(NODES):
                 seen, env = json.loads((self.dir / f"{name}.json").read_text())

@@ -26,6 +26,14 @@ std::vector<std::string> arguments_of(const JobSpec& job) {
   return words;
 }
 
+/// sbatch refuses a script that has "\r\n" anywhere. Only a word in single quotes can have a carriage return.
+std::string without_carriage_returns(const std::string& script) {
+  if (!contains(script, '\r')) return script;
+  std::string safe;
+  for (const char& c : script) safe += c == '\r' ? std::string_view{R"sh('"$(printf '\r')"')sh"} : std::string_view{&c, 1};
+  return safe;
+}
+
 Config write_slurm(JobSpec job, const SlurmOptions& options) {
   require_label(options.name);
   for (const std::string& word : options.command) require_no_nul(word);
@@ -65,6 +73,7 @@ for word; do shift; set -- "$@" "+$word"; done
 srun)sh",
               runs_independent_jobs(job.profile) ? "" : " --kill-on-bad-exit=1",
               R"sh( sh -c 'for word; do shift; set -- "$@" "${word#+}"; done; exec "$@"' sh "$@")sh", "\n"});
+  config.text = without_carriage_returns(config.text);
   for (const Note& note : plan.notes()) {
     if (note.message != slice.caveat()) add_note(config, {note.text()});
   }

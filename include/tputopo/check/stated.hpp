@@ -50,7 +50,8 @@ constexpr bool is_placeholder(std::string_view text) {
   for (const char c : text) {
     if (c == '$' || c == '{' || c == '<' || c == '%' || c == '@' || c == '`') return true;
   }
-  return starts_with(text, "var.");
+  // People abridge a list or a range when they quote it.
+  return starts_with(text, "var.") || contains(text, "...") || starts_with(text, "0..") || contains(text, "\xe2\x80\xa6");
 }
 
 /// A whole number, which may be negative. Anything else is reported.

@@ -18,7 +18,12 @@ struct Factors {
 
 /// The factor that each logical axis takes from each physical one.
 struct Assignment {
-  Factors taken[most_mesh_axes] = {};
+  // A loop, because g++ 12 leaves some of an array's default members at zero.
+  constexpr Assignment() {
+    for (Factors& factors : taken) factors = {{1, 1, 1, 1}};
+  }
+
+  Factors taken[most_mesh_axes];
 };
 
 constexpr Factors physical_shape(const Slice& slice) {

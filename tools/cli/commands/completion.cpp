@@ -18,7 +18,7 @@ constexpr std::string_view complete_files = "<files>";
 
 std::string operand_words(const Command& command) {
   if (detail::starts_with(command.operands, "SLICE")) return "$slices";
-  if (detail::contains(command.operands, "FILE")) return std::string{complete_files};
+  if (detail::contains(command.operands, "PATH")) return std::string{complete_files};
   if (command.name == "completion") return "bash zsh";
   Words generations;
   for (const detail::GenerationRow& row : detail::generation_table) generations.push_back(row.name);
