@@ -1,9 +1,9 @@
 """`check` on files as people have them, and its reports."""
 
 import json
-import re
 import os
 import pty
+import re
 
 from support import DATA, Case, hosts, json_lines, table
 

@@ -37,8 +37,8 @@ class Docs(Case):
     def test_transcripts_and_the_picture(self):
         for snippet in snippets("console"):
             for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", snippet, re.MULTILINE):
-                result = run("sh", "-c", command, cwd=self.dir)
-                self.assertEqual(result.stdout + result.stderr, expected, command)
+                result = run("sh", "-c", f"exec 2>&1; {command}", cwd=self.dir)
+                self.assertEqual(result.stdout, expected, command)
         self.assertEqual((self.dir / "v4-128.svg").read_text(), (ROOT / "docs/v4-128.svg").read_text())
 
     def test_commands_in_shell_snippets_run(self):
@@ -73,7 +73,13 @@ class Docs(Case):
 
     def test_the_command_and_the_bindings_use_only_public_names_and_text_helpers(self):
         core = "".join(path.read_text() for path in ROOT.glob("include/tputopo/core/*"))
-        helpers = set(re.findall(r"^(?:struct|class|using|(?:inline|constexpr) [^(=]*) (\w+)", core, re.MULTILINE))
+        helpers = set(
+            re.findall(
+                r"^(?:struct |class |using |(?:inline|constexpr|std::string) [^(=]*?)(\w+)(?:\(| =| {)",
+                core,
+                re.MULTILINE,
+            )
+        )
         for source in [*ROOT.glob("tools/cli/**/*.?pp"), *ROOT.glob("bindings/*/*.?pp")]:
             text = source.read_text()
             self.assertLessEqual(set(re.findall(r"detail::(\w+)", text)), helpers, source)

@@ -70,13 +70,19 @@ class Slurm(Case):
         wait_until(lambda: run("sinfo", "-h", "-t", "idle", "-o", "%D", env=self.env).stdout.strip() == "4")
 
     def test_each_node_gets_its_block_and_every_word(self):
-        words = [":", *AWKWARD_VALUES, ":"]
+        colons = [":", *AWKWARD_VALUES, ":"]
         job = ["config", "slurm", "v4-16", "--num-slices", "2", "--set", "A=: $B"]
-        for script, arguments in [(self.ok(*job, "--", *SHOW, *words), []), (self.ok(*job), [*SHOW, *words])]:
+        # sbatch takes a lone colon among its own arguments for itself.
+        for script, arguments, words in [
+            (self.ok(*job, "--", *SHOW, *colons), [], colons),
+            (self.ok(*job), [*SHOW, *AWKWARD_VALUES], AWKWARD_VALUES),
+        ]:
             result = run(
                 "sbatch", "--wait", "-o", "out", self.write("job", script), *arguments, env=self.env, cwd=self.dir
             )
-            self.assertEqual(result.returncode, 0, result.stderr + "".join(path.read_text() for path in self.dir.glob("out")))
+            self.assertEqual(
+                result.returncode, 0, result.stderr + "".join(path.read_text() for path in self.dir.glob("out"))
+            )
             addresses = list(NODES.values())
             for n, name in enumerate(NODES):
                 seen, env = json.loads((self.dir / f"{name}.json").read_text())

@@ -100,7 +100,8 @@ void check_log(const Passage& passage, Findings& findings) {
   for (const StartupError& error : startup_errors) {
     const std::string_view found = find_error(passage.text(), error);
     if (!found.empty())
-      findings.warning(Code::startup_error, passage.locate(found), {"the TPU runtime should start"}, {"it says ", Quoted{found}, ": ", error.cause}, {error.fix});
+      findings.warning(Code::startup_error, passage.locate(found), {"the TPU runtime should start"},
+                       {"it says ", Quoted{found}, ": ", error.cause}, {error.fix});
   }
 }
 

@@ -30,7 +30,8 @@ std::vector<std::string> arguments_of(const JobSpec& job) {
 std::string without_carriage_returns(const std::string& script) {
   if (!contains(script, '\r')) return script;
   std::string safe;
-  for (const char& c : script) safe += c == '\r' ? std::string_view{R"sh('"$(printf '\r')"')sh"} : std::string_view{&c, 1};
+  for (const char& c : script)
+    safe += c == '\r' ? std::string_view{R"sh('"$(printf '\r')"')sh"} : std::string_view{&c, 1};
   return safe;
 }
 

@@ -51,7 +51,8 @@ constexpr bool is_placeholder(std::string_view text) {
     if (c == '$' || c == '{' || c == '<' || c == '%' || c == '@' || c == '`') return true;
   }
   // People abridge a list or a range when they quote it.
-  return starts_with(text, "var.") || contains(text, "...") || starts_with(text, "0..") || contains(text, "\xe2\x80\xa6");
+  return starts_with(text, "var.") || contains(text, "...") || starts_with(text, "0..") ||
+         contains(text, "\xe2\x80\xa6");
 }
 
 /// A whole number, which may be negative. Anything else is reported.

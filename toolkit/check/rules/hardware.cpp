@@ -137,7 +137,8 @@ void check_loose_values(const std::vector<StatedText>& values, FileCheck& file) 
   for (const StatedText& value : values) {
     if (!value) continue;
     const bool names_type = has_word(value.name, "type") || has_word(value.name, "accelerator") ||
-                            has_word(value.name, "tpu") || has_word(value.name, "slice") || has_word(value.name, "device");
+                            has_word(value.name, "tpu") || has_word(value.name, "slice") ||
+                            has_word(value.name, "device");
     if (looks_like_tpu_machine(*value) && !has_word(value.name, "name")) machines.push_back(value);
     if (looks_like_slice_name(*value) && names_type && !has_word(value.name, "name") &&
         !has_word(value.name, "_id"))
