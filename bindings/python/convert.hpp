@@ -46,7 +46,7 @@ auto vector_of(nb::handle items, const Convert& convert) {
 
 ExtraVariables variables_of(nb::handle pairs);
 /// Of the keyword arguments of make_plan().
-JobSpec spec_of(nb::handle slice, const nb::dict& settings);
+JobSpec job_spec_from(nb::handle slice, const nb::dict& settings);
 
 nb::object to_str(std::string_view text);
 inline nb::object str_or_none(std::string_view text) { return text.empty() ? nb::none() : to_str(text); }

@@ -57,7 +57,7 @@ Port port_named(std::string name) {
 
 }  // namespace
 
-JobSpec spec_of(nb::handle slice, const nb::dict& settings) {
+JobSpec job_spec_from(nb::handle slice, const nb::dict& settings) {
   const auto get = [&](const char* key) {
     return settings.contains(key) ? nb::object{settings[key]} : nb::none();
   };
@@ -85,14 +85,14 @@ JobSpec spec_of(nb::handle slice, const nb::dict& settings) {
   for (const nb::handle pair : get("ports"))
     spec.ports[port_named(text_of(pair[nb::int_(0)]))] = number_of(pair[nb::int_(1)]);
   if (get("detected").is_none()) return spec;
-  return nb::cast<const Detection&>(get("detected")).fill(std::move(spec));
+  return nb::cast<const Detection&>(get("detected").attr("_native")).fill(std::move(spec));
 }
 
 void bind_plans(nb::module_& module) {
   nb::class_<CachedPlan>{module, "Plan"}
       .def("__init__",
            [](CachedPlan* self, nb::handle slice, const nb::dict& settings) {
-             const JobSpec spec = spec_of(slice, settings);
+             const JobSpec spec = job_spec_from(slice, settings);
              new (self) CachedPlan{unwrap(make_plan(spec.job()))};
            })
       .def("facts",

@@ -97,13 +97,14 @@ void bind_slices(nb::module_& module) {
   nb::class_<Slice> type{module, "Slice", "A set of chips wired as one grid. Get one from parse().",
                          nb::is_final()};
   bind_facts(type);
-  // NOLINTNEXTLINE(misc-redundant-expression): nanobind's way to name operators.
+  // NOLINTBEGIN(misc-redundant-expression): nanobind's way to name operators.
   type.def(nb::self == nb::self)
       .def(nb::self != nb::self)
       .def(nb::self < nb::self)
       .def(nb::self <= nb::self)
       .def(nb::self > nb::self)
       .def(nb::self >= nb::self);
+  // NOLINTEND(misc-redundant-expression)
   type.def("__hash__", [](const Slice& slice) { return std::hash<Slice>{}(slice); });
   type.def("__str__", [](const Slice& slice) { return to_str(slice.name()); });
   type.def("__repr__", [](const Slice& slice) { return to_str(repr_of(slice)); });

@@ -111,8 +111,8 @@ void bind_config(nb::module_& module) {
                           variables_of(given["extra_variables"])})));
   });
   module.def("slurm_script", [](nb::handle slice, const nb::dict& given) {
-    return config_tuple(unwrap(
-        slurm_script(spec_of(slice, given), {text_of(given["name"]), vector_of(given["command"], text_of)})));
+    return config_tuple(unwrap(slurm_script(job_spec_from(slice, given),
+                                            {text_of(given["name"]), vector_of(given["command"], text_of)})));
   });
   module.def("accelerate_config", [](nb::handle slice, const nb::dict& given) {
     return config_tuple(unwrap(accelerate_config(

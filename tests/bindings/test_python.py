@@ -15,10 +15,11 @@ from support import CLEAN, DATA, ROOT, Case, hosts
 
 BIN = Path(sys.executable).parent
 # Released names. Only add to these.
-PUBLIC = """Block Config Detection Device Error Finding HostList Mesh MeshAxis Note Notice PathReport Plan Report Slice Tiling
-__version__ accelerate_config check_cluster check_path check_text detect detect_from device_by_id devices expand_host_pattern
-finding_codes formats gcloud_script generations jobset_manifest lightning_config make_mesh make_plan make_tiling named_slices parse
-profiles read_hosts read_hosts_file read_worker_map read_worker_map_file reads_yaml slurm_script smallest_slice variants_of"""
+PUBLIC = """Block Config Detection Device Error Finding HostList Mesh MeshAxis Note Notice PathReport Plan Report
+    Slice Tiling __version__ accelerate_config check_cluster check_path check_text detect detect_from device_by_id
+    devices expand_host_pattern finding_codes formats gcloud_script generations jobset_manifest lightning_config
+    make_mesh make_plan make_tiling named_slices parse profiles read_hosts read_hosts_file read_worker_map
+    read_worker_map_file reads_yaml slurm_script smallest_slice variants_of"""
 GKE = {"TPU_ACCELERATOR_TYPE": "v4-16", "TPU_WORKER_HOSTNAMES": "a,b", "TPU_WORKER_ID": "1"}
 
 
@@ -56,6 +57,8 @@ class Package(Case):
         plan = tputopo.make_plan(found)
         values = [
             found,
+            plan,
+            tputopo.make_mesh("v4-8", [4]),
             plan.block(1),
             tputopo.devices("v4-8")[0],
             tputopo.check_cluster("v4-12"),
@@ -81,6 +84,7 @@ class Package(Case):
         plan = tputopo.make_plan("v4-8")
         for code, call in [
             ("out_of_range", lambda: plan.block(10**30)),
+            ("out_of_range", lambda: tputopo.make_plan("v4-16", hosts="a,b").block()),
             ("out_of_range", lambda: plan.blocks_of_worker(-1)),
             ("unsupported", lambda: plan.block().to_string("xml")),
             ("unrepresentable", lambda: tputopo.parse("\ud800")),
@@ -96,6 +100,7 @@ class Package(Case):
             self.assertEqual(caught.exception.code, code)
         for call in [
             lambda: tputopo.parse(8),
+            lambda: tputopo.make_plan("v4-16", hosts={"a", "b"}),
             lambda: tputopo.make_plan(None),
             lambda: tputopo.Slice(),
             lambda: tputopo.gcloud_script("v4-8", command="ls"),
@@ -129,8 +134,8 @@ class Package(Case):
         mock = MetadataMock(
             self, {"accelerator-type": "v4-16", "agent-worker-number": "1", "worker-network-endpoints": "a,b"}
         )
-        script = "import tputopo; d = tputopo.detect(); print(tputopo.make_plan(d).block(d.worker)['TPU_WORKER_HOSTNAMES'], d.worker)"
-        self.assertEqual(self.succeed(sys.executable, "-c", script, env=mock.env), "a,b 1\n")
+        script = "import tputopo as t; d = t.detect(); print(t.make_plan(d).block()['TPU_WORKER_ID'], *d.hosts)"
+        self.assertEqual(self.succeed(sys.executable, "-c", script, env=mock.env), "1 a b\n")
 
 
 class WithOtherPrograms(Case):

@@ -1,5 +1,6 @@
 """SLICE `auto`, against a mock of the metadata server."""
 
+import contextlib
 import json
 
 from metadata_mock import MetadataMock
@@ -63,13 +64,26 @@ class Auto(Case):
             ({"tpu-env": "ACCELERATOR_TYPE: 'v4-256'\nALT: 'true'"}, ("v4-256", "4x4x8", 32, True)),
             (
                 {
-                    "kube-labels": "a=b,cloud.google.com/gke-tpu-accelerator=tpu-v5-lite-podslice,cloud.google.com/gke-tpu-topology=4x8"
+                    "kube-labels": (
+                        "a=b,cloud.google.com/gke-tpu-accelerator=tpu-v5-lite-podslice,"
+                        "cloud.google.com/gke-tpu-topology=4x8"
+                    )
                 },
                 ("v5litepod-32", "4x8", 8, False),
             ),
         ]:
             found = self.objects("describe", "auto", env=MetadataMock(self, values).env)[0]
             self.assertEqual(tuple(found[key] for key in ("name", "topology", "hosts", "twisted")), expected)
+
+    def test_a_name_alone_does_not_hide_a_custom_shape(self):
+        env = {"TPU_ACCELERATOR_TYPE": "v4-512", "TPU_WORKER_ID": "0", "TPU_WORKER_HOSTNAMES": hosts(64)}
+        block = self.block({"tpu-env": "ACCELERATOR_TYPE: 'v4-512'\nTOPOLOGY: '4x4x16'"}, env=env)
+        self.assertEqual(block["env"]["TPU_TOPOLOGY"], "4x4x16")
+
+    def test_split_stays_within_half_a_host(self):
+        half = dict(line.split("=") for line in capture("tpu7x-8.gke-numa1.env").split())
+        block = self.block({}, "--profile", "split", env=half | {"TPU_ACCELERATOR_TYPE": "tpu7x-8"})
+        self.assertEqual(block["env"]["TPU_VISIBLE_CHIPS"], "2,3")
 
     def test_multislice(self):
         place = {
@@ -100,12 +114,14 @@ class Auto(Case):
         }
         self.assertEqual(self.block(VM, env=poisoned)["env"]["TPU_WORKER_HOSTNAMES"], "10.0.0.2,10.0.0.3")
         self.fails("nothing says", {})
-        self.fails("nothing says", {"accelerator-type": "<html>v4-8</html>"})
+        self.fails("web page", {"accelerator-type": "<html>v4-8</html>"})
         self.fails("not a list of hosts", VM | {"worker-network-endpoints": "Service Unavailable"})
 
     def test_contradictions(self):
         self.fails("the environment says v4-32", VM, {"TPU_ACCELERATOR_TYPE": "v4-32"})
         self.fails("sources disagree", VM, {"TPU_WORKER_ID": "0"})
+        self.fails("another order", VM, {"TPU_WORKER_HOSTNAMES": "10.0.0.3,10.0.0.2"})
+        self.fails("MEGASCALE_SLICE_ID", VM | {"tpu-env": "MEGASCALE_SLICE_ID: '1'"}, {"MEGASCALE_SLICE_ID": "0"})
         self.fails("it has 3 hosts", VM | {"worker-network-endpoints": hosts(3)})
 
     def test_a_broken_server(self):
@@ -113,10 +129,8 @@ class Auto(Case):
             handler.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 6\r\n\r\nv4-8")
 
         def endless(handler):
-            try:
+            with contextlib.suppress(OSError):
                 handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n" + b"v" * 2**21)
-            except OSError:
-                pass
 
         self.fails("answered 403", VM | {"tpu-env": 403})
         self.fails("cut off", VM | {"accelerator-type": cut_off})

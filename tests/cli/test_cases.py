@@ -73,6 +73,18 @@ class Cases(Case):
             '["10.0.0.2", "10.0.0.3"]',
             "a,203.0.113.1,10.0.0.2\nb,203.0.113.2,10.0.0.3\n",
             "ip_address\n10.0.0.2\n10.0.0.3\n",
+            "10.0.0.3,1\n10.0.0.2,0\n",
+            "1: 10.0.0.3\n0: 10.0.0.2\n",
+            "Internal IP   Worker no\n10.0.0.3      1\n10.0.0.2      0\n",
+            "worker,ip,id\n0,10.0.0.2,2\n1,10.0.0.3,1\n",
+            "slice,worker,ip\n0,1.0,10.0.0.3\n0,0.0,10.0.0.2\n",
+            "name,gateway,ip\nw0,10.0.0.1,10.0.0.2\nw1,10.0.1.1,10.0.0.3\n",
+            "[tpu]\nw0\tansible_host=10.0.0.2\nw1\tansible_host=10.0.0.3\n[main]\nw0\n",
+            "10.0.0.2   w0\tw0.local\n10.0.0.3   w1\tw1.local\n",
+            "NAME  RESTARTS    IP\nj-0   1 (2m ago)  10.0.0.2\nj-1   0           10.0.0.3\n",
+            "host\n10.0.0.2\nhost\n10.0.0.3\n",
+            "['10.0.0.2', '10.0.0.3']",
+            "#!/bin/sh\nZONE=us-central2-b\nHOSTS='10.0.0.2 10.0.0.3'\n",
         ]:
             with self.subTest(content):
                 block = self.objects("env", "v4-16", "--hosts-file", "-", "--worker", "0", stdin=content)[0]
@@ -83,6 +95,21 @@ class Cases(Case):
             ("at most", "a[1-999999999]"),
         ]:
             self.refused(words, "env", "v4-16", "--hosts-file", "-", "--all", stdin=content)
+
+    def test_what_could_be_misread_is_flagged(self):
+        for content in [
+            "w0,10.0.0.2\n",
+            "10.0.0.2,203.0.113.1\n",
+            "w0,us-central2-b\n",
+            "Adresse\n10.0.0.2\n",
+            "w0,10.0.0.2,203.0.113.1\nw1,10.0.0.3O,203.0.113.2\n",
+            "w0,10.0.0.2,203.0.113.1\nw1,,203.0.113.2\n",
+            "job-10-kx 10.0.0.2\njob-2-cx 10.0.0.3\n",
+            "worker,ip\n0,10.0.0.2\n2,10.0.0.3\n",
+            "worker,ip\n1,10.0.0.2\n1,10.0.0.3\n",
+        ]:
+            result = self.tputopo("env", "v4-16", "--hosts-file", "-", "--worker", "0", stdin=content)
+            self.assertRegex(result.stderr, "tputopo: (warning|error)", content)
 
     def test_the_whole_output_of_env_is_one_job(self):
         job = ["env", "v5p-16", "--num-slices", "2", "--hosts", "a,b,c,d", "--all"]
@@ -96,7 +123,7 @@ class Cases(Case):
         blocks = self.objects("env", "v4-16", "--hosts", "a,b", "--all")
         for prefix in ["{}: ", "[{}] ", "[pod/j-{}/main] 2026-01-02T03:04:05.678Z ", "[1,{}]<stdout>:", "w-{}  | "]:
 
-            def log(workers):
+            def log(workers, prefix=prefix):
                 return "".join(
                     f"{prefix.format(n)}{name}={blocks[w]['env'][name]}\n"
                     for name in blocks[0]["env"]

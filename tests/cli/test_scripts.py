@@ -1,12 +1,7 @@
 """Shell, Terraform, Markdown, parallelism and logs under `check`."""
 
-import json
+from scripts import CREATE, POOL, TRAIN, ScriptCase
 
-from support import Case
-
-CREATE = "gcloud compute tpus tpu-vm create t --accelerator-type"
-POOL = "gcloud container node-pools create p --machine-type ct6e-standard-4t --tpu-topology 4x4"
-TRAIN = "python3 -m MaxText.train base.yml"
 NODE_POOL = """resource "google_container_node_pool" "p" {
   node_count = %s
   node_config { machine_type = "ct5p-hightpu-${local.chips}t" } /* a comment */
@@ -24,21 +19,7 @@ locals {
 """
 
 
-class Scripts(Case):
-    def outcome(self, name, text):
-        """ "error:CODE" or "warning:CODE" for each finding, or else the verdict."""
-        self.write(name, text)
-        result = self.tputopo("check", name, "--format", "json")
-        report = json.loads(result.stdout)
-        found = [f"{f['severity']}:{f['code']}" for f in report["findings"] if f["severity"] != "note"]
-        self.assertTrue(found or report["verdict"] == "consistent" or report["findings"], f"no note for {text}")
-        return " ".join(found) or report["verdict"]
-
-    def expect(self, name, cases):
-        for text, expected in cases:
-            with self.subTest(text):
-                self.assertEqual(self.outcome(name, text), expected)
-
+class Scripts(ScriptCase):
     def test_what_a_shell_knows(self):
         bad, default = "error:invalid-accelerator", "warning:invalid-accelerator"
         self.expect(
@@ -48,7 +29,7 @@ class Scripts(Case):
                 (f"{CREATE} \\\n  'v4'\"-12\"", bad),
                 (f"N=12; export T=v4-$N\n{CREATE} ${{T}}", bad),
                 (
-                    f'A=(--zone z --accelerator-type "v4-12")\ngcloud alpha compute tpus tpu-vm create t "${{A[@]}}"',
+                    'A=(--zone z --accelerator-type "v4-12")\ngcloud alpha compute tpus tpu-vm create t "${A[@]}"',
                     bad,
                 ),
                 (f"if true; then T=v4-12; {CREATE} $T; fi", bad),
@@ -74,7 +55,11 @@ class Scripts(Case):
         )
 
     def test_pools(self):
-        pod = "cat <<EOF | kubectl apply -f -\nkind: Pod\nspec:\n  nodeSelector:\n    cloud.google.com/gke-tpu-accelerator: $L\n    cloud.google.com/gke-tpu-topology: 2x2\n  containers: [{resources: {limits: {google.com/tpu: 4}}}]\nEOF\n"
+        pod = (
+            "cat <<EOF | kubectl apply -f -\nkind: Pod\nspec:\n  nodeSelector:\n"
+            "    cloud.google.com/gke-tpu-accelerator: $L\n    cloud.google.com/gke-tpu-topology: 2x2\n"
+            "  containers: [{resources: {limits: {google.com/tpu: 4}}}]\nEOF\n"
+        )
         self.expect(
             "pool.sh",
             [
@@ -109,7 +94,10 @@ class Scripts(Case):
                 (workload("vllm serve m -tp 32"), wrong),
                 (f"{TRAIN} compile_topology=v5e-256 compile_topology_num_slices=1 ici_fsdp_parallelism=128", wrong),
                 (
-                    f"{CREATE} v4-16\ngcloud compute tpus tpu-vm ssh t --worker=all --command='{TRAIN} ici_fsdp_parallelism=16'",
+                    (
+                        f"{CREATE} v4-16\n"
+                        f"gcloud compute tpus tpu-vm ssh t --worker=all --command='{TRAIN} ici_fsdp_parallelism=16'"
+                    ),
                     wrong,
                 ),
             ],
@@ -117,7 +105,10 @@ class Scripts(Case):
 
     def test_terraform(self):
         variable = 'variable "n" {\n  type = number\n  default = 4\n}\n'
-        queued = 'resource "google_tpu_v2_queued_resource" "q" {\n tpu {\n node_spec {\n node {\n accelerator_type = "v4-12"\n}\n}\n}\n}'
+        queued = (
+            'resource "google_tpu_v2_queued_resource" "q" {\n tpu {\n node_spec {\n node {\n'
+            ' accelerator_type = "v4-12"\n}\n}\n}\n}'
+        )
         self.expect(
             "main.tf",
             [
@@ -127,7 +118,10 @@ class Scripts(Case):
                 (NODE_POOL % "var.on ? 4 : 0", "consistent"),
                 (queued, "error:invalid-accelerator"),
                 (
-                    'resource "google_tpu_v2_vm" "t" {\n accelerator_config {\n type = "V4"\n topology = "2x2x3"\n }\n}',
+                    (
+                        'resource "google_tpu_v2_vm" "t" {\n accelerator_config {\n type = "V4"\n'
+                        ' topology = "2x2x3"\n }\n}'
+                    ),
                     "error:invalid-topology",
                 ),
                 (
@@ -141,7 +135,11 @@ class Scripts(Case):
         self.expect("a.tfvars", [('machine_type = "ct6e-standard-8t"\ntpu_topology = "4x4"\n', "error:machine-type")])
 
     def test_positions_lead_into_nested_text(self):
-        text = f'# Title\n\n1. Run:\n\n   ```sh\n   xpk workload create --tpu-type=v4-8 \\\n     --command "{TRAIN} \\\n     ici_fsdp_parallelism=8"\n   ```\n'
+        text = (
+            f"# Title\n\n1. Run:\n\n   ```sh\n"
+            f'   xpk workload create --tpu-type=v4-8 \\\n     --command "{TRAIN} \\\n     ici_fsdp_parallelism=8"\n'
+            f"   ```\n"
+        )
         finding = self.report(text.replace("   ```sh", "```\n```\n   ```sh"))["findings"][0]
         self.assertEqual((finding["line"], finding["column"]), (10, 27))
 

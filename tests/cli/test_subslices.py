@@ -75,6 +75,9 @@ class Schedulers(Case):
     def test_a_coordinator_gives_the_blocks_of_the_whole_list(self):
         job = ["env", "v4-16", "--num-slices", "2", "--slice-id", "1", "--worker", "1"]
         self.assertEqual(self.ok(*job, "--hosts", "c,d", "--coordinator", "a"), self.ok(*job, "--hosts", "a,b,c,d"))
+        first = ("env", "v4-16", "--num-slices", "2", "--slice-id", "0", "--worker", "0", "--hosts", "a,b")
+        self.assertIn("MEGASCALE_COORDINATOR_ADDRESS=a", self.ok(*first, "--coordinator", "a"))
+        self.refused("worker 1 of slice 0", *first, "--coordinator", "b")
         self.refused("--slice-id", "env", "v4-16", "--hosts", "c,d", "--coordinator", "a", "--all")
 
     def test_chips_and_unset(self):

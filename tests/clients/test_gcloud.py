@@ -14,7 +14,10 @@ from support import AWKWARD_VALUES, CLEAN, Case
 
 SDK = Path(os.environ["TPUTOPO_GCLOUD"])
 # As sshd would: everything after the address goes to a shell.
-SSH = 'while [ $# -gt 0 ]; do case $1 in *@10.*) shift; break ;; esac; shift; done\n[ "$1" != -- ] || shift\nexec bash -c "$*"'
+SSH = (
+    "while [ $# -gt 0 ]; do case $1 in *@10.*) shift; break ;; esac; shift; done\n"
+    '[ "$1" != -- ] || shift\nexec bash -c "$*"'
+)
 
 
 class Api(BaseHTTPRequestHandler):
@@ -97,7 +100,11 @@ class Gcloud(Case):
         self.env |= {"HOME": str(self.dir), "ZONE": "z", "PATH": f"{self.dir}:{CLEAN['PATH']}:{SDK}/bin"}
 
     def test_create_smoke_test_and_job(self):
-        record = "import json, os, sys; open('runs', 'a').write(json.dumps([sys.argv[1:], os.environ['A']]) + '\\n'); sys.exit(255)"
+        record = (
+            "import json, os, sys; "
+            "open('runs', 'a').write(json.dumps([sys.argv[1:], os.environ['A']]) + '\\n'); "
+            "sys.exit(255)"
+        )
         script = self.ok(
             "config",
             "gcloud",

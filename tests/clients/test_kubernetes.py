@@ -26,7 +26,10 @@ spec:
     spec:
       subdomain: s
       restartPolicy: Never
-      nodeSelector: {cloud.google.com/gke-tpu-accelerator: tpu-v6e-slice, cloud.google.com/gke-tpu-topology: 4x4, spot: "true"}
+      nodeSelector:
+        cloud.google.com/gke-tpu-accelerator: tpu-v6e-slice
+        cloud.google.com/gke-tpu-topology: 4x4
+        spot: "true"
       containers:
       - name: main
         image: i

@@ -32,7 +32,10 @@ SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
 SHOW = [
     sys.executable,
     "-c",
-    "import json, os, sys; json.dump([sys.argv[1:], dict(os.environ)], open(os.environ['SLURMD_NODENAME'] + '.json', 'w'))",
+    (
+        "import json, os, sys; "
+        "json.dump([sys.argv[1:], dict(os.environ)], open(os.environ['SLURMD_NODENAME'] + '.json', 'w'))"
+    ),
 ]
 
 

@@ -28,7 +28,7 @@ TEST_CASE("a container with half of a tpu7x host keeps its half") {
   const Detection found = *detect_from(half);
   const JobSpec spec = found.spec();
   const Plan plan = *make_plan(spec.job());
-  CHECK(plan.block(*found.worker, *found.local_rank)["TPU_VISIBLE_CHIPS"] == "2,3");
+  CHECK((*plan.find_block(found.process()))["TPU_VISIBLE_CHIPS"] == "2,3");
 }
 
 TEST_CASE("the facts that launchers keep tables for") {

@@ -105,6 +105,9 @@ TEST_CASE("values print, and enums can be listed") {
   CHECK(printed(*device_by_id("v4-8"_tpu, 3)) ==
         "TpuDevice(id=3, process_index=0, coords=(1,1,0), core_on_chip=0)");
   CHECK(mentions(printed(parse("v4-12")), "there is no v4-12"));
+  CHECK(printed(Job{"v4-16"_tpu}.hosts("a,b")) == "v4-16 on 2 hosts, host");
+  const MeshLayout layout{*make_mesh("v4-8"_tpu, {{"a", 4}})};
+  CHECK(printed(layout) + ": " + printed(layout.cost(0)) == "v4-8: a=4 in the order jax: hop 2, load 2");
   CHECK(printed(all_profiles) == "host, pjrt, xrt, xrt-node, torch-tpu, split");
   CHECK(printed(all_formats) == "sh, fish, dotenv, docker, k8s, json");
   CHECK(printed(all_generations) == "v2, v3, v4, v5e, v5p, v6e, tpu7x, tpu7");

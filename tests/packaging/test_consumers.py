@@ -75,7 +75,11 @@ class Consumers(Case):
         prefix = self.installed()
         self.write(
             "toolkit.cpp",
-            '#include <tputopo/toolkit.hpp>\nint main() { return !tputopo::check_text("TPU_WORKER_ID: -1", "a.yaml")->has("worker-id"); }',
+            (
+                "#include <tputopo/toolkit.hpp>\n"
+                'int main() { return !tputopo::check_text("TPU_WORKER_ID: -1", "a.yaml")->has("worker-id"); '
+                "}"
+            ),
         )
         launcher, launch = ROOT / "examples/launcher.c", ["v4-8", "a", "0", "/bin/true"]
         for language, source, targets in [

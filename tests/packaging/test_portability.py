@@ -63,7 +63,10 @@ class Portability(Case):
             "later", [("version.hpp", namespace, "v9_0_0"), ("slice/generations.hpp", "hbm_gib = 16", "hbm_gib = 99")]
         )
         for name, include in [("first", f"-I{ROOT}/include"), ("second", later)]:
-            source = f"#include <tputopo/slice.hpp>\nint {name}(const char* n) {{ return tputopo::parse(n)->hbm_gib_per_chip(); }}"
+            source = (
+                f"#include <tputopo/slice.hpp>\n"
+                f"int {name}(const char* n) {{ return tputopo::parse(n)->hbm_gib_per_chip(); }}"
+            )
             self.succeed(
                 "g++",
                 "-std=c++17",
@@ -74,7 +77,10 @@ class Portability(Case):
                 "-o",
                 f"lib{name}.so",
             )
-        main = '#include <cstdio>\nint first(const char*); int second(const char*);\nint main() { std::printf("%d %d", first("v2-8"), second("v2-8")); }'
+        main = (
+            "#include <cstdio>\nint first(const char*); int second(const char*);\n"
+            'int main() { std::printf("%d %d", first("v2-8"), second("v2-8")); }'
+        )
         self.succeed("g++", self.write("main.cpp", main), "./libfirst.so", "./libsecond.so")
         self.assertEqual(self.succeed("./a.out"), "16 99")
 
@@ -106,7 +112,10 @@ class Portability(Case):
         )
 
     def test_clang_warns_of_a_view_of_a_temporary(self):
-        source = '#include <tputopo/slice.hpp>\nint f() { std::string_view v = tputopo::parse("v4-8")->name(); return v[0]; }'
+        source = (
+            "#include <tputopo/slice.hpp>\n"
+            'int f() { std::string_view v = tputopo::parse("v4-8")->name(); return v[0]; }'
+        )
         self.assertIn(
             "dangling", run("clang++", "-std=c++17", *STRICT, "-fsyntax-only", "-xc++", "-", stdin=source).stderr
         )

@@ -16,6 +16,12 @@ namespace {
 /// How a file came to be checked. One that was only found may be skipped, and is never a failure.
 enum class Chosen { named, found };
 
+/// Some start-up errors never say "TPU", and a search of every file for them would be slow.
+bool is_named_as_log(std::string_view path) {
+  return contains(path, "log") || ends_with(path, ".out") || ends_with(path, ".err") ||
+         ends_with(path, ".txt");
+}
+
 class Checker {
  public:
   Checker(const CheckOptions& options, const std::function<void(const FileReport&)>& visit)
@@ -78,7 +84,9 @@ class Checker {
         return;
       file.error = failure.error;
     }
-    if (!file.error && chosen == Chosen::found && !may_mention_tpus(file.text)) return;
+    if (!file.error && chosen == Chosen::found && !may_mention_tpus(file.text) &&
+        !(is_named_as_log(path) && has_startup_error(file.text)))
+      return;
     Pending& kept = pending_.emplace_back(std::move(file));
     if (!kept.error) reported = run_readers(kept, chosen, has_folder && path != "-");
     if (kept.error && chosen == Chosen::found) {

@@ -52,7 +52,11 @@ void check_container_command(const Node& container, const std::optional<Target>&
                                               : std::string(1, unknown_text));
     if (item.where().line < start.line) start = item.where();
   }
-  check_quoted_script(line, start, {target, {variables.begin(), variables.end()}, /*in_container=*/true},
+  check_quoted_script(line, start,
+                      {target,
+                       {variables.begin(), variables.end()},
+                       /*in_container=*/true,
+                       static_cast<bool>(container["envFrom"])},
                       file);
 }
 

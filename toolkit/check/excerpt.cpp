@@ -46,6 +46,11 @@ Excerpt excerpt_at(const Passage& whole, Position where) {
   rest = rest.substr(0, rest.find_first_of(line_ends));
   std::size_t size = std::min({rest.size(), static_cast<std::size_t>(where.length), longest_excerpt_part});
   while (size < rest.size() && is_utf8_continuation(rest[size])) ++size;
+  // A command that gives the value, or words that a stray backslash joined to it, may hold a secret.
+  for (const std::string_view opener : {"$(", "`", "\\ "}) {
+    if (const std::size_t found = rest.find(opener); found != npos)
+      size = std::min(size, found + opener.size());
+  }
   const std::string_view value = rest.substr(0, size);
   const std::string_view after = rest.substr(size);
   const bool harmless = after.find_first_not_of(" \t,:)]}\\") == npos;

@@ -49,6 +49,8 @@ void check_passage(const Passage& passage, Kind kind, FileCheck& file) {
     check_listing(passage, file);
     check_log(passage, file.findings);
   }
+  // Cloud Logging saves its entries as JSON or YAML.
+  if (kind == Kind::yaml && contains(passage.text(), "textPayload")) check_log(passage, file.findings);
   if (kind == Kind::yaml) check_yaml(passage, file);
   if (kind == Kind::shell) check_script(passage, {}, file);
   if (kind == Kind::terraform) check_terraform(passage, file);

@@ -53,6 +53,11 @@ bool looks_like_slice_name(std::string_view text) {
          (read_natural(parts.size) != not_a_number || looks_like_topology(parts.size));
 }
 
+bool looks_like_misspelt_slice(std::string_view text) {
+  return looks_like_slice_name(text) && !starts_with(text, "v0") && !starts_with(text, "v1") &&
+         (looks_like_topology(split_name(text).size) || split_name(text).size.size() <= 5);
+}
+
 bool looks_like_tpu_machine(std::string_view text) {
   const bool family =
       (strip_prefix(text, "ct") || strip_prefix(text, "tpu")) && !text.empty() && is_digit(text[0]);
@@ -71,8 +76,12 @@ std::string_view first_tpu_statement(std::string_view text) {
     if (word.size() < 3 || word.size() > 40) continue;
     const bool resource = word == "tpu" && ends_with(text.substr(0, start), "google.com/");
     const bool set = starts_with(word, "TPU_") && !checked_variable(word).empty();
+    const std::string_view key =
+        text.substr(start - std::min<std::size_t>(start, 10), std::min<std::size_t>(start, 10));
+    const bool after_type = contains(key, "type") || contains(key, "TYPE");
     if (resource || set || starts_with(word, "gke-tpu-") || looks_like_tpu_machine(word) ||
-        find_gke_name(word) || (looks_like_slice_name(word) && parse(word)))
+        find_gke_name(word) ||
+        (looks_like_slice_name(word) && (parse(word) || (after_type && looks_like_misspelt_slice(word)))))
       return word;
   }
   return {};

@@ -105,7 +105,7 @@ class GcloudScript {
   [[nodiscard]] std::string on_all(const std::string& command) const {
     return concat({"gcloud compute tpus ", resource(), " ssh ", where_, queued_ ? " --node=all" : "",
                    " --worker=all \\\n  --command=",
-                   shell_word(command + "; status=$?; exit $((status == 255 ? 254 : status))"), "\n"});
+                   shell_word(command + "; code=$?; exit $((code == 255 ? 254 : code))"), "\n"});
   }
 
   void write_job() {

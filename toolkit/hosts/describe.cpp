@@ -89,12 +89,13 @@ HostList read_descriptions(std::string_view text, std::string_view name) {
   HostList list;
   read_yaml(text, name, [&](const Node& root) {
     root.walk([&](const Node& node) {
-      if (!node["networkEndpoints"]) return false;
+      if (!node["networkEndpoints"] && !(node["acceleratorType"] && node["state"])) return false;
       for (const Description& tpu : descriptions_in(node)) add_description(tpu, name, list);
       return true;
     });
   });
-  if (list.hosts.empty()) fail({name, " has no networkEndpoints; describe the TPU again once it is READY"});
+  if (list.hosts.empty())
+    fail({name, " has no list of networkEndpoints; describe the TPU in YAML or JSON, once it is READY"});
   return list;
 }
 

@@ -29,7 +29,11 @@ bool is_sorted_as_text(std::string_view a, std::string_view b) {
   while (start > 0 && is_digit(a[start - 1])) --start;
   const std::size_t a_end = std::min(a.find_first_not_of("0123456789", start), a.size());
   const std::size_t b_end = std::min(b.find_first_not_of("0123456789", start), b.size());
-  return b_end > start && a_end > b_end && a < b && a.substr(a_end) == b.substr(b_end) && !is_ipv4(a);
+  const auto ends_number = [](std::string_view name, std::size_t end) {
+    return end == name.size() || !is_letter(name[end]);
+  };
+  return b_end > start && a_end > b_end && a < b && ends_number(a, a_end) && ends_number(b, b_end) &&
+         !is_ipv4(a);
 }
 
 void warn_of_mistakes(HostList& list) {
@@ -45,30 +49,60 @@ void warn_of_mistakes(HostList& list) {
   if (!std::all_of(hosts.begin(), hosts.end(), is_loopback))
     warn_of_first(is_loopback,
                   "means another machine on each worker, so its peers cannot reach it; give its address");
-  if (const auto pair = std::adjacent_find(hosts.begin(), hosts.end(), is_sorted_as_text);
-      pair != hosts.end()) {
-    list.notices.push_back(
-        {Severity::warning,
-         concat({"the hosts look sorted as text: ", Quoted{pair[0]}, " stands before ", Quoted{pair[1]},
-                 ", so worker ids will not match the names; sort them with `sort -V`"})});
-  }
+  warn_if_sorted_as_text(hosts, list.notices);
+}
+
+/// "us-central2-b"
+bool is_zone(std::string_view host) {
+  const bool shaped = host.size() > 8 && host[host.size() - 2] == '-' && is_lower(host.back()) &&
+                      is_digit(host[host.size() - 3]);
+  return shaped &&
+         is_among(Fields{host, '-'}.next(), "us,europe,asia,northamerica,southamerica,australia,me,africa");
+}
+
+/// A file has more than hosts in it, so a host that is unlike the others may be a heading or another column.
+void warn_of_strays(HostList& list) {
+  const std::vector<std::string>& hosts = list.hosts;
+  const auto kind_of = [](std::string_view host) {
+    return is_ipv4(host) ? 1 + static_cast<int>(is_private_address(host)) : 0;
+  };
+  const auto unlike =
+      std::adjacent_find(hosts.begin(), hosts.end(), [&](std::string_view a, std::string_view b) {
+        return kind_of(a) != kind_of(b) || is_zone(a) != is_zone(b);
+      });
+  const bool warned = std::any_of(list.notices.begin(), list.notices.end(),
+                                  [](const Notice& notice) { return notice.severity == Severity::warning; });
+  if (unlike == hosts.end() || warned) return;
+  list.notices.push_back({Severity::warning, concat({Quoted{unlike[0]}, " and ", Quoted{unlike[1]},
+                                                     " are taken as two hosts, but are not alike; if one is "
+                                                     "a heading or another column, remove it"})});
 }
 
 HostList hosts_of_bytes(std::string bytes, std::string_view name) {
   const std::string text = decode_text(std::move(bytes), name);
   HostList list = is_description(text) ? read_descriptions(text, name) : read_host_table(text, name);
   warn_of_mistakes(list);
-  const std::vector<std::string>& hosts = list.hosts;
-  const auto is_address = [](const std::string& host) { return is_ipv4(host); };
-  if (hosts.size() > 2 && !is_ipv4(hosts[0]) && !is_loopback(hosts[0]) &&
-      std::all_of(hosts.begin() + 1, hosts.end(), is_address))
-    list.notices.push_back(
-        {Severity::warning, concat({"host ", Quoted{hosts[0]},
-                                    " is the only one that is no address; if it is a header, remove it"})});
+  warn_of_strays(list);
   return list;
 }
 
 }  // namespace
+
+bool is_private_address(std::string_view host) {
+  const int second = host.size() > 4 ? read_natural(Fields{host.substr(4), '.'}.next()) : 0;
+  return is_ipv4(host) && (starts_with(host, "10.") || starts_with(host, "192.168.") ||
+                           (starts_with(host, "172.") && second >= 16 && second < 32));
+}
+
+void warn_if_sorted_as_text(const std::vector<std::string>& names, Notices& notices) {
+  const auto pair = std::adjacent_find(names.begin(), names.end(), is_sorted_as_text);
+  if (pair == names.end()) return;
+  notices.push_back(
+      {Severity::warning,
+       concat({"the hosts look sorted as text: ", Quoted{pair[0]}, " stands before ", Quoted{pair[1]},
+               ", so worker ids will not match the names; sort them with `sort -V`"})});
+}
+
 }  // namespace tputopo::detail
 
 TPUTOPO_BEGIN_NAMESPACE

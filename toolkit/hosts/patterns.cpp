@@ -10,19 +10,17 @@ namespace {
 
 std::string fill_pattern(std::string_view pattern, int slice, int worker) {
   std::string host;
-  while (!pattern.empty()) {
-    if (strip_prefix(pattern, "{slice}")) {
-      host += std::to_string(slice);
-    } else if (strip_prefix(pattern, "{worker}")) {
-      host += std::to_string(worker);
-    } else if (pattern.front() == '{') {
+  host.reserve(pattern.size());
+  for (std::size_t brace = 0; (brace = pattern.find('{')) != npos;) {
+    host += pattern.substr(0, brace);
+    pattern.remove_prefix(brace);
+    const bool is_slice = strip_prefix(pattern, "{slice}");
+    if (!is_slice && !strip_prefix(pattern, "{worker}"))
       fail(ErrorCode::invalid_host, {"a host pattern knows {slice} and {worker}, not ",
                                      Quoted{pattern.substr(0, pattern.find('}') + 1)}});
-    } else {
-      host += pattern.front();
-      pattern.remove_prefix(1);
-    }
+    host += std::to_string(is_slice ? slice : worker);
   }
+  host += pattern;
   return host;
 }
 

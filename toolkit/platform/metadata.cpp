@@ -122,6 +122,8 @@ Metadata fetch_metadata(std::string_view address) {
   const Clock::time_point deadline = Clock::now() + whole_deadline;
   Metadata metadata;
   for (const std::string_view key : metadata_keys) {
+    if (key == "kube-labels" && !metadata.empty())
+      continue;  // Only a GKE node has it, and that has none of the others.
     const std::string request =
         concat({"GET /computeMetadata/v1/instance/attributes/", key, " HTTP/1.1\r\nHost: ", address,
                 "\r\nMetadata-Flavor: Google\r\nConnection: close\r\n\r\n"});
@@ -134,7 +136,9 @@ Metadata fetch_metadata(std::string_view address) {
     if (reply.status == 0) refuse({"gave no ", key, ": ", reply.body});
     if (reply.status != 200 && reply.status != 404) refuse({"answered ", reply.status, " for ", key});
     // A proxy may send its error page with status 200.
-    if (reply.status == 200 && !starts_with(trim(reply.body), "<")) metadata[std::string{key}] = reply.body;
+    if (reply.status == 200 && starts_with(trim(reply.body), "<"))
+      refuse({"answered with a web page for ", key});
+    if (reply.status == 200) metadata[std::string{key}] = reply.body;
   }
   return metadata;
 }

@@ -9,6 +9,14 @@ namespace {
 constexpr std::size_t checkpoint_spacing = 128;
 constexpr std::size_t farthest_search = 16384;
 
+/// "$COMMAND", whose text stands somewhere else.
+bool is_one_variable(std::string_view word) {
+  if (strip_prefix(word, "\"") && !strip_suffix(word, "\"")) return false;
+  return strip_prefix(word, "$") && std::all_of(word.begin(), word.end(), [](char c) {
+           return is_word_char(c) || c == '{' || c == '}';
+         });
+}
+
 }  // namespace
 
 std::size_t count_characters(std::string_view text) {
@@ -37,6 +45,7 @@ Position Passage::locate(std::size_t offset, std::size_t size) const {
   if (file_ != nullptr) {
     // Quoting only adds characters, so the part is usually no earlier in the file than it is here.
     const std::size_t start = file_->offset_of(start_);
+    if (is_one_variable(file_->text_.substr(start, static_cast<std::size_t>(start_.length)))) return start_;
     for (const std::size_t from : {std::min(start + offset, file_->text_.size()), start}) {
       const std::size_t found = part.empty() ? npos : file_->text_.substr(from, farthest_search).find(part);
       if (found != npos) return file_->locate(from + found, part.size());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "syntax/shell_expressions.hpp"
 #include "syntax/shell_words.hpp"
 #include "tputopo/check/dump_reader.hpp"
 #include "tputopo/slice/parse.hpp"
@@ -9,13 +10,21 @@
 namespace tputopo::detail {
 namespace {
 
+/// As in `cat <<EOF | sed ...`, where the text is not yet what will be used.
+bool is_piped_to_editor(std::string_view rest) {
+  for (Fields stages{rest.substr(0, rest.find('\n')), '|'}; !stages.done();) {
+    if (is_among(leading_name(trim(stages.next())), "sed,awk,perl,yq,jq")) return true;
+  }
+  return false;
+}
+
 class ShellReader {
  public:
   ShellReader(const Passage& script, ShellState& state, const std::function<void(const ShellCommand&)>& visit)
       : script_(script), text_(script.text()), state_(state), visit_(visit) {}
 
   void run() {
-    for (skip_gap(); at_ < text_.size(); skip_gap()) {
+    for (skip_gap(); at_ < text_.size() && !exited_; skip_gap()) {
       const char c = peek();
       if (c == '<' || c == '>' || sees("&>") || (is_digit(c) && contains("<>", peek(1)))) {
         read_redirection();
@@ -32,12 +41,17 @@ class ShellReader {
  private:
   /// What a later keyword or operator closes. All but `group` are branches.
   enum class Scope { branch, condition, case_patterns, case_arm, group, function };
+  struct OpenScope {
+    Scope kind;
+    VariableNames compared;
+  };
+  static constexpr std::size_t most_words = 100'000;
 
   [[nodiscard]] char peek(std::size_t ahead = 0) const {
     return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
   }
   [[nodiscard]] bool sees(std::string_view start) const { return starts_with(text_.substr(at_), start); }
-  [[nodiscard]] bool is_in(Scope scope) const { return !open_.empty() && open_.back() == scope; }
+  [[nodiscard]] bool is_in(Scope scope) const { return !open_.empty() && open_.back().kind == scope; }
   [[nodiscard]] WordReader words() { return {text_, at_, state_}; }
   [[nodiscard]] std::size_t line_end(std::size_t from) const {
     return std::min(text_.find('\n', from), text_.size());
@@ -48,21 +62,30 @@ class ShellReader {
     if (peek() == '#') at_ = line_end(at_);
   }
 
+  /// A branch that is chosen by a variable's value may be meant for another value, so it hides that one.
   void open(Scope scope) {
     state_.require_depth(open_.size() + 1);
-    open_.push_back(scope);
+    open_.push_back({scope, std::exchange(compared_, {})});
     if (scope == Scope::function) state_.enter_function(std::exchange(function_, {}), text_);
-    if (scope != Scope::function && scope != Scope::group) state_.enter_branch();
+    if (scope == Scope::function || scope == Scope::group) return;
+    state_.enter_branch();
+    for (const std::string& name : open_.back().compared) state_.hide(name);
   }
 
+  /// What chose the branch also chooses the `else` or the next arm.
   void close() {
     if (open_.empty()) return;
-    if (open_.back() != Scope::group) state_.leave_branch();
+    if (open_.back().kind != Scope::group) state_.leave_branch();
+    for (const std::string& name : open_.back().compared) add_variables_of(name, state_, compared_);
     open_.pop_back();
   }
 
+  void note_test(std::string_view test) {
+    if (compares_values(test)) add_variables_of(test, state_, compared_);
+    after_test_ = true;
+  }
+
   void add_word(ShellWord word) {
-    constexpr std::size_t most_words = 100'000;
     if (command_.words.size() < most_words) command_.words.push_back(std::move(word));
   }
 
@@ -76,8 +99,16 @@ class ShellReader {
     if (is_among(word, "elif,else,fi,done,esac,}")) close();
     if (is_among(word, "then,else,do")) open(Scope::branch);
     if (word == "{") open(function_.empty() ? Scope::group : Scope::function);
-    if (word == "case") open(Scope::case_patterns);
-    if (word == "[[") at_ = std::min(text_.find("]]", at_), text_.size());
+    if (is_among(word, "if,elif,while,until,then,do")) awaits_branch_ = !is_among(word, "then,do");
+    if (word == "case") {
+      const std::string_view subject = text_.substr(at_, 256);
+      add_variables_of(subject.substr(0, subject.find(" in")), state_, compared_);
+      open(Scope::case_patterns);
+    }
+    if (word == "[[") {
+      const std::size_t start = std::exchange(at_, std::min(text_.find("]]", at_), text_.size()));
+      note_test(text_.substr(start, at_ - start));
+    }
     if (word == "function") {
       skip_gap();
       function_ = words().read(WordReader::Mode::whole).front().text;
@@ -90,12 +121,16 @@ class ShellReader {
     const char c = peek();
     if (is_in(Scope::case_patterns)) {
       command_ = {};
-      if (c == ')') open_.back() = Scope::case_arm;
+      if (c == ')') open_.back().kind = Scope::case_arm;
     } else if (c == '(' && (pair || !command_.words.empty() || !function_.empty())) {
       // Arithmetic, a function's name, or a pattern.
       if (command_.words.size() == 1 && !pair && function_.empty())
         function_ = std::exchange(command_, {}).words[0].text;
-      return words().skip_brackets();
+      const std::size_t start = at_;
+      words().skip_brackets();
+      if (pair) apply_arithmetic(text_.substr(start, at_ - start), state_);
+      if (pair && command_.words.empty()) note_test(text_.substr(start, at_ - start));
+      return;
     } else {
       finish_command();
       if (c != '(' && is_in(Scope::condition) && !(c == '\n' && awaits_command_)) close();
@@ -110,6 +145,7 @@ class ShellReader {
         close();
         open(Scope::case_patterns);
       }
+      if ((c == '\n' || c == ';') && !awaits_branch_) compared_.clear();
     }
     at_ += pair && contains("&|;", c) ? 2U : 1U;
     if (c == '\n') at_ = std::max(at_, std::exchange(after_here_documents_, 0));
@@ -142,6 +178,7 @@ class ShellReader {
       body.text.append(line).push_back('\n');
     }
     after_here_documents_ = at;
+    if (is_piped_to_editor(text_.substr(at_, 256))) return;
     if (text_.substr(end.offset, end.size) == end.text) {
       std::size_t inner = 0;
       body.text = WordReader{body.text, inner, state_}.read(WordReader::Mode::here_document).front().text;
@@ -158,7 +195,8 @@ class ShellReader {
     const std::string name{leading_name(text_.substr(at_))};
     const bool appends = peek(name.size()) == '+';
     if (name.empty() || peek(name.size() + (appends ? 1 : 0)) != '=' ||
-        !(command_.words.empty() || declares()))
+        !(command_.words.empty() || declares() ||
+          (command_.words.size() == 1 && command_.words[0].text == "env")))
       return false;
     at_ += name.size() + (appends ? 2 : 1);
     const std::size_t start = at_;
@@ -176,7 +214,8 @@ class ShellReader {
     if (!checked_variable(name).empty() ||
         (first.size() < 40 && std::any_of(first.begin(), first.end(), is_digit)))
       value.where = script_.locate(start, at_ - start);
-    command_.own_variables.emplace_back(name, std::move(value));
+    if (command_.own_variables.size() < most_words)
+      command_.own_variables.emplace_back(name, std::move(value));
     return true;
   }
 
@@ -184,7 +223,9 @@ class ShellReader {
     std::vector<ShellWord> items;
     for (++at_, skip_gap(); at_ < text_.size() && peek() != ')'; skip_gap()) {
       if (contains("\n;&|<>(", peek())) ++at_;
-      for (ShellWord& word : words().read(WordReader::Mode::split)) items.push_back(std::move(word));
+      for (ShellWord& word : words().read(WordReader::Mode::split)) {
+        if (items.size() < most_words) items.push_back(std::move(word));
+      }
     }
     at_ = std::min(at_ + 1, text_.size());
     return items;
@@ -196,6 +237,8 @@ class ShellReader {
     const std::string& name = all[0].text;
     const bool exports = name == "export" || (declares() && all.size() > 1 && all[1].text == "-x");
     for (std::size_t i = 1; i < all.size() && (i == 1 || name != "for"); ++i) {
+      if (name == "let" || declares()) apply_arithmetic(all[i].text, state_);
+      if (declares() && starts_with(all[i].text, {&unknown_text, 1})) state_.doubt_all();
       if (leading_name(all[i].text) != all[i].text) continue;
       if (exports) state_.mark_exported(all[i].text);
       if (name == "unset") state_.assign(all[i].text, {{}, {}, false, false, true});
@@ -206,6 +249,11 @@ class ShellReader {
     if (name == "eval" || (is_among(name, "source,.") && all.size() > 1 &&
                            !contains(all[1].text, "activate") && !contains(all[1].text, "conda")))
       state_.forget_all();
+    if (contains(name, "]=")) state_.assign(std::string{leading_name(name)}, {});
+    if (name == "[" || name == "test") note_test(text_.substr(all[0].offset, at_ - all[0].offset));
+    // A bare `exit` is also how a transcript leaves ssh.
+    exited_ = name == "exit" && all.size() > 1 && open_.empty() &&
+              (all[0].offset == 0 || text_[all[0].offset - 1] == '\n');
     state_.call(name);
   }
 
@@ -231,10 +279,13 @@ class ShellReader {
   std::size_t at_ = 0;
   std::size_t after_here_documents_ = 0;  ///< Where the next line starts, if here-documents come before it.
   ShellCommand command_;
-  std::vector<Scope> open_;
-  std::string function_;  ///< The name of the function whose body comes next.
+  std::vector<OpenScope> open_;
+  VariableNames compared_;  ///< By the tests that choose the next branch.
+  std::string function_;    ///< The name of the function whose body comes next.
   bool after_test_ = false;
   bool awaits_command_ = false;
+  bool awaits_branch_ = false;  ///< Between `if` and `then`.
+  bool exited_ = false;
 };
 
 }  // namespace

@@ -10,7 +10,9 @@ const ShellValue* ShellState::find(std::string_view name) const {
   if (found->second.assigned_at <= function_began_at_) {
     const auto count = assignment_counts_.find(name);
     if (count == assignment_counts_.end() || count->second != 1) return nullptr;
+    if (sources_files_ && !defaults_.trust()) return nullptr;
   }
+  if (found->second.assigned_at <= doubted_before_ && !defaults_.trust()) return nullptr;
   return &found->second.value;
 }
 
@@ -43,11 +45,19 @@ void ShellState::enter_branch() {
   branches_.emplace_back();
 }
 
+void ShellState::hide(const std::string& name) {
+  const auto found = variables_.find(name);
+  if (found != variables_.end() && !branches_.empty())
+    branches_.back().hidden.try_emplace(name, std::exchange(found->second.assigned_at, 0));
+}
+
 void ShellState::leave_branch() {
   if (branches_.empty()) return;
   Branch branch = std::move(branches_.back());
   branches_.pop_back();
   if (!branch.function.empty()) function_began_at_ = 0;
+  for (const auto& [name, assigned_at] : branch.hidden)
+    (branch.before.count(name) != 0 ? branch.before : variables_)[name].assigned_at = assigned_at;
   for (auto& [name, before] : branch.before) {
     ShellValue after;
     after.exported = variables_[name].value.exported;
@@ -73,6 +83,7 @@ void ShellState::enter_function(const std::string& name, std::string_view script
   function_began_at_ = clock_;
   if (!assignment_counts_.empty()) return;
   assignment_counts_[""] = 0;
+  sources_files_ = contains(script, "source ") || contains(script, "\n. ") || contains(script, "eval ");
   for (std::size_t end = script.find('='); end != npos; end = script.find('=', end + 1)) {
     std::size_t start = end;
     while (start > 0 && (is_word_char(script[start - 1]) || (start == end && script[start - 1] == '+')))

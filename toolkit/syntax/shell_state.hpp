@@ -52,12 +52,16 @@ class ShellState {
   /// What is assigned in a branch is known there, and unknown after it.
   void enter_branch();
   void leave_branch();
+  /// Makes a variable unknown until the innermost branch ends.
+  void hide(const std::string& name);
   /// A function runs later, so inside it only what `script` assigns once is known.
   void enter_function(const std::string& name, std::string_view script);
   /// Forgets what a call of `name` may change, if it is a function.
   void call(std::string_view name);
   /// After `source` or `eval`.
   void forget_all() { forgotten_before_ = clock_; }
+  /// After `export "$KEY"="$VALUE"`, which makes every value so far a default.
+  void doubt_all() { doubted_before_ = clock_; }
 
   [[nodiscard]] bool trusts_default() { return defaults_.trust(); }
   /// Fails once a file has expanded to more than its limit.
@@ -70,7 +74,8 @@ class ShellState {
     std::size_t assigned_at = 0;
   };
   struct Branch {
-    std::map<std::string, Slot> before = {};
+    std::map<std::string, Slot, std::less<>> before = {};
+    std::map<std::string, std::size_t> hidden = {};  ///< With when each was assigned.
     std::string function = {};
   };
 
@@ -83,7 +88,9 @@ class ShellState {
   std::map<std::string, int, std::less<>> assignment_counts_;
   std::size_t clock_ = 0;
   std::size_t forgotten_before_ = 0;
+  std::size_t doubted_before_ = 0;
   std::size_t function_began_at_ = 0;
+  bool sources_files_ = false;
 };
 
 }  // namespace tputopo::detail

@@ -1,6 +1,7 @@
 #include "syntax/shell_words.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "tputopo/check/dump_reader.hpp"
 
@@ -60,7 +61,11 @@ void WordReader::read_unquoted() {
 
 void WordReader::read_double_quoted(char end) {
   if (!starts_with(text_.substr(at_), "${")) put("");  // An empty array gives no word, even in quotes.
+  std::size_t joined_lines = 0;
   while (at_ < text_.size() && (end == '\0' || peek() != end)) {
+    // Empty lines stand in for those that a here-document joins, so that later ones keep their numbers.
+    if (end == '\0' && peek() == '\\' && peek(1) == '\n') ++joined_lines;
+    if (peek() == '\n') put(std::string(std::exchange(joined_lines, 0), '\n'));
     if (peek() == '$') {
       read_dollar(true);
     } else if (peek() == '`') {

@@ -107,7 +107,7 @@ def check_path(
 
 
 def check_cluster(
-    accelerator: str | None = None,
+    accelerator: Slice | str | None = None,
     *,
     topology: str | None = None,
     machine_type: str | None = None,
@@ -118,4 +118,7 @@ def check_cluster(
     world_size: int | None = None,
 ) -> Report:
     """Whether the stated values can all be true of one job. `hosts` and `devices` are those of one slice."""
+    if isinstance(accelerator, Slice):
+        topology, chips_per_host = topology or accelerator.topology, chips_per_host or accelerator.chips_per_host
+        accelerator = accelerator.name
     return _report(_core.check_cluster(dict(locals())))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import _core
 from ._core import Slice
-from ._values import Immutable, Value
+from ._values import Immutable, Value, error_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,14 +79,17 @@ class Mesh(Immutable):
             jax.devices() if devices is None else devices, key=lambda d: (getattr(d, "slice_index", 0), d.id)
         )
         if len(ordered) != self.num_slices * self.slice.devices:
-            error = _core.Error(
-                f"this mesh has {self.num_slices * self.slice.devices} devices, but JAX has {len(ordered)}"
-            )
-            error.code, error.nearest = "device_count", ()
-            raise error
+            counts = f"this mesh has {self.num_slices * self.slice.devices} devices, but JAX has {len(ordered)}"
+            raise error_of("device_count", counts)
         placed = [ordered[own_slice * self.slice.devices + id] for own_slice, id in zip(self.slices, self.ids)]
         names = tuple(name or str(index) for index, name in enumerate(self._names))
         return jax.sharding.Mesh(numpy.array(placed).reshape(self.shape), names)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mesh) and (other.slice, other.to_json()) == (self.slice, self.to_json())
+
+    def __hash__(self) -> int:
+        return hash((self.slice, self.shape))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Mesh, (self.slice, self._settings)

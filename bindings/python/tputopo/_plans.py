@@ -6,7 +6,7 @@ import os
 
 from . import _core
 from ._core import Slice
-from ._values import Immutable, Value, pairs_of
+from ._values import Immutable, Value, error_of, pairs_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,7 +87,8 @@ class Block(Immutable, Mapping[str, str]):
         return Plan.block, (self.plan, self.worker, self.local_rank, self.slice_id)
 
     def __repr__(self) -> str:
-        return f"<Block of {self.plan.slice}: slice {self.slice_id}, worker {self.worker}, local rank {self.local_rank}, {len(self)} variables>"
+        process = f"slice {self.slice_id}, worker {self.worker}, local rank {self.local_rank}"
+        return f"<Block of {self.plan.slice}: {process}, {len(self)} variables>"
 
 
 class Plan(Immutable):
@@ -109,9 +110,17 @@ class Plan(Immutable):
         vars(self).update(zip(("slice", "profile", "num_slices", "processes_per_host", "processes", "_unset"), facts))
         vars(self).update(notes=tuple(Note(*row) for row in notes), _settings=settings, _native=native)
 
-    def block(self, worker: int = 0, local_rank: int = 0, slice_id: int | None = None) -> Block:
-        """The block of one process. The slice defaults to the plan's first."""
-        return Block(self, self._native.block(slice_id, worker, local_rank))
+    def block(self, worker: int | None = None, local_rank: int | None = None, slice_id: int | None = None) -> Block:
+        """The block of one process. In a plan made from detect(), the default is this machine's."""
+        own = self._settings
+        if worker is None:
+            worker = own.get("worker")
+        if worker is None and self.slice.hosts > 1 and self.profile != "split":
+            raise error_of("out_of_range", f"{self.slice} has {self.slice.hosts} workers; say which with worker=")
+        rank = own.get("local_rank") if local_rank is None else local_rank
+        return Block(
+            self, self._native.block(own["slice_id"] if slice_id is None else slice_id, worker or 0, rank or 0)
+        )
 
     def blocks_of_worker(self, worker: int, slice_id: int | None = None) -> list[Block]:
         """The blocks of one host, by local rank."""
@@ -121,11 +130,17 @@ class Plan(Immutable):
         """Every block, by slice, worker and local rank."""
         return [Block(self, fields) for fields in map(self._native.block_at, range(self.processes))]
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Plan) and (other.slice, other._settings) == (self.slice, self._settings)
+
+    def __hash__(self) -> int:
+        return hash((self.slice, self.profile, self.processes))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Plan, (self.slice, self._settings)
 
     def __repr__(self) -> str:
-        return f"<Plan of {self.slice}: {self.profile}, {self.processes} processes>"
+        return f"<Plan of {self.slice} ({self.slice.topology}): profile={self.profile}, processes={self.processes}>"
 
 
 def job_settings(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -135,6 +150,8 @@ def job_settings(given: Mapping[str, Any]) -> dict[str, Any]:
         raise TypeError(f"a job has no setting {min(unknown)!r}")
     settings.update(given)
     for key in ("hosts", "service_hosts", "job_bounds", "chips", "worker_map", "unset"):
+        if isinstance(settings[key], (set, frozenset)) and key != "unset":
+            raise TypeError(f"{key} must have an order, the same on every worker, and a set has none")
         if settings[key] is not None and not isinstance(settings[key], str):
             settings[key] = tuple(settings[key])
     return {**settings, "ports": pairs_of(settings["ports"]), "extra_variables": pairs_of(settings["extra_variables"])}
@@ -170,4 +187,7 @@ def make_plan(
         return Plan(slice, settings)
     if not hasattr(slice, "_native"):
         raise TypeError(f"expected a Slice, its name or a Detection, not {type(slice).__name__}")
-    return Plan(slice.slice, {**settings, "detected": slice._native})
+    own = {"detected": slice, "worker": slice.worker, "local_rank": slice.local_rank if profile == "host" else None}
+    if slice_id is None and profile != "split" and not subslice:
+        own["slice_id"] = slice.slice_id
+    return Plan(slice.slice, {**settings, **own})

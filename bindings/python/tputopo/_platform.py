@@ -10,7 +10,7 @@ from ._values import Notice, Value, notices_of, pairs_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterator, Mapping
     from typing import Any
 
 
@@ -20,6 +20,9 @@ class HostList(Value):
     hosts: tuple[str, ...]
     slice: Slice | None
     notices: tuple[Notice, ...]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.hosts)
 
 
 class Detection(Value):

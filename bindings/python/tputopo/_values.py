@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from ._core import Error
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
@@ -46,6 +48,12 @@ class Notice(Value):
 
     def __str__(self) -> str:
         return f"{self.severity}: {self.message}"
+
+
+def error_of(code: str, message: str) -> Error:
+    error = Error(message)
+    error.code, error.nearest = code, ()
+    return error
 
 
 def notices_of(rows: Iterable[tuple[str, str]]) -> tuple[Notice, ...]:

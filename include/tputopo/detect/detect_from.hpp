@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -137,6 +138,18 @@ class Detector {
     return hosts;
   }
 
+  /// A worker id from one source would then index the wrong host of another.
+  bool is_reordered_elsewhere(const std::vector<std::string>& hosts, const Source& own) {
+    for (const Source& source : sources_) {
+      const std::vector<std::string> others = hosts_in(source["WORKER_HOSTNAMES"], false);
+      if (others == hosts || std::set(others.begin(), others.end()) != std::set(hosts.begin(), hosts.end()))
+        continue;
+      warn({"the sources disagree: ", source.label, " has the hosts of ", own.label, " in another order"});
+      return true;
+    }
+    return false;
+  }
+
   /// The number of hosts settles the layout of `slice`, if nothing else has.
   std::vector<std::string> find_hosts(const SourcedSlice& found, Slice& slice) {
     for (const Source& source : sources_) {
@@ -148,6 +161,7 @@ class Detector {
         if (!found.has_layout && has_two_layouts(slice) && count * usual == slice.chips())
           slice = trusted_slice(row_of(slice), slice.chip_bounds(), usual, Twist::no);
         if (count == slice.hosts()) {
+          if (is_reordered_elsewhere(hosts, source)) return {};
           use(source);
           return hosts;
         }
@@ -189,6 +203,14 @@ class Detector {
   }
 
   MaybeError read_multislice(Detection& detection) const {
+    for (const Source& source : sources_) {
+      for (const std::string_view name : {"MEGASCALE_NUM_SLICES", "MEGASCALE_SLICE_ID"}) {
+        if (source[name].empty() || source[name] == first(name)) continue;
+        return Error{ErrorCode::not_detected,
+                     {name, " is ", Quoted{first(name)}, " in the environment, but ", Quoted{source[name]},
+                      " in ", source.label, "; unset what is left over from another launch"}};
+      }
+    }
     if (first("MEGASCALE_NUM_SLICES").empty()) return none;
     detection.num_slices = read_natural(first("MEGASCALE_NUM_SLICES"));
     if (detection.num_slices == 1) return none;

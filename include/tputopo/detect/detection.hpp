@@ -32,9 +32,14 @@ struct Detection {
   /// Whether the hosts and the worker are known too.
   [[nodiscard]] bool is_complete() const { return slice.hosts() == 1 || (worker && !hosts.empty()); }
 
+  /// This machine's process, for Plan::find_block(), which refuses it if the worker is not known.
+  [[nodiscard]] Process process() const { return {slice_id, worker.value_or(-1), local_rank.value_or(0)}; }
+
   /// `spec` with what it leaves open filled in, so that its blocks lose nothing that the platform had set up.
   [[nodiscard]] JobSpec fill(JobSpec spec) const {
     const detail::ProfileSpec& profile = detail::spec_of(spec.profile);
+    if (profile.independent_jobs && local_rank && !spec.chips)
+      spec.chips = std::vector{2 * *local_rank, 2 * *local_rank + 1};
     if (profile.independent_jobs) return spec;
     const bool own_hosts = spec.hosts.empty() && spec.slice.hosts() == slice.hosts();
     const bool lists_all_slices = spec.num_slices && static_cast<long long>(spec.hosts.size()) ==
@@ -67,6 +72,11 @@ struct Detection {
 
   /// The job of this machine's slice under a profile.
   [[nodiscard]] JobSpec spec(Profile profile = Profile::host) const { return fill({slice, profile}); }
+
+  template <class Traits>
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Detection& found) {
+    return out << found.slice << ' ' << found.process();
+  }
 };
 
 TPUTOPO_END_NAMESPACE

@@ -186,6 +186,12 @@ class Job {
     return with_copy<detail::StringList>(&Settings::unset, names);
   }
 
+  template <class Traits>
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Job& job) {
+    return out << job.settings_.slice << " on " << job.settings_.hosts.size() << " hosts, "
+               << job.settings_.profile;
+  }
+
  private:
   friend constexpr const Settings& detail::settings_of(const Job& job);
 

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "tputopo/env/job.hpp"
+#include "tputopo/env/profiles.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 
@@ -51,6 +51,11 @@ struct JobSpec {
     return job;
   }
   void job() const&& = delete;
+
+  template <class Traits>
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const JobSpec& spec) {
+    return out << spec.job();
+  }
 };
 
 TPUTOPO_END_NAMESPACE

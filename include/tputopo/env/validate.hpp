@@ -209,11 +209,12 @@ constexpr MaybeError validate_coordinator(const ValidJob& job) {
   const std::string_view fault = host_fault(job.coordinator);
   if (!fault.empty())
     return Error{ErrorCode::invalid_host, {"the coordinator ", Quoted{job.coordinator}, " ", fault}};
-  for (std::size_t i = 0; i < job.settings->hosts.size() && *job.settings->own_slice != 0; ++i) {
+  const int own_slice = *job.settings->own_slice;
+  for (std::size_t i = own_slice == 0 ? 1 : 0; i < job.settings->hosts.size(); ++i) {
     if (!equal_ignoring_case(job.hosts[i], job.coordinator)) continue;
     return Error{ErrorCode::invalid_option,
-                 {"the coordinator ", Quoted{job.coordinator}, " is a host of slice ",
-                  *job.settings->own_slice, "; give worker 0 of slice 0"}};
+                 {"the coordinator ", Quoted{job.coordinator}, " is worker ", static_cast<int>(i),
+                  " of slice ", own_slice, "; give worker 0 of slice 0"}};
   }
   return none;
 }

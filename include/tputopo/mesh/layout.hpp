@@ -113,6 +113,11 @@ class MeshLayout {
     return of_process;
   }
 
+  template <class Traits>
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const MeshLayout& layout) {
+    return out << layout.mesh_ << " in the order " << layout.order_;
+  }
+
  private:
   static void insert_once(std::vector<int>& sorted, int number) {
     auto at = sorted.begin();

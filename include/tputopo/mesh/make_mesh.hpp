@@ -39,7 +39,8 @@ constexpr Error wrong_device_count(const Slice& slice, const Shape& shape) {
   } else if (product == slice.chips()) {
     message.write({"that counts its chips, and JAX sees each as ", slice.devices_per_chip(), " devices"});
   } else if (product % devices == 0 && product != huge_number) {
-    message.write({"make an axis smaller, or spread one over ", product / devices, " slices as a DCN axis"});
+    message.write({"these are the sizes within one slice, so divide one by ", product / devices,
+                   ", and give that factor as a DCN axis if you mean as many slices"});
   } else {
     message.write(
         {shape.has(-1) ? "change one of them" : "change an axis, or make one -1 to take what is left"});

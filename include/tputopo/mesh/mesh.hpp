@@ -27,6 +27,11 @@ struct MeshAxis {
   std::optional<PhysicalFactors> physical;
 
   [[nodiscard]] constexpr int size() const { return ici * dcn; }
+
+  template <class Traits>
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const MeshAxis& axis) {
+    return out << axis.name << (axis.name.empty() ? "" : "=") << axis.size();
+  }
 };
 
 /// A device of a job. Ids start from 0 in each slice.
@@ -187,10 +192,7 @@ class Mesh {
   template <class Traits>
   friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Mesh& mesh) {
     out << mesh.slice() << ": ";
-    for (std::size_t i = 0; i < mesh.rank(); ++i) {
-      const MeshAxis axis = mesh.axis(i);
-      out << (i == 0 ? "" : ",") << axis.name << (axis.name.empty() ? "" : "=") << axis.size();
-    }
+    for (std::size_t i = 0; i < mesh.rank(); ++i) out << (i == 0 ? "" : ",") << mesh.axis(i);
     return out;
   }
 

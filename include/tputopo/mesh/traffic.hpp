@@ -21,6 +21,11 @@ struct AxisCost {
     const int halves = static_cast<int>(2 * link_load);
     return {halves / 2, halves % 2 == 0 ? "" : ".5"};
   }
+
+  template <class Traits>
+  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const AxisCost& cost) {
+    return out << "hop " << cost.longest_hop << ", load " << cost.load_text();
+  }
 };
 
 namespace detail {

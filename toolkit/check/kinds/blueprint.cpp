@@ -6,18 +6,24 @@
 namespace tputopo::detail {
 namespace {
 
-void read_pool_module(const Node& settings, const Node& variables, Evaluator& values) {
-  // A module takes the deployment variable of the same name for a setting that it lacks.
-  const auto setting = [&](std::string_view key) {
-    return values.text(settings, key).otherwise(values.text(variables, key));
+/// A module takes the deployment variable of the same name for a setting that it lacks.
+struct InheritedSettings {
+  Node machine_type;
+  Node static_node_count;
+  Node num_slices;
+};
+
+void read_pool_module(const Node& settings, const InheritedSettings& inherited, Evaluator& values) {
+  const auto setting = [&](std::string_view key, const Node& variable) {
+    return values.text(settings, key).otherwise(values.text_of(variable, key));
   };
   const Node policy = settings["placement_policy"];
   NodePool pool;
-  pool.machine_type = unless_stand_in(setting("machine_type"));
+  pool.machine_type = unless_stand_in(setting("machine_type", inherited.machine_type));
   pool.topology =
       unless_stand_in(values.text(policy, "tpu_topology").otherwise(values.text(settings, "tpu_topology")));
-  pool.nodes = count_of(setting("static_node_count"));
-  pool.slices = count_of(setting("num_slices"));
+  pool.nodes = count_of(setting("static_node_count", inherited.static_node_count));
+  pool.slices = count_of(setting("num_slices", inherited.num_slices));
   pool.open = true;  // The module adds a policy, and drops the topology of a single host.
   check_node_pool(pool, values.file);
 }
@@ -34,10 +40,12 @@ bool read_blueprint(const Node& node, Document& document) {
   definitions.define("vars", variables);
   Evaluator values{definitions, document.file};
   const Findings::Mark start = document.findings.mark();
+  const InheritedSettings inherited{variables["machine_type"], variables["static_node_count"],
+                                    variables["num_slices"]};
   for (const Node& group : groups.items()) {
     for (const Node& module : group["modules"].items()) {
       const std::string_view source = module["source"].text();
-      if (contains(source, "gke-node-pool")) read_pool_module(module["settings"], variables, values);
+      if (contains(source, "gke-node-pool")) read_pool_module(module["settings"], inherited, values);
       if (contains(source, "nodeset-tpu") || contains(source, "vm-instance"))
         values.check_loosely(module["settings"]);
     }

@@ -1,5 +1,6 @@
-// SkyPilot's and dstack's `resources`, in which only the accelerator's name can be checked.
+// SkyPilot's and dstack's `resources`, in which only the accelerator's name and image can be checked.
 #include "check/kinds/kinds.hpp"
+#include "check/rules/hardware.hpp"
 
 namespace tputopo::detail {
 namespace {
@@ -26,6 +27,9 @@ void check_sky_accelerator(const Node& node, bool needs_tpu_prefix, Document& do
 void check_sky_resources(const Node& resources, Document& document) {
   const Node accelerators = resources["accelerators"];
   check_sky_accelerator(accelerators, true, document);
+  if (const Result<Slice> slice = parse(accelerators.text()))
+    check_runtime_version(text_at(resources["accelerator_args"], "runtime_version"), row_of(*slice),
+                          document.findings);
   for (const Node& item : accelerators.items()) check_sky_accelerator(item, true, document);
   for (const auto& [name, count] : accelerators.members())
     check_sky_accelerator(name, true, document, count.text());

@@ -35,9 +35,26 @@ void check_multi_host_pool(const NodePool& pool, const KnownSlice& known, Findin
   }
 }
 
+void explain_unknown_topology(const StatedText& topology, Findings& findings) {
+  findings.incomplete(topology.where, {topology.name, " is not known here"},
+                      {"the check needs the slice's shape"}, {"check the rendered file, or a plan"});
+}
+
 bool has_word(std::string_view name, std::string_view word) {
   return std::search(name.begin(), name.end(), word.begin(), word.end(),
                      [](char a, char b) { return to_lower(a) == b; }) != name.end();
+}
+
+/// A value that is no slice counts only under a name that is plainly about hardware.
+bool states_slice(const StatedText& value) {
+  if (!looks_like_slice_name(*value) || has_word(value.name, "name") || has_word(value.name, "_id"))
+    return false;
+  const bool of_hardware = has_word(value.name, "accelerator") || has_word(value.name, "tpu") ||
+                           has_word(value.name, "slice") || has_word(value.name, "device") ||
+                           equal_ignoring_case(value.name, "type");
+  if (parse(*value)) return of_hardware || has_word(value.name, "type");
+  return of_hardware && looks_like_misspelt_slice(*value) && !has_word(value.name, "tag") &&
+         !has_word(value.name, "key") && !has_word(value.name, "image");
 }
 
 }  // namespace
@@ -50,7 +67,12 @@ StatedText unless_stand_in(StatedText text) {
                         contains(value, "\xe2\x80\xa6") || has_word(value, "xx") ||
                         (size.size() < value.size() && std::none_of(size.begin(), size.end(), is_digit) &&
                          !starts_with(value, "tpu-"));
-  if (is_placeholder(value) || std::none_of(value.begin(), value.end(), is_digit) || sketched)
+  // YOUR_V5_TYPE, but not gcloud's own V5LITE_POD.
+  const bool shouted =
+      contains(value, '_') && is_upper(value.front()) && !parse_generation(value) &&
+      !ends_with(value, "_POD") &&
+      std::all_of(value.begin(), value.end(), [](char c) { return is_upper(c) || is_digit(c) || c == '_'; });
+  if (is_placeholder(value) || std::none_of(value.begin(), value.end(), is_digit) || sketched || shouted)
     return {std::nullopt, text.name, text.where, true};
   return text;
 }
@@ -78,9 +100,7 @@ void check_node_pool(const NodePool& pool, FileCheck& file) {
   if (!known) {
     if (findings.found_since(start)) return;
     if (pool.topology.absent()) return findings.judged();  // Each node is a slice of its own.
-    findings.incomplete(pool.topology.where, {pool.topology.name, " is not known here"},
-                        {"the check needs the slice's shape"}, {"check the rendered file, or a plan"});
-    return;
+    return explain_unknown_topology(pool.topology, findings);
   }
   findings.judged();
   if (check_slice_count(pool.slices, findings) && known->slice.hosts() > 1)
@@ -104,18 +124,22 @@ MaybeSlice check_tpu_vm(const TpuVm& tpu, FileCheck& file) {
   }
   SliceClaims claims = SliceClaims::named(tpu.accelerator);
   claims.topology = tpu.topology;
+  const Findings::Mark start = findings.mark();
   const MaybeSlice known = resolve(claims, file.supplied, findings);
+  if (!known && tpu.topology.unreadable && !findings.found_since(start))
+    explain_unknown_topology(tpu.topology, findings);
   if (!known) return none;
   if (tpu.is_all_there_is) findings.judged();
   if (check_slice_count(tpu.slices, findings)) check_multislice_exists(tpu.slices, *known, findings);
-  const GenerationRow& row = row_of(known->slice);
-  if (known->generation_known && row.has(Feature::needs_own_runtime) &&
-      tpu.runtime_version.value == generic_runtime_version) {
-    findings.warning(Code::runtime_version, tpu.runtime_version.where, {said(tpu.runtime_version)},
-                     {"that image is reported to find no ", row.name, " chips"},
-                     {"write ", row.runtime_version});
-  }
+  if (known->generation_known) check_runtime_version(tpu.runtime_version, row_of(known->slice), findings);
   return known;
+}
+
+void check_runtime_version(const StatedText& version, const GenerationRow& row, Findings& findings) {
+  if (!row.has(Feature::needs_own_runtime) || version.value != generic_runtime_version) return;
+  findings.warning(Code::runtime_version, version.where, {said(version)},
+                   {"that image is reported to find no ", row.name, " chips"},
+                   {"write ", row.runtime_version});
 }
 
 void check_platform_spelling(const StatedText& name, const MaybeSlice& known, Findings& findings) {
@@ -134,20 +158,21 @@ void check_loose_values(const std::vector<StatedText>& values, FileCheck& file) 
   NodePool pool;
   pool.open = true;
   TpuVm tpu;
+  StatedNumber tpu_nodes;
+  bool has_other_machine = false;
   for (const StatedText& value : values) {
     if (!value) continue;
-    const bool names_type = has_word(value.name, "type") || has_word(value.name, "accelerator") ||
-                            has_word(value.name, "tpu") || has_word(value.name, "slice") ||
-                            has_word(value.name, "device");
     if (looks_like_tpu_machine(*value) && !has_word(value.name, "name")) machines.push_back(value);
-    if (looks_like_slice_name(*value) && names_type && !has_word(value.name, "name") &&
-        !has_word(value.name, "_id"))
-      names.push_back(value);
+    has_other_machine =
+        has_other_machine || (has_word(value.name, "machine_type") && !looks_like_tpu_machine(*value));
+    if (states_slice(value)) names.push_back(value);
+    if (value.name == "tpu_node_count") tpu_nodes = count_of(value);
     if (looks_like_topology(*value) && has_word(value.name, "topology")) topologies.push_back(value);
     if (is_among(value.name, "static_node_count,node_count,initial_node_count")) pool.nodes = count_of(value);
     if (has_word(value.name, "runtime_version")) tpu.runtime_version = value;
   }
   // Which of several values belong together is the module's secret.
+  if (has_other_machine || !tpu_nodes.absent()) pool.nodes = tpu_nodes;
   if (topologies.size() == 1 && machines.size() + names.size() == 1)
     tpu.topology = pool.topology = topologies[0];
   if (machines.size() + names.size() > 1) tpu.runtime_version = {};

@@ -36,6 +36,9 @@ struct TpuVm {
 
 MaybeSlice check_tpu_vm(const TpuVm& tpu, FileCheck& file);
 
+/// Warns of an image that is known not to work on the generation.
+void check_runtime_version(const StatedText& version, const GenerationRow& row, Findings& findings);
+
 /// The Cloud TPU API and xpk take only the platform's own name for a generation.
 void check_platform_spelling(const StatedText& name, const MaybeSlice& known, Findings& findings);
 

@@ -43,6 +43,7 @@ StatedText Invocation::flag(std::string_view flag) const { return if_known(raw_f
 bool Invocation::is_open(std::size_t from) const {
   for (std::size_t i = std::max<std::size_t>(from, 1); i < words.size(); ++i) {
     const std::string& before = words[i - 1].text;
+    if (words[i].text == "..." || words[i].text == "\xe2\x80\xa6") return true;
     const bool is_value = starts_with(before, "--") && !contains(before, '=');
     if (!words[i].text.empty() && words[i].text.front() == unknown_text && !is_value &&
         !contains(words[i].text, '/'))

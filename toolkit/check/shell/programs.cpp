@@ -35,8 +35,9 @@ void read_loose_flags(const Invocation& call) {
   if (!values.empty() && call.file.defaults.trust()) check_loose_values(values, call.file);
 }
 
-void read_maxtext(const Invocation& call, const std::optional<Target>& target) {
+void read_maxtext(const Invocation& call, const std::optional<Target>& target, bool has_unseen_variables) {
   MaxTextRun run;
+  run.has_other_config = has_unseen_variables;
   std::size_t first_setting = call.words.size();
   for (std::size_t i = 1; i < call.words.size(); ++i) {
     const std::string_view word = call.words[i].text;
@@ -62,7 +63,7 @@ void read_maxtext(const Invocation& call, const std::optional<Target>& target) {
 
 }  // namespace
 
-void check_program(const Invocation& call, const std::optional<Target>& target) {
+void check_program(const Invocation& call, const std::optional<Target>& target, bool has_unseen_variables) {
   if (const std::size_t name = call.after({"tputopo", "exec"});
       name != 0 && name < call.words.size() && looks_like_slice_name(call.words[name].text))
     check_tpu_vm({call.tail(call.words[name], 0, "the slice"), unless_stand_in(call.flag("--topology"))},
@@ -74,7 +75,7 @@ void check_program(const Invocation& call, const std::optional<Target>& target) 
                         call.variable("TPU_PROCESS_BOUNDS") != nullptr ||
                         call.variable("TPU_HOST_BOUNDS") != nullptr;
   if (std::any_of(call.words.begin(), call.words.end(), is_maxtext_setting))
-    read_maxtext(call, narrowed ? std::nullopt : target);
+    read_maxtext(call, narrowed ? std::nullopt : target, has_unseen_variables);
   const auto is_vllm = [](const ShellWord& word) {
     return ends_with(word.text, "vllm") || starts_with(word.text, "vllm.") ||
            contains(word.text, "vllm/entrypoints");

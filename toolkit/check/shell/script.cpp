@@ -16,7 +16,10 @@ class ScriptCheck {
         setting_(setting),
         file_(file),
         state_(file.defaults, file.expansion_budget, file.name) {
-    for (const auto& [name, value] : setting.variables) state_.assign(name, {{value}});
+    for (const auto& [name, value] : setting.variables) {
+      state_.spend(sizeof(ShellValue) + name.size() + value.size());
+      state_.assign(name, {{value}});
+    }
     if (!setting.target && file.supplied && !setting.in_container) target_ = Target{{*file.supplied}};
   }
 
@@ -48,18 +51,37 @@ class ScriptCheck {
       while (flag + 2 < command.words.size() && starts_with(command.words[flag].text, "-") &&
              !contains(command.words[flag].text, 'c'))
         ++flag;
-      if (!starts_with(command.words[flag].text, "-") || !contains(command.words[flag].text, 'c')) continue;
+      if (!starts_with(command.words[flag].text, "-") || !contains(command.words[flag].text, 'c')) {
+        i = flag - 1;
+        continue;
+      }
       const std::size_t body =
           std::min(flag + (command.words[flag + 1].text == "--" ? 2 : 1), command.words.size() - 1);
       return check_quoted_script(command.words[body].text, call.tail(command.words[body], 0, {}).where,
-                                 setting_, file_);
+                                 i == 0 || program == "env" ? setting_of_child(command) : setting_, file_);
     }
-    check_program(call, target_);
+    check_program(call, target_, setting_.has_unseen_variables);
     if (starts_with(program, "python") || is_among(program, "exec,torchrun,accelerate,vllm,ray,uv,nohup,env"))
       check_exports(command);
   }
 
+  /// A shell that `command` starts gets the exported variables, and the command's own.
+  Setting setting_of_child(const ShellCommand& command) {
+    Setting child = setting_;
+    state_.for_each([&](std::string_view name, const ShellValue& value) {
+      state_.spend(sizeof(ShellValue));
+      if (!value.exported || value.items.size() != 1) return;
+      child.variables.emplace_back(
+          name, state_.find(name) != nullptr ? value.items[0] : std::string(1, unknown_text));
+    });
+    for (const auto& [name, value] : command.own_variables) {
+      if (value.items.size() == 1) child.variables.emplace_back(name, value.items[0]);
+    }
+    return child;
+  }
+
   void check_here_document(const ShellWord& body, std::string_view program) {
+    if (is_among(program, ":,true,false,sed,awk")) return;  // A comment, or text that is yet to change.
     std::string text;
     for (const char& c : body.text)
       text += c == unknown_text ? std::string_view{"$_"} : std::string_view{&c, 1};
@@ -81,6 +103,11 @@ class ScriptCheck {
       const ShellValue* value = call.variable(name);
       if (value == nullptr && state_.was_assigned(name)) dump.set_unknown(name);
       if (value == nullptr || value->items.empty()) continue;
+      // What a shell inherits is checked where it is set, and only there is it whole.
+      if (value->where.line == 0 && !value->exported) {
+        dump.set_unknown(name);
+        continue;
+      }
       if (value == state_.find(name) && !value->exported && !exports_all_ && runs_commands_) continue;
       const std::string& text = value->items[0];
       dump.set(name, contains(text, unknown_text) ? "$" : text, value->where);

@@ -17,6 +17,8 @@ struct Setting {
   std::vector<std::pair<std::string, std::string>> variables = {};
   /// In a container the platform adds variables, so what the script exports is no whole environment.
   bool in_container = false;
+  /// A file or a ConfigMap adds variables, which may set a program's options.
+  bool has_unseen_variables = false;
 };
 
 void check_script(const Passage& script, const Setting& setting, FileCheck& file);
@@ -64,6 +66,6 @@ StatedText if_known(StatedText text);
 bool check_gcloud(const Invocation& call);
 bool check_xpk(const Invocation& call);
 /// MaxText and vLLM.
-void check_program(const Invocation& call, const std::optional<Target>& target);
+void check_program(const Invocation& call, const std::optional<Target>& target, bool has_unseen_variables);
 
 }  // namespace tputopo::detail

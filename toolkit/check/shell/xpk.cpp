@@ -1,4 +1,6 @@
 // xpk's `cluster create` and `workload create`.
+#include <algorithm>
+
 #include "check/mentions.hpp"
 #include "check/rules/hardware.hpp"
 #include "check/shell/script.hpp"
@@ -22,6 +24,27 @@ std::optional<Target> read_xpk_slice(const Invocation& call, const StatedText& n
   return target;
 }
 
+/// Its name, or the variable that stands for it: "$C", "${C}" and $C are one cluster.
+std::string cluster_of(const Invocation& call) {
+  const StatedText cluster = call.flag("--cluster");
+  if (!cluster.unreadable) return std::string{cluster.value.value_or("")};
+  const Passage& whole = call.file.whole;
+  std::string source;
+  for (const char c :
+       whole.text().substr(whole.offset_of(cluster.where), static_cast<std::size_t>(cluster.where.length))) {
+    if (!contains("\"{}", c)) source += c;
+  }
+  return source;
+}
+
+bool sets_options_by_variable(const Invocation& call) {
+  return call.has_flag("--env-file") ||
+         std::any_of(call.words.begin(), call.words.end(), [](const ShellWord& word) {
+           return starts_with(word.text, "M_") || starts_with(word.text, "--env=M_") ||
+                  ends_with(word.text, "JAX_PLATFORMS=cpu");
+         });
+}
+
 }  // namespace
 
 bool check_xpk(const Invocation& call) {
@@ -40,9 +63,8 @@ bool check_xpk(const Invocation& call) {
   if (name.absent() && device && !looks_like_slice_name(*device)) return true;  // GPUs or CPUs.
   name = name.otherwise(device);
   const std::optional<Target> target = read_xpk_slice(call, name, at + 3);
-  const StatedText cluster = call.flag("--cluster");
-  const Inventory::Item item{concat({"xpk ", cluster.value.value_or("")}),
-                             target ? MaybeSlice{target->known} : none,
+  const std::string cluster = cluster_of(call);
+  const Inventory::Item item{"xpk " + cluster, target ? MaybeSlice{target->known} : none,
                              target ? target->slices : std::nullopt, name.where};
   if (call.words[at + 1].text == "cluster") {
     const bool flexible = call.has_flag("--sub-slicing") || call.has_flag("--super-slicing") ||
@@ -50,9 +72,10 @@ bool check_xpk(const Invocation& call) {
     call.file.inventory.created.push_back(flexible ? Inventory::Item{item.cluster, none} : item);
     return true;
   }
-  if (target && cluster) call.file.inventory.workloads.push_back(item);
+  if (target && !cluster.empty()) call.file.inventory.workloads.push_back(item);
   if (const StatedText command = call.raw_flag("--command"))
-    check_quoted_script(*command, command.where, {target, {}, /*in_container=*/true}, call.file);
+    check_quoted_script(*command, command.where,
+                        {target, {}, /*in_container=*/true, sets_options_by_variable(call)}, call.file);
   return true;
 }
 

@@ -82,7 +82,8 @@ void check_terraform(const Passage& passage, FileCheck& file) {
     for (const auto& [type, block] : body.members()) {
       const std::string_view label = block[block_labels[0]].text();
       has_blocks = has_blocks || !label.empty() || type.text() == "locals";
-      if (type.text() == "resource") check_terraform_resource(label, block, values);
+      if (type.text() == "resource" && block["count"].text() != "0")
+        check_terraform_resource(label, block, values);
       if (type.text() == "module") values.check_loosely(block);
     }
     if (!has_blocks) return values.check_loosely(body);  // A .tfvars file.

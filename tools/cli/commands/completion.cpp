@@ -21,7 +21,7 @@ std::string operand_words(const Command& command) {
   if (detail::contains(command.operands, "PATH")) return std::string{complete_files};
   if (command.name == "completion") return "bash zsh";
   Words generations;
-  for (const detail::GenerationRow& row : detail::generation_table) generations.push_back(row.name);
+  for (const Generation generation : all_generations) generations.push_back(name_of(generation));
   return listed(generations, " ");
 }
 

@@ -64,13 +64,15 @@ int run_list(const Arguments& arguments, Output& out) {
   if (format == "csv") out.append(csv_header());
   if (format == "text")
     write_list_row(out, {"NAME", "TOPOLOGY", "CHIPS", "CORES", "DEVICES", "HOSTS", "HBM GiB", "WRAP"});
-  bool any = false;
+  std::optional<Slice> last;
   for (const Slice& slice : slices) {
     const int hbm = slice.chips() * slice.hbm_gib_per_chip();
     if (!needs.met_by(slice)) continue;
-    if (arguments.has("smallest") && slice.chips() != smallest_slice(slice.generation(), needs)->chips())
+    // Slices come by size, so the first of a generation that has enough is its smallest.
+    if (arguments.has("smallest") && last && last->generation() == slice.generation() &&
+        last->name() != slice.name())
       continue;
-    any = true;
+    last = slice;
     if (format == "json") out.append(to_json(slice));
     if (format == "csv") out.append(to_csv(slice));
     if (format == "text") {
@@ -78,7 +80,7 @@ int run_list(const Arguments& arguments, Output& out) {
                            slice.hosts(), hbm, wrapped_axes(slice)});
     }
   }
-  if (!any) tell("note", {"no slice is that large; several can work together as multislice"});
+  if (!last) tell("note", {"no slice is that large; several can work together as multislice"});
   return 0;
 }
 

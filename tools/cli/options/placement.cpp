@@ -42,12 +42,15 @@ void read_hosts_into(JobSpec& job, const Arguments& arguments) {
   if (error.code() == ErrorCode::host_count && job.hosts.empty())
     fail({error.message(), " (--hosts, --hosts-file or --host-pattern)"});
   if (error.code() == ErrorCode::invalid_worker_map && !job.worker_map) {
-    const bool is_auto = arguments.operands().front() == "auto";
+    std::string probe = "tputopo exec auto";
+    if (arguments.operands().front() != "auto") {
+      probe = concat({"tputopo exec ", job.slice.name(), " --topology ", job.slice.topology(),
+                      " --chips-per-host ", job.slice.chips_per_host(),
+                      job.slice.twisted() ? " --twisted" : "", " --hosts A,B,... --worker auto"});
+    }
     fail({error.message(),
-          ". Run this on all workers at once, and give their lines together as --worker-map FILE: tputopo "
-          "exec ",
-          is_auto ? "auto" : job.slice.name() + " --hosts A,B,... --worker auto", " -- ",
-          worker_map_command()});
+          ". Run this on all workers at once, and give their lines together as --worker-map FILE: ", probe,
+          " -- ", worker_map_command()});
   }
   fail({error.message(), detail::ends_with(error.message(), "sub-slice") ? " (--subslice)" : ""});
 }
@@ -57,8 +60,7 @@ void read_hosts_into(JobSpec& job, const Arguments& arguments) {
 Options subslice_options() {
   return {
       {"subslice", "SHAPE", "Tile the slice into sub-slices of this shape, each a job of its own"},
-      {"worker-map", "FILE",
-       "For that: lines with worker=N and process_index=M, which say where each host is"},
+      {"worker-map", "FILE", "Lines with worker=N and process_index=M, which say where each host is"},
   };
 }
 
@@ -94,6 +96,10 @@ PlacedJob placed_job_from(const Arguments& arguments) {
   read_hosts_into(job, arguments);
   if (chosen.detection) job = chosen.detection->fill(std::move(job));
   job.slice_id = arguments.number("slice-id").value_or(job.slice_id);
+  if (chosen.detection && job.hosts == chosen.detection->hosts)
+    tell_notices(split_hosts(listed(job.hosts, ",")).notices);
+  if (arguments.has("coordinator") && !job.hosts.empty())
+    tell_notices(split_hosts(job.coordinator + ',' + job.hosts.front()).notices);
   Result<Plan> plan = make_plan(job.job());
   if (!plan) refuse_plan(plan.error(), job, arguments);
   return {std::move(job), *std::move(plan), chosen.detection};
