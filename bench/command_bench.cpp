@@ -14,10 +14,13 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+std::string scratch_path(const std::string& name) {
+  return std::filesystem::temp_directory_path() / ("tputopo-" + std::to_string(getpid()) + "-" + name);
+}
+
 /// A file that lasts as long as this object.
 struct Scratch {
-  explicit Scratch(const std::string& name, const std::string& text = "")
-      : path(std::filesystem::temp_directory_path() / ("tputopo-" + std::to_string(getpid()) + "-" + name)) {
+  explicit Scratch(const std::string& name, const std::string& text = "") : path(scratch_path(name)) {
     std::ofstream{path} << text;
   }
   Scratch(const Scratch&) = delete;
@@ -124,7 +127,7 @@ BENCHMARK_CAPTURE(check_manifests, tenfold, 20'000)->Name("check_tenfold/tputopo
 /// A repository of `files` files of 4 KB, a hundred to a folder. One in fifty is a manifest, and the rest are
 /// code.
 struct Tree {
-  explicit Tree(int files) : path(Scratch{"tree-" + std::to_string(files)}.path) {
+  explicit Tree(int files) : path(scratch_path("tree-" + std::to_string(files))) {
     const std::string manifest = manifests(1);
     std::string code;
     while (code.size() < 4000)

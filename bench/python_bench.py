@@ -5,6 +5,7 @@ import json
 import statistics
 import subprocess
 import sys
+import tempfile
 import timeit
 from collections.abc import Callable
 from types import SimpleNamespace
@@ -53,10 +54,13 @@ def mesh_ratio(mesh_bench: str) -> float:
     ]
     create = importlib.import_module("jax.experimental.mesh_utils").create_device_mesh
     theirs = seconds(lambda: create((4, 192, 8), devices, allow_split_physical_axes=True), 20)
-    report = subprocess.check_output(
-        [mesh_bench, "--benchmark_filter=mesh_ids", "--benchmark_out=/dev/stderr"], stderr=subprocess.STDOUT, text=True
-    )
-    ours, _ = json.JSONDecoder().raw_decode(report[report.index("{\n") :])
+    with tempfile.NamedTemporaryFile() as report:
+        subprocess.run(
+            [mesh_bench, "--benchmark_filter=mesh_ids", f"--benchmark_out={report.name}"],
+            capture_output=True,
+            check=True,
+        )
+        ours = json.load(report)
     return theirs / (float(ours["benchmarks"][0]["real_time"]) * 1e-9)
 
 

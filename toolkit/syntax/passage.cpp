@@ -52,7 +52,9 @@ Position Passage::locate(std::size_t offset, std::size_t size) const {
     }
     return {start_.line, start_.column, 0};
   }
-  Checkpoint at = checkpoints()[offset / checkpoint_spacing];
+  // Most files are asked only where they start, which needs no scan of the rest.
+  Checkpoint at =
+      offset < checkpoint_spacing ? Checkpoint{0, 1, 1} : checkpoints()[offset / checkpoint_spacing];
   while (at.offset < offset) advance(at);
   return origin_.shift({at.line, at.column, static_cast<int>(part.size())});
 }

@@ -13,17 +13,20 @@ constexpr std::size_t most_nodes = 10'000'000;
 }  // namespace
 
 void require_modest_documents(std::string_view text, std::string_view name) {
-  if (text.size() < most_nodes / 2) return;
-  std::size_t nodes = 0;
-  for (std::size_t i = 0; i + 1 < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '\n' && starts_with(text.substr(i + 1), "---")) nodes = 0;
-    if (c == ',' || c == '[' || c == '{') ++nodes;
-    if ((c == '-' || c == '?' || c == ':') && is_space(text[i + 1])) nodes += c == '-' ? 1 : 2;
-    if (nodes > most_nodes)
-      fail(
-          {name,
-           " has a document past the limit of 10 million values; pass only the part that describes the job"});
+  while (text.size() >= most_nodes / 2) {
+    const std::string_view document = text.substr(0, text.find("\n---", 1));
+    text.remove_prefix(document.size());
+    if (document.size() < most_nodes / 2) continue;
+    std::size_t nodes = 0;
+    for (std::size_t i = 0; i + 1 < document.size(); ++i) {
+      const char c = document[i];
+      if (c == ',' || c == '[' || c == '{') ++nodes;
+      if ((c == '-' || c == '?' || c == ':') && is_space(document[i + 1])) nodes += c == '-' ? 1 : 2;
+      if (nodes > most_nodes)
+        fail({name,
+              " has a document past the limit of 10 million values; pass only the part that describes the "
+              "job"});
+    }
   }
 }
 
