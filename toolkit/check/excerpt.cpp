@@ -37,6 +37,8 @@ Excerpt excerpt_at(const Passage& whole, Position where) {
   const std::string_view text = whole.text();
   if (where.length == 0 || text.empty()) return {};
   const std::size_t at = whole.offset_of(where);
+  // Variables in a here-document shift the columns after them, and what stands there may be a secret.
+  if (at > 0 && at < text.size() && is_word_char(text[at - 1]) && is_word_char(text[at])) return {};
   const std::string_view before =
       text.substr(at - std::min(at, longest_excerpt_part), std::min(at, longest_excerpt_part));
   const std::size_t line_start = before.find_last_of(line_ends);
