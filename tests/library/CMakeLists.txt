@@ -25,7 +25,10 @@ endif()
 
 foreach(source IN LISTS sources)
   get_filename_component(file ${source} NAME_WE)
-  add_test(NAME library.${file} COMMAND tputopo_tests --filenames-as-tags --warn NoAssertions "[#${file}]")
+  add_test(NAME library.${file} COMMAND tputopo_tests --filenames-as-tags --warn NoAssertions "[#${file}]~[exhaustive]")
   set_tests_properties(library.${file} PROPERTIES FAIL_REGULAR_EXPRESSION "No tests ran"
                        ENVIRONMENT ASAN_OPTIONS=detect_stack_use_after_return=1)
 endforeach()
+# It takes seconds here and minutes under a sanitizer, so it is a test of its own.
+add_test(NAME exhaustive COMMAND tputopo_tests --warn NoAssertions "[exhaustive]")
+set_tests_properties(exhaustive PROPERTIES FAIL_REGULAR_EXPRESSION "No tests ran")

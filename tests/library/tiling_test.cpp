@@ -5,10 +5,14 @@
 static_assert(make_tiling("v5e-64"_tpu, "4x4")->process_index(1, 2) == 6);  // Ray's tile {2, 3, 6, 7}.
 static_assert(make_tiling("v5p-128"_tpu, "2x2x2")->process_index(0, 1) == 4);
 
-TEST_CASE("over every slice and every shape that divides it, tiles are boxes and cover each host once") {
+namespace {
+
+/// Checks every shape that divides a slice of up to `most_hosts` hosts, and gives the number of tilings.
+int check_tilings(int most_hosts) {
   std::map<Generation, std::vector<Slice>> shapes;
   for (const Slice slice : every_slice()) {
-    if (!slice.twisted() && slice.chips_per_host() == 4) shapes[slice.generation()].push_back(slice);
+    if (!slice.twisted() && slice.chips_per_host() == 4 && slice.hosts() <= most_hosts)
+      shapes[slice.generation()].push_back(slice);
   }
   int tilings = 0;
   for (const auto& [generation, slices] : shapes) {
@@ -39,8 +43,14 @@ TEST_CASE("over every slice and every shape that divides it, tiles are boxes and
       CHECK(wrong == 0);
     }
   }
-  CHECK(tilings > 5000);
+  return tilings;
 }
+
+}  // namespace
+
+TEST_CASE("tiles are boxes and cover each host once") { CHECK(check_tilings(64) > 100); }
+
+TEST_CASE("the same holds over every slice", "[exhaustive]") { CHECK(check_tilings(100'000) > 5000); }
 
 TEST_CASE("a sub-slice wraps only where it spans a wrapped axis") {
   CHECK(make_tiling("v5e-256"_tpu, "8x16")->wrap() == Wrap{false, true, false});

@@ -17,8 +17,8 @@ MAY_INCLUDE = {
     "mesh": ["core", "slice"],
     "detect": ["core", "slice", "env", "check"],
 }
-# All of the library's tests but the properties, which take minutes under an emulator.
-QUICK = "library.([^pmt]|pl|pu)"
+# All of the library's tests but the properties and the meshes, which take minutes under an emulator.
+QUICK = "library.([^pm]|pl|pu)"
 
 
 class Portability(Case):
@@ -30,7 +30,7 @@ class Portability(Case):
 
     def test_every_header_compiles_alone(self):
         units = [self.write(f"{n}.cpp", f'#include "{header}"\n') for n, header in enumerate(HEADERS)]
-        self.succeed("g++", "-std=c++17", *STRICT, "-fsyntax-only", *units)
+        self.succeed("g++", "-std=c++17", *STRICT, "-fsyntax-only", *units, timeout=900)
 
     def test_the_toolkit_and_the_command_build_without_unity(self):
         off = [f"-DTPUTOPO_BUILD_{part}=OFF" for part in ("TESTS", "BENCHMARKS", "EXAMPLES", "C")]
@@ -57,7 +57,7 @@ class Portability(Case):
         return f"-I{include}"
 
     def test_two_releases_in_one_process(self):
-        namespace = re.search(r"inline namespace (\w+)", (ROOT / "include/tputopo/version.hpp").read_text())[1]
+        namespace = re.search(r"inline namespace (v\w+)", (ROOT / "include/tputopo/version.hpp").read_text())[1]
         self.assertEqual(f"tputopo {namespace[1:].replace('_', '.')}\n", self.ok("--version"))
         later = self.changed_headers(
             "later", [("version.hpp", namespace, "v9_0_0"), ("slice/generations.hpp", "hbm_gib = 16", "hbm_gib = 99")]

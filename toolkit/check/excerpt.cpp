@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tputopo/check/dump_reader.hpp"
+#include "tputopo/core/concat.hpp"
 
 namespace tputopo::detail {
 namespace {
