@@ -44,12 +44,12 @@ void check_container_command(const Node& container, const std::optional<Target>&
   for (const Node& item : container["env"].items()) {
     const std::string_view value = item["value"].text();
     variables[std::string{item["name"].text()}] =
-        item["valueFrom"] || is_placeholder(value) ? std::string(1, unknown_text) : std::string{value};
+        item["valueFrom"] || is_placeholder(value) ? std::string{unknown_word} : std::string{value};
   }
   Position start = items.front().where();
   for (const Node& item : items) {
     line += ' ' + shell_word(item.is_scalar() ? as_started(item.text(), variables, file.expansion_budget)
-                                              : std::string(1, unknown_text));
+                                              : std::string{unknown_word});
     if (item.where().line < start.line) start = item.where();
   }
   check_quoted_script(line, start,

@@ -10,7 +10,7 @@ namespace tputopo::detail {
 namespace {
 
 /// None if it names no slice that this release knows.
-std::optional<Slice> described_slice(const Description& tpu, std::string_view name) {
+std::optional<Slice> described_slice(const Description& tpu, int hosts, std::string_view name) {
   const std::string_view type = tpu["acceleratorType"].text();
   const Node config = tpu["acceleratorConfig"];
   const std::string_view named = type.empty() ? config["type"].text() : type;
@@ -21,22 +21,20 @@ std::optional<Slice> described_slice(const Description& tpu, std::string_view na
   if (!slice || (generation && *generation != slice->generation()))
     fail(ErrorCode::topology_mismatch, {name, " contradicts itself: its acceleratorConfig is not that of a ",
                                         named, "; describe the TPU again"});
-  const auto hosts =
-      static_cast<int>(worker_endpoints(tpu["networkEndpoints"], tpu["networkConfigs"]).size());
   const int usual = usual_chips_per_host(row_of(*slice));
   return has_two_layouts(*slice) && hosts * usual == slice->chips() ? *parse(named, {topology, usual})
                                                                     : *slice;
 }
 
 void add_description(const Description& tpu, std::string_view name, HostList& list) {
-  const std::optional<Slice> slice = described_slice(tpu, name);
+  const std::vector<Node> endpoints = worker_endpoints(tpu["networkEndpoints"], tpu["networkConfigs"]);
+  const std::optional<Slice> slice = described_slice(tpu, static_cast<int>(endpoints.size()), name);
   if (slice && list.slice && *slice != *list.slice) {
     fail(ErrorCode::topology_mismatch,
          {name, " describes a ", list.slice->name(), " (", list.slice->topology(), ") and a ", slice->name(),
           " (", slice->topology(), "); the slices of a job must be alike"});
   }
   if (slice) list.slice = slice;
-  const std::vector<Node> endpoints = worker_endpoints(tpu["networkEndpoints"], tpu["networkConfigs"]);
   if (endpoints.empty()) fail({name, " has no networkEndpoints; describe the TPU again once it is READY"});
   for (const Node& endpoint : endpoints) {
     const std::string_view address = endpoint["ipAddress"].text();

@@ -11,6 +11,10 @@
 namespace tputopo::detail {
 namespace {
 
+void require_host_limit(std::size_t count) {
+  if (count > most_hosts) fail({"a hosts file may list at most ", most_hosts, " hosts"});
+}
+
 std::string_view unquoted(std::string_view cell) {
   cell = trim(cell);
   while (starts_with(cell, "\xc2\xa0")) cell = trim(cell.substr(2));
@@ -32,7 +36,7 @@ Words split_cells(std::string_view line, std::string_view separators) {
     const std::string_view cell = unquoted(line.substr(start, end - start));
     // kubectl writes "1 (2m ago)" as one cell.
     if (!contains(separators, ' ') || !(cell.empty() || cell.front() == '(')) cells.push_back(cell);
-    if (cells.size() > most_hosts) fail({"a hosts file may list at most ", most_hosts, " hosts"});
+    require_host_limit(cells.size());
     start = end + 1;
   }
   return cells;
@@ -126,7 +130,7 @@ class RowReader {
       line = without_settings(bare, key);
     }
     Row row = split_row(starts_with(bare, "- ") ? bare.substr(2) : line, number, rows_.empty());
-    if (rows_.size() > most_hosts) fail({"a hosts file may list at most ", most_hosts, " hosts"});
+    require_host_limit(rows_.size());
     if (!is_system_entry(row) && !row.cells.empty()) rows_.push_back(std::move(row));
   }
 

@@ -238,7 +238,7 @@ class ShellReader {
     const bool exports = name == "export" || (declares() && all.size() > 1 && all[1].text == "-x");
     for (std::size_t i = 1; i < all.size() && (i == 1 || name != "for"); ++i) {
       if (name == "let" || declares()) apply_arithmetic(all[i].text, state_);
-      if (declares() && starts_with(all[i].text, {&unknown_text, 1})) state_.doubt_all();
+      if (declares() && starts_with(all[i].text, unknown_word)) state_.doubt_all();
       if (leading_name(all[i].text) != all[i].text) continue;
       if (exports) state_.mark_exported(all[i].text);
       if (name == "unset") state_.assign(all[i].text, {{}, {}, false, false, true});

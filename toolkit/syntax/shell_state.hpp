@@ -16,6 +16,8 @@ namespace tputopo::detail {
 
 /// Stands in a word for text that depends on a branch, a command or the caller.
 inline constexpr char unknown_text = '\x01';
+/// A word of which nothing is known.
+inline constexpr std::string_view unknown_word{&unknown_text, 1};
 
 /// A word after expansion.
 struct ShellWord {
@@ -28,7 +30,7 @@ struct ShellWord {
 };
 
 struct ShellValue {
-  std::vector<std::string> items = {std::string(1, unknown_text)};  ///< One, unless it is an array.
+  std::vector<std::string> items = {std::string{unknown_word}};  ///< One, unless it is an array.
   Position where = {};
   bool is_default = false;
   bool exported = false;

@@ -6,11 +6,6 @@
 #include "tputopo/check/dump_reader.hpp"
 
 namespace tputopo::detail {
-namespace {
-
-constexpr std::string_view unknown{&unknown_text, 1};
-
-}  // namespace
 
 std::vector<ShellWord> WordReader::read(Mode mode) {
   state_.require_depth(depth_);
@@ -40,7 +35,7 @@ void WordReader::put_expansion(std::string_view text, bool quoted) {
 }
 
 void WordReader::put_value(const ShellValue* value, bool all_items, bool quoted) {
-  if (value == nullptr) return put(unknown);
+  if (value == nullptr) return put(unknown_word);
   has_default_ = has_default_ || value->is_default;
   for (std::size_t i = 0; i < value->items.size() && (all_items || i == 0); ++i) {
     if (i > 0) put_expansion(" ", false);
@@ -77,7 +72,7 @@ void WordReader::read_double_quoted(char end) {
       advance(escape ? 2 : 1);
     }
   }
-  if (at_ == text_.size() && end != '\0') put(unknown);
+  if (at_ == text_.size() && end != '\0') put(unknown_word);
   advance(1);
 }
 
@@ -91,14 +86,14 @@ void WordReader::read_single_quoted(bool escapes) {
     }
     put(escape == npos ? text_.substr(at_, 1) : std::string_view{"\n\t\\'\"\x01"}.substr(escape, 1));
   }
-  if (at_ == text_.size()) put(unknown);
+  if (at_ == text_.size()) put(unknown_word);
   advance(1);
 }
 
 void WordReader::skip_backticks() {
   for (advance(1); at_ < text_.size() && peek() != '`';) advance(peek() == '\\' ? 2 : 1);
   advance(1);
-  put(unknown);
+  put(unknown_word);
 }
 
 void WordReader::skip_brackets() {
@@ -129,7 +124,7 @@ void WordReader::read_dollar(bool quoted) {
   const std::string_view name = leading_name(text_.substr(at_));
   if (c == '(' || c == '{') {
     skip_brackets();
-    if (c == '(' || text_[at_ - 1] != '}') return put(unknown);
+    if (c == '(' || text_[at_ - 1] != '}') return put(unknown_word);
     read_braces(text_.substr(start + 1, at_ - start - 2), quoted);
   } else if (c == '\'' && !quoted) {
     read_single_quoted(true);
@@ -138,7 +133,7 @@ void WordReader::read_dollar(bool quoted) {
     put_value(state_.find(name), false, quoted);
   } else if (is_digit(c) || contains("@*#?$!-", c)) {
     advance(1);
-    put(unknown);
+    put(unknown_word);
   } else {
     put("$");
   }
@@ -152,11 +147,11 @@ void WordReader::read_braces(std::string_view inside, bool quoted) {
   const ShellValue* value = state_.find(name);
   if (rest.empty() || rest == "[@]") return put_value(value, !rest.empty(), quoted);
   const bool or_empty = strip_prefix(rest, ":");
-  if (name.empty() || rest.empty() || !contains("-=?", rest.front())) return put(unknown);
+  if (name.empty() || rest.empty() || !contains("-=?", rest.front())) return put(unknown_word);
   const bool lacks =
       value != nullptr && (value->unset || (or_empty && (value->items.empty() || value->items[0].empty())));
   if ((value != nullptr && !lacks) || rest.front() == '?') return put_value(value, false, quoted);
-  if (value == nullptr && !state_.trusts_default()) return put(unknown);
+  if (value == nullptr && !state_.trusts_default()) return put(unknown_word);
 
   // Blanks do not end a default, so it is read in pieces.
   ShellValue fallback{{""}, {}, value == nullptr};
@@ -166,7 +161,7 @@ void WordReader::read_braces(std::string_view inside, bool quoted) {
     if (at < rest.size()) fallback.items[0] += rest[at++];
   }
   // "${X:-}" stands for whatever the caller gives.
-  if (value == nullptr && fallback.items[0].empty()) return put(unknown);
+  if (value == nullptr && fallback.items[0].empty()) return put(unknown_word);
   put_value(&fallback, false, quoted);
   if (rest.front() == '=') state_.assign(name, fallback);
 }

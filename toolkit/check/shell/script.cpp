@@ -71,8 +71,8 @@ class ScriptCheck {
     state_.for_each([&](std::string_view name, const ShellValue& value) {
       state_.spend(sizeof(ShellValue));
       if (!value.exported || value.items.size() != 1) return;
-      child.variables.emplace_back(
-          name, state_.find(name) != nullptr ? value.items[0] : std::string(1, unknown_text));
+      child.variables.emplace_back(name,
+                                   state_.find(name) != nullptr ? value.items[0] : std::string{unknown_word});
     });
     for (const auto& [name, value] : command.own_variables) {
       if (value.items.size() == 1) child.variables.emplace_back(name, value.items[0]);

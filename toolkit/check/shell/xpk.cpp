@@ -50,7 +50,7 @@ bool sets_options_by_variable(const Invocation& call) {
 bool check_xpk(const Invocation& call) {
   std::size_t at = 0;
   const auto is_xpk = [](std::string_view word) {
-    return ends_with(word, "xpk") || ends_with(word, "xpk.py") || word == std::string_view{&unknown_text, 1};
+    return ends_with(word, "xpk") || ends_with(word, "xpk.py") || word == unknown_word;
   };
   while (at + 2 < call.words.size() &&
          !(is_xpk(call.words[at].text) && is_among(call.words[at + 1].text, "cluster,workload")))
