@@ -130,9 +130,12 @@ class Slices(Case):
         self.assertEqual([row["topology"] for row in self.objects("list", "v4-512")], ["4x8x8", "4x8x8", "4x4x16"])
 
     def test_devices_match_the_captures(self):
-        for name in ["v2-8", "v4-32", "v5litepod-16", "v6e-8"]:
+        for name in ["v2-8", "v4-32", "v5litepod-16", "v6e-8", "tpu7x-8", "tpu7x-16"]:
             self.assertEqual(self.ok("devices", name), (DATA / "captures" / f"{name}.devices.txt").read_text())
-        self.assertIn("not established", self.tputopo("devices", "tpu7x-8").stderr)
+        listing = (DATA / "captures" / "v5litepod-8.gke.devices.txt").read_text()
+        self.assertEqual(self.report(listing, "--accelerator", "v5e-8")["findings"], [])
+        self.assertEqual(self.tputopo("devices", "tpu7x-8").stderr, "")
+        self.assertIn("not established", self.tputopo("devices", "tpu7-8").stderr)
 
     def test_every_drawing_fits_a_terminal(self):
         rows = self.objects("list", "--shapes")

@@ -42,7 +42,7 @@ class GcloudScript {
 
   /// A shape that the documentation does not name is safer spelt out, where gcloud has a way to.
   [[nodiscard]] bool by_name() const {
-    return slice_.has_default_topology() && !slice_.twisted() &&
+    return slice_.has_default_topology() && twist_of(slice_) == Twist::no &&
            (has_documented_shape(row_, slice_.chips()) || row_.api_type.empty() || row_.api_type_is_alpha);
   }
 
@@ -72,15 +72,15 @@ class GcloudScript {
 
   void write_create() {
     const bool alpha = !by_name() && row_.api_type_is_alpha;
-    const std::string shape = by_name() ? concat({"--accelerator-type=", slice_.name()})
-                                        : concat({"--type=", row_.api_type, " --topology=", slice_.topology(),
-                                                  slice_.twisted() ? "_twisted" : ""});
+    const std::string shape =
+        by_name() ? concat({"--accelerator-type=", slice_.name()})
+                  : concat({"--type=", row_.api_type, " --topology=", slice_.suffixed_topology()});
     if (alpha)
       add_note(config_, {"only gcloud's alpha track takes a topology for ", row_.name,
                          "; install it with `gcloud components install alpha`"});
-    if (slice_.twisted())
-      add_note(config_,
-               {"gcloud sends the _twisted suffix as it is; that the service takes it is unverified"});
+    if (twist_of(slice_) != Twist::no)
+      add_note(config_, {"gcloud sends the ", suffix_of(twist_of(slice_)),
+                         " suffix as it is; that the service takes it is unverified"});
     append({"# Create ", Counted{options_.num_slices, "slice"}, " of ", slice_.name(),
             ". Billing starts here.\ngcloud ", alpha ? "alpha " : "", "compute tpus ", resource(), " create ",
             where_, " \\\n  ", shape, queued_ ? " --runtime-version=" : " --version=",

@@ -11,7 +11,7 @@ namespace {
 /// More than parse() takes: it decides which of them are names, and of what.
 std::vector<std::string> candidate_spellings(const Slice& slice) {
   const GenerationRow& row = row_of(slice);
-  const std::string shape = concat({slice.topology(), slice.twisted() ? "_twisted" : ""});
+  const std::string shape = slice.suffixed_topology();
   std::vector<std::string> spellings{concat({slice.machine_type(), ":", shape}),
                                      concat({slice.gke_accelerator(), ":", shape})};
   const std::string stems =
@@ -30,14 +30,6 @@ std::vector<std::string> candidate_spellings(const Slice& slice) {
   return spellings;
 }
 
-/// "ct6e-standard-4t:2x4" is the table's own way to write two values as one key.
-Result<Slice> slice_of_spelling(std::string_view spelling) {
-  const std::string_view name = spelling.substr(0, spelling.find(':'));
-  if (name.size() < spelling.size() && contains(name, '-'))
-    return from_gke(name, spelling.substr(name.size() + 1));
-  return parse(spelling);
-}
-
 }  // namespace
 }  // namespace tputopo::detail
 
@@ -50,7 +42,7 @@ std::string tputopo::lookup_table_json() {
       std::sort(spellings.begin(), spellings.end());
       spellings.erase(std::unique(spellings.begin(), spellings.end()), spellings.end());
       for (const std::string& spelling : spellings) {
-        const Result<Slice> found = detail::slice_of_spelling(spelling);
+        const Result<Slice> found = parse(spelling);
         if (found && *found == slice) names.number(spelling, static_cast<long long>(slices.size()));
       }
       slices.emplace_back(detail::trim(to_json(slice)));

@@ -72,9 +72,10 @@ class SliceResolver {
     const bool generation_known = static_cast<bool>(generation_);
     const Maybe<Topology> topology = claims_.topology ? stated_topology() : named_topology();
     if (!topology) return none;
-    const KnownSlice known{trusted_slice(known_row(), topology->shape, layout(topology->shape.product()),
-                                         Twist{topology->twisted && can_twist(known_row(), topology->shape)}),
-                           generation_known};
+    const KnownSlice known{
+        trusted_slice(known_row(), topology->shape, layout(topology->shape.product()),
+                      can_twist(known_row(), topology->shape) ? topology->twist : Twist::no),
+        generation_known};
     check_hosts_have(known);
     if (generation_known && !is_on_sale(known_row(), known.slice.chips())) {
       out_.add(Severity::note, Code::invalid_topology, claims_.topology.otherwise(claims_.accelerator).where,
@@ -150,7 +151,7 @@ class SliceResolver {
 
   [[nodiscard]] constexpr Maybe<Topology> named_topology() const {
     if (!named_) return none;
-    return Topology{named_->chip_bounds(), named_->twisted()};
+    return Topology{named_->chip_bounds(), twist_of(*named_)};
   }
 
   /// The newest that has the shape; a row that rests on weak evidence only if no other does.

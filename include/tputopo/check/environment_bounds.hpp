@@ -16,6 +16,11 @@ inline bool is_mesh_of(const EnvironmentFacts& facts, Bounds mesh) {
   return facts.topology.absent() && mesh.product() == slice.chips() && has_shape(row_of(slice), mesh);
 }
 
+inline bool is_part_of_host(Bounds part, const Slice& slice) {
+  const Bounds host = slice.chips_per_host_bounds();
+  return divides(part, host) || (has_two_layouts(slice) && part == Bounds{host.y, host.x, 1});
+}
+
 /// `grid` times `chips` must be the slice, or lie within one host. False after an error.
 inline bool check_bounds_pair(const EnvironmentFacts& facts, const StatedBounds& grid,
                               const StatedBounds& chips, Findings& findings) {
@@ -30,7 +35,7 @@ inline bool check_bounds_pair(const EnvironmentFacts& facts, const StatedBounds&
                    {"write ", slice.chips_per_host_bounds().text()});
     return false;
   }
-  if (each.z > slice.chips_per_host_bounds().z || slice.chips_per_host() % each.product() != 0) {
+  if (!is_part_of_host(each, slice)) {
     findings.error(Code::bounds_mismatch, chips.where, {said(chips)},
                    {"that is no part of a host of ", facts.known->text(), ", which is ",
                     slice.chips_per_host_bounds().text()},

@@ -84,7 +84,8 @@ inline Result<Maybe<SourcedSlice>> slice_of_source(const Source& source, Notices
   const bool half_hosts = row.has(Feature::chiplets) && 2 * per_host == shaped->chips_per_host();
   const bool twisted = shaped->twisted() || equal_ignoring_case(source["TOPOLOGY_ALT"], "true") ||
                        equal_ignoring_case(source["ALT"], "true");
-  const Result<Slice> slice = slice_of_shape(row, shaped->chip_bounds(), half_hosts ? 0 : per_host, twisted);
+  const Result<Slice> slice =
+      slice_of_shape(row, shaped->chip_bounds(), half_hosts ? 0 : per_host, twisted ? Twist::yes : Twist::no);
   if (slice && (bounded == 0 || bounded == slice->chips()))
     return Maybe<SourcedSlice>{{*slice, has_shape, per_host != 0, half_hosts}};
   return Error{

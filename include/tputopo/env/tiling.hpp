@@ -98,7 +98,7 @@ constexpr Result<Tiling> make_tiling(const Slice& parent, std::string_view shape
   const detail::GenerationRow& row = detail::row_of(parent);
   const Result<detail::Topology> topology = detail::read_topology(row, shape);
   if (topology && topology->shape == parent.chip_bounds()) return Tiling{parent, parent};
-  if (topology && !topology->twisted && detail::tiles(topology->shape, parent))
+  if (topology && topology->twist != detail::Twist::yes && detail::tiles(topology->shape, parent))
     return Tiling{parent,
                   detail::trusted_slice(row, topology->shape, parent.chips_per_host(), detail::Twist::no)};
   if (topology && topology->shape.product() < parent.chips_per_host()) {

@@ -111,7 +111,8 @@ constexpr std::string_view device_order_caveat(const Slice& slice) {
     return "the device order is not established for this generation: no complete listing is public";
   }
   if (detail::row_of(slice).has(detail::Feature::may_transpose) && detail::has_two_layouts(slice)) {
-    return "the device order is not established for an 8-chip v5e: the runtime may report it as 4x2, not 2x4";
+    return "the device order is not established for an 8-chip v5e: one capture shows 2x4, as here, but one "
+           "partial listing shows 4x2";
   }
   if (slice.hosts() > 4) {
     return "the device order is not established for large slices: no complete public listing has over 4 "

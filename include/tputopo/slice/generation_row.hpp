@@ -61,6 +61,7 @@ struct GenerationRow {
   std::string_view name = {};
   std::string_view prefix = {};        ///< What the platform writes before the size.
   std::string_view aliases = {};       ///< Other spellings, comma separated, without a leading "tpu".
+  std::string_view product_name = {};  ///< What Google's announcements call it.
   std::string_view device_kinds = {};  ///< JAX's, comma separated; the runtime reports the first.
   std::string_view pathways_prefix = {};
   std::string_view compiler_prefix = {};  ///< In MaxText's compile targets.

@@ -148,6 +148,7 @@ constexpr GenerationRow v6e_row() {
   GenerationRow row;
   row.id = Generation::v6e;
   row.name = row.prefix = row.compiler_prefix = row.api_type = "v6e";
+  row.product_name = "Trillium";
   row.device_kinds = "TPU v6 lite,TPU v6e";
   row.pathways_prefix = "tpuv6e";
   row.cores_per_chip = row.devices_per_chip = 1;
@@ -176,6 +177,7 @@ constexpr GenerationRow tpu7x_row() {
   row.id = Generation::tpu7x;
   row.name = row.prefix = row.pathways_prefix = row.compiler_prefix = "tpu7x";
   row.aliases = "v7x,7x";
+  row.product_name = "Ironwood";
   row.device_kinds = "TPU7x";
   row.cores_per_chip = row.devices_per_chip = 2;
   row.hbm_gib = 192;
@@ -192,7 +194,7 @@ constexpr GenerationRow tpu7x_row() {
   row.runtime_version = "v2-alpha-tpu7-ubuntu2404";
   row.fixed_orders = FixedOrders::small_trays;
   row.add({Feature::chiplets, Feature::torch_tpu, Feature::multislice, Feature::known_pair,
-           Feature::workload_policy, Feature::joins_cubes});
+           Feature::workload_policy, Feature::joins_cubes, Feature::known_order});
   return row;
 }
 

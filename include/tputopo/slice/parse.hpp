@@ -41,11 +41,29 @@ constexpr Error ambiguous_v5(std::string_view name, std::string_view size) {
           nearest};
 }
 
+/// No tool takes such a name, so accepting it would let a config pass that cannot work.
+constexpr Error product_name_given(const GenerationRow& row, std::string_view size) {
+  const bool shaped = read_topology(row, size).operator bool();
+  const Result<Slice> meant = make_slice(row, read_natural(size), {shaped ? size : ""});
+  Names nearest;
+  if (meant) nearest.push_back(shaped ? ShortText{row.name, "-", meant->suffixed_topology()} : meant->name());
+  return {ErrorCode::malformed_name,
+          {row.product_name, " is Google's product name for ", row.name, ", and no tool takes it; write ",
+           meant ? nearest[0] : ShortText{row.prefix, " in its place"}},
+          nearest};
+}
+
 constexpr bool is_among(std::string_view spelling, std::string_view comma_list) {
   for (Fields names{comma_list, ','}; !names.done() && !spelling.empty();) {
     if (equal_ignoring_case(spelling, names.next())) return true;
   }
   return false;
+}
+
+constexpr bool is_product_name(std::string_view name) {
+  bool found = false;
+  for (const GenerationRow& row : generation_table) found = found || is_among(name, row.product_name);
+  return found;
 }
 
 constexpr bool is_spelling_of(const GenerationRow& row, std::string_view spelling) {
@@ -76,6 +94,10 @@ constexpr Result<Generation> find_generation(std::string_view name, const NamePa
     }
   }
   if (spelling == "v5") return ambiguous_v5(name, parts.size);
+  for (const GenerationRow& row : generation_table) {
+    if (is_among(parts.generation, row.product_name) || is_among(rest, row.product_name))
+      return product_name_given(row, parts.size);
+  }
   strip_suffix(rest, " lite");
   bool plausible = (has_tpu || has_v) && !rest.empty() && is_digit(rest.front());
   for (const char c : rest) plausible = plausible && is_word_char(c);
@@ -95,16 +117,17 @@ constexpr std::string_view without_resource_path(std::string_view name) {
 
 constexpr Result<Slice> parse_shaped_name(const GenerationRow& row, std::string_view name,
                                           std::string_view shape, SliceOptions options) {
-  if (!options.topology.empty()) {
-    const Result<Topology> own = read_topology(row, shape);
+  const Result<Topology> own = read_topology(row, shape);
+  if (own && !options.topology.empty()) {
     const Result<Topology> given = read_topology(row, options.topology);
     if (!given) return given.error();
-    if (own && own->shape != given->shape) {
+    if (own->shape != given->shape) {
       return Error{
           ErrorCode::topology_mismatch,
           {Quoted{name}, " has its own shape, which is not ", Quoted{options.topology}, "; give one"}};
     }
-    options.twisted = options.twisted || given->twisted;
+    if (const Result<Twist> twist = both_twists(own->twist, given->twist); !twist) return twist.error();
+    if (own->twist == Twist::no) shape = options.topology;
   }
   options.topology = shape;
   return make_slice(row, not_a_number, options);
@@ -115,6 +138,14 @@ constexpr Result<Slice> parse_any_spelling(std::string_view text, SliceOptions o
   const NameParts parts = split_name(name);
   if (parts.separator != '\0') {
     if (const auto gke = find_gke_name(name)) return slice_of_gke_name(name, *gke, options);
+  }
+  if (const std::size_t colon = find_char(name, ':'); colon != npos) {
+    if (const auto gke = find_gke_name(name.substr(0, colon)); gke && parts.separator == '-') {
+      const Result<Slice> shaped = parse_shaped_name(*gke->row, name, name.substr(colon + 1), options);
+      if (!shaped) return shaped;
+      const ShortText topology = shaped->suffixed_topology();
+      return slice_of_gke_name(name.substr(0, colon), *gke, {topology, options.chips_per_host});
+    }
   }
   const Result<Generation> generation = find_generation(name, parts);
   if (!generation) return generation.error();
@@ -131,7 +162,7 @@ constexpr Result<Slice> parse_any_spelling(std::string_view text, SliceOptions o
     if (!slice || parts.separator != ':' || named_host == 0 || !has_two_layouts(*slice) ||
         options.chips_per_host != 0)
       return slice;
-    return slice_of_shape(row, slice->chip_bounds(), named_host, slice->twisted());
+    return slice_of_shape(row, slice->chip_bounds(), named_host, Twist::no);
   }
   // AXLearn's name for the one-VM layout.
   if (std::string_view lone = size; strip_suffix(lone, "-1") &&
@@ -213,7 +244,7 @@ constexpr Result<Generation> parse_generation(std::string_view text) {
   const Result<Generation> generation = detail::find_generation(name, parts);
   const bool malformed =
       generation ? parts.separator != '\0' : generation.error().code() == ErrorCode::malformed_name;
-  if (!malformed) return generation;
+  if (!malformed || (!generation && detail::is_product_name(name))) return generation;
   return Error{ErrorCode::malformed_name,
                {detail::Quoted{name}, " is not a generation; write one of ", detail::generations_with()}};
 }

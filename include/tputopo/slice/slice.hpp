@@ -13,7 +13,12 @@ TPUTOPO_BEGIN_NAMESPACE
 class Slice;
 
 namespace detail {
-enum class Twist : bool { no, yes };
+/// `ruled_out` is a slice that could be twisted, and whose user wrote `_untwisted`.
+enum class Twist : unsigned char { no, yes, ruled_out };
+
+constexpr std::string_view suffix_of(Twist twist) {
+  return twist == Twist::no ? "" : (twist == Twist::yes ? "_twisted" : "_untwisted");
+}
 constexpr Slice trusted_slice(const GenerationRow& row, Bounds shape, int chips_per_host, Twist twist);
 }  // namespace detail
 
@@ -60,7 +65,14 @@ class Slice {
     const bool torus = detail::is_whole_cubes(shape_);
     return {torus, torus, torus};
   }
-  [[nodiscard]] constexpr bool twisted() const { return twisted_; }
+  [[nodiscard]] constexpr bool twisted() const { return twist_ == detail::Twist::yes; }
+  /// Whether its user ruled a twist out with `_untwisted`, which the platform must then be told, because it
+  /// may twist that shape by default. It takes no part in equality.
+  [[nodiscard]] constexpr bool untwisted() const { return twist_ == detail::Twist::ruled_out; }
+  /// The topology with its `_twisted` or `_untwisted`, as gcloud and Pathways take it.
+  [[nodiscard]] constexpr ShortText suffixed_topology() const {
+    return {topology(), detail::suffix_of(twist_)};
+  }
   /// Whether the name alone gives this topology.
   [[nodiscard]] constexpr bool has_default_topology() const {
     return shape_ == detail::default_shape(row(), chips());
@@ -76,9 +88,11 @@ class Slice {
 
   /// The usual TPU software version, for gcloud's --version; empty where there is no source.
   [[nodiscard]] constexpr std::string_view runtime_version() const { return row().runtime_version; }
-  /// Pathways' instance type: "tpuv5:4x4x4"; empty where there is none.
+  /// Pathways' instance type: "tpuv5:4x4x4", "tpuv5:4x4x8_untwisted"; empty where there is none.
   [[nodiscard]] constexpr ShortText pathways_name() const {
-    return shaped_name(host().pathways_prefix.empty() ? row().pathways_prefix : host().pathways_prefix);
+    const std::string_view prefix =
+        host().pathways_prefix.empty() ? row().pathways_prefix : host().pathways_prefix;
+    return prefix.empty() ? ShortText{} : ShortText{prefix, ":", suffixed_topology()};
   }
   /// The topology name that MaxText compiles for: "v5:4x4x4"; empty where there is none.
   [[nodiscard]] constexpr ShortText compiler_name() const { return shaped_name(row().compiler_prefix); }
@@ -93,7 +107,7 @@ class Slice {
     if (!detail::is_on_sale(row(), chips())) {
       return "MaxText, AXLearn and xpk list sizes up to the whole pod, but Google offers no slice this large";
     }
-    if (twisted_) return "no capture of a twisted slice is public; its variables rest on their names alone";
+    if (twisted()) return "no capture of a twisted slice is public; its variables rest on their names alone";
     if (row().axes == 3 && chips() == 1) {
       return "xpk, MaxText and GKE's autoscaler know this one-chip slice, but Google's documentation does "
              "not";
@@ -123,11 +137,12 @@ class Slice {
                                                int chips_per_host, detail::Twist twist);
   friend struct std::hash<Slice>;
 
-  constexpr Slice(Generation generation, Bounds shape, int chips_per_host, bool twisted)
+  constexpr Slice(Generation generation, Bounds shape, int chips_per_host, bool twisted,
+                  bool untwisted = false)
       : shape_(shape),
         generation_(generation),
         chips_per_host_(static_cast<unsigned char>(chips_per_host)),
-        twisted_(twisted) {}
+        twist_(twisted ? detail::Twist::yes : (untwisted ? detail::Twist::ruled_out : detail::Twist::no)) {}
 
   [[nodiscard]] constexpr const detail::GenerationRow& row() const { return detail::row_of(generation_); }
 
@@ -147,20 +162,20 @@ class Slice {
   /// All that tells slices apart, as one number.
   [[nodiscard]] constexpr long long key() const {
     const long long size = static_cast<long long>(generation_) * 65536 + chips();
-    return (((size * 512 + shape_.x) * 512 + shape_.y) * 256 + chips_per_host_) * 2 + (twisted_ ? 1 : 0);
+    return (((size * 512 + shape_.x) * 512 + shape_.y) * 256 + chips_per_host_) * 2 + (twisted() ? 1 : 0);
   }
 
   Bounds shape_;
   Generation generation_;
   unsigned char chips_per_host_;
-  bool twisted_;
+  detail::Twist twist_;
 };
 
 namespace detail {
 
 /// The caller has checked every argument against shapes.hpp.
 constexpr Slice trusted_slice(const GenerationRow& row, Bounds shape, int chips_per_host, Twist twist) {
-  return {row.id, shape, chips_per_host, twist == Twist::yes};
+  return {row.id, shape, chips_per_host, twist == Twist::yes, twist == Twist::ruled_out};
 }
 
 /// The slice that a name stands for. `chips` must be a size of the generation.
@@ -170,6 +185,10 @@ constexpr Slice named_slice(const GenerationRow& row, int chips) {
 }
 
 constexpr const GenerationRow& row_of(const Slice& slice) { return row_of(slice.generation()); }
+
+constexpr Twist twist_of(const Slice& slice) {
+  return slice.twisted() ? Twist::yes : (slice.untwisted() ? Twist::ruled_out : Twist::no);
+}
 
 /// How many processes can each own a part of one host.
 constexpr int most_processes_per_host(const Slice& slice) {

@@ -65,12 +65,15 @@ constexpr Error no_such_shape(const GenerationRow& row, std::string_view topolog
 
 struct Topology {
   Bounds shape;
-  bool twisted = false;
+  Twist twist = Twist::no;
 };
 
 constexpr Result<Topology> read_topology(const GenerationRow& row, std::string_view text) {
   text = trim(text);
-  const bool twisted = !strip_suffix(text, "_untwisted") && strip_suffix(text, "_twisted");
+  Twist twist = Twist::no;
+  for (const Twist suffixed : {Twist::yes, Twist::ruled_out}) {
+    if (twist == Twist::no && strip_suffix(text, suffix_of(suffixed))) twist = suffixed;
+  }
   const Maybe<Extents> extents = read_extents(text, 'x');
   if (!extents) {
     return Error{ErrorCode::invalid_topology,
@@ -79,11 +82,11 @@ constexpr Result<Topology> read_topology(const GenerationRow& row, std::string_v
   }
   if (extents->fields != row.axes || !has_shape(row, extents->bounds))
     return no_such_shape(row, text, *extents);
-  return Topology{extents->bounds, twisted};
+  return Topology{extents->bounds, twist};
 }
 
 constexpr Result<Slice> slice_of_shape(const GenerationRow& row, Bounds shape, int chips_per_host,
-                                       bool twisted) {
+                                       Twist twist) {
   const int chips = shape.product();
   const int usual = default_chips_per_host(row, chips);
   const bool two_layouts = has_two_layouts(row, chips);
@@ -94,22 +97,29 @@ constexpr Result<Slice> slice_of_shape(const GenerationRow& row, Bounds shape, i
                   two_layouts ? ShortText{usual_chips_per_host(row), " or "} : ShortText{},
                   Counted{usual, "chip"}, ", not ", chips_per_host}};
   }
-  if (twisted && !can_twist(row, shape)) {
+  if (twist == Twist::yes && !can_twist(row, shape)) {
     return Error{
         ErrorCode::invalid_twist,
         {size_name(row, chips), " (", topology_text(shape, row.axes), ") cannot be twisted: only ",
          generations_with(Feature::twist), " can, in shapes (n,n,2n) or (n,2n,2n) such as 4x4x8 and 4x8x8"}};
   }
-  return trusted_slice(row, shape, chips_per_host, Twist{twisted});
+  return trusted_slice(row, shape, chips_per_host, can_twist(row, shape) ? twist : Twist::no);
+}
+
+/// The twist of a slice for which two things were said.
+constexpr Result<Twist> both_twists(Twist a, Twist b) {
+  if (a == Twist::no || b == Twist::no || a == b) return a == Twist::no ? b : a;
+  return Error{ErrorCode::invalid_twist, {"_untwisted rules a twist out; drop the suffix or the twist"}};
 }
 
 /// `cores` is the number in the name, or `not_a_number` where the name has none.
 constexpr Result<Slice> make_slice(const GenerationRow& row, int cores, const SliceOptions& options) {
   const int chips = cores / row.cores_per_chip;
   const bool sized = cores != not_a_number;
+  const Twist asked = options.twisted ? Twist::yes : Twist::no;
   if (sized && (cores % row.cores_per_chip != 0 || !has_size(row, chips))) return no_such_size(row, cores);
   if (options.topology.empty()) {
-    if (sized) return slice_of_shape(row, default_shape(row, chips), options.chips_per_host, options.twisted);
+    if (sized) return slice_of_shape(row, default_shape(row, chips), options.chips_per_host, asked);
     Names nearest;
     nearest.push_back(size_name(row, usual_chips_per_host(row)));
     return Error{ErrorCode::missing_size,
@@ -119,9 +129,8 @@ constexpr Result<Slice> make_slice(const GenerationRow& row, int cores, const Sl
   const Result<Topology> topology = read_topology(row, options.topology);
   if (!topology) return topology.error();
   const Bounds shape = topology->shape;
-  if (std::string_view text = trim(options.topology); options.twisted && strip_suffix(text, "_untwisted"))
-    return Error{ErrorCode::invalid_twist,
-                 {Quoted{options.topology}, " rules a twist out; drop the suffix or the twist"}};
+  const Result<Twist> twist = both_twists(asked, topology->twist);
+  if (!twist) return twist.error();
   if (sized && shape.product() != chips) {
     Names nearest;
     nearest.push_back(size_name(row, shape.product()));
@@ -131,7 +140,7 @@ constexpr Result<Slice> make_slice(const GenerationRow& row, int cores, const Sl
                   row.cores_per_chip > 1 ? "; the number in a name counts TensorCores, not chips" : ""},
                  nearest};
   }
-  return slice_of_shape(row, shape, options.chips_per_host, options.twisted || topology->twisted);
+  return slice_of_shape(row, shape, options.chips_per_host, *twist);
 }
 
 }  // namespace detail

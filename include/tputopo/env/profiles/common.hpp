@@ -136,11 +136,6 @@ constexpr void add_multislice(PlanBuilder& plan) {
   } else if (plan.slice().hosts() == 1) {
     plan.note("weak-evidence", lone_host_multislice_caveat);
   }
-  if (processes > 1) {
-    plan.note("weak-evidence",
-              "multislice with several processes a host follows one untraced version of torch_tpu",
-              "MEGASCALE_PORT");
-  }
 }
 
 /// Call it last, once every other port is claimed.

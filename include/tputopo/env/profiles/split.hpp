@@ -31,12 +31,11 @@ constexpr Result<int> split_processes(const JobSettings& job) {
   if (const MaybeError error = job.chips ? validate_chosen_chips(job) : none) return *error;
   const int available = job.slice.chips_per_host();
   const Bounds bounds = job.job_bounds ? *job.job_bounds : Bounds{};
-  for (const int axis : {bounds.x, bounds.y, bounds.z}) {
-    if (axis < 1 || axis > available || bounds.z > job.slice.chips_per_host_bounds().z) {
-      return Error{ErrorCode::unsupported,
-                   {"job bounds ", bounds.text(), " do not fit a host of ", Counted{available, "chip"},
-                    ", which is ", job.slice.chips_per_host_bounds().text()}};
-    }
+  if (bounds.x < 1 || bounds.y < 1 || bounds.z < 1 || !divides(bounds, job.slice.chips_per_host_bounds())) {
+    return Error{
+        ErrorCode::unsupported,
+        {"job bounds ", bounds.text(), " do not fit a host of ", Counted{available, "chip"}, ", which is ",
+         job.slice.chips_per_host_bounds().text(), "; each axis must divide the host's"}};
   }
   const int chips = chips_of_each_job(job);
   if (chips < 1 || available % chips != 0) {
@@ -54,11 +53,7 @@ constexpr Result<int> split_processes(const JobSettings& job) {
                  {"job bounds ", bounds.text(), " hold ", Counted{bounds.product(), "chip"},
                   ", but a job has ", chips, "; make them agree"}};
   }
-  if (job.job_bounds && chips == available && bounds != job.slice.chips_per_host_bounds()) {
-    return Error{
-        ErrorCode::unsupported,
-        {"a whole host is ", job.slice.chips_per_host_bounds().text(), "; leave the job bounds out"}};
-  }
+
   return job.chips ? 1 : available / chips;
 }
 
@@ -91,8 +86,9 @@ constexpr std::string_view doubt_about_part(const Slice& host, Bounds bounds) {
            "job "
            "stops at start-up, try the other as job bounds";
   }
-  return "1,2,1 for a pair of chips is unverified on this host; if the job stops at start-up with duplicate "
-         "coordinates, give job bounds 2,1,1";
+  return "these bounds for a pair of chips are unverified on this host; if the job stops at start-up with "
+         "duplicate "
+         "coordinates, give job bounds along another axis";
 }
 
 /// The bounds that public launchers give `chips` neighbours, unless the job has its own.
