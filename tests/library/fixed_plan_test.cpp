@@ -11,12 +11,12 @@ constexpr Text<1200> fixed_block(const Job& job, Process process) {
 
 constexpr Job pod = Job{"v4-16"_tpu}.hosts("a,b");
 
-static_assert(
-    fixed_block(pod, {0, 1, 0}) ==
-    "# Must not be set: TPU_PROCESS_BOUNDS TPU_CHIPS_PER_PROCESS_BOUNDS TPU_PROCESS_ADDRESSES "
-    "TPU_PROCESS_PORT CLOUD_TPU_TASK_ID TPU_VISIBLE_CHIPS TPU_VISIBLE_DEVICES TPU_MESH_CONTROLLER_ADDRESS "
-    "TPU_MESH_CONTROLLER_PORT PJRT_LOCAL_PROCESS_RANK PJRT_LOCAL_PROCESS_COUNT"
-    R"(
+static_assert(fixed_block(pod, {0, 1, 0}) ==
+              "# Must not be set: TPU_PROCESS_BOUNDS TPU_CHIPS_PER_PROCESS_BOUNDS TPU_PROCESS_ADDRESSES "
+              "TPU_PROCESS_PORT CLOUD_TPU_TASK_ID TPU_MESH_CONTROLLER_ADDRESS "
+              "TPU_MESH_CONTROLLER_PORT PJRT_LOCAL_PROCESS_RANK PJRT_LOCAL_PROCESS_COUNT TPU_VISIBLE_DEVICES "
+              "TPU_VISIBLE_CHIPS TPU_VISIBLE_DEVICE_PATHS"
+              R"(
 TPU_SKIP_MDS_QUERY=true
 TPU_ACCELERATOR_TYPE=v4-16
 TPU_TOPOLOGY=2x2x2
@@ -33,7 +33,8 @@ TPU_WORKER_ID=1
 TPU_WORKER_HOSTNAMES=a,b
 )");
 
-static_assert(fixed_block(pod.profile(Profile::pjrt), {0, 1, 2}) == R"(# Must not be set: TPU_VISIBLE_DEVICES
+static_assert(fixed_block(pod.profile(Profile::pjrt), {0, 1, 2}) ==
+              R"(# Must not be set: TPU_VISIBLE_DEVICES TPU_VISIBLE_DEVICE_PATHS
 PJRT_DEVICE=TPU
 PJRT_LOCAL_PROCESS_RANK=2
 PJRT_LOCAL_PROCESS_COUNT=4
@@ -72,7 +73,7 @@ XRT_TPU_CONFIG=c_tpu_worker;0;t:8470
 
 static_assert(fixed_block(Job{"v5p-16"_tpu}.profile(Profile::torch_tpu).num_slices(2).hosts("a,b,c,d"),
                           {1, 1, 3}) ==
-              R"(# Must not be set: TPU_VISIBLE_DEVICES TPU_VISIBLE_CHIPS
+              R"(# Must not be set: TPU_VISIBLE_DEVICES TPU_VISIBLE_CHIPS TPU_VISIBLE_DEVICE_PATHS
 RANK=15
 LOCAL_RANK=3
 WORLD_SIZE=16
@@ -88,7 +89,8 @@ MEGASCALE_SLICE_ID=1
 )");
 
 static_assert(fixed_block(Job{"v3-32"_tpu}.profile(Profile::split).chips_per_job(2), {0, 0, 1}) ==
-              "# Must not be set: TPU_TOPOLOGY HOST_BOUNDS CHIPS_PER_HOST_BOUNDS TPU_TOPOLOGY_WRAP WRAP "
+              "# Must not be set: TPU_VISIBLE_DEVICE_PATHS TPU_TOPOLOGY HOST_BOUNDS CHIPS_PER_HOST_BOUNDS "
+              "TPU_TOPOLOGY_WRAP WRAP "
               "TPU_TOPOLOGY_ALT ALT ENABLE_ICI_RESILIENCY MEGASCALE_COORDINATOR_ADDRESS MEGASCALE_NUM_SLICES "
               "MEGASCALE_SLICE_ID MEGASCALE_PORT MEGASCALE_DEBUG_PORT"
               R"(

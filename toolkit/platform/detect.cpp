@@ -5,29 +5,68 @@
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): only glibc's headers declare it.
 
+namespace tputopo::detail {
+namespace {
+
+/// Why a key that `found` could have used is missing; empty if none is.
+std::string_view needed_failure(const MetadataAnswers& answers, const Result<Detection>& found,
+                                bool rests_on_plain_name) {
+  for (const std::string_view key : metadata_keys) {
+    const auto failure = answers.failures.find(key);
+    if (failure == answers.failures.end()) continue;
+    // Only tpu-env can tell a custom shape, or a place in a multislice job.
+    if (key == "tpu-env" || !found || rests_on_plain_name) return failure->second;
+    if (found->is_complete()) continue;
+    if (key == "worker-network-endpoints" ? found->hosts.empty() : contains(key, "worker") && !found->worker)
+      return failure->second;
+  }
+  return {};
+}
+
+Detection ask_server(std::string_view address, const Result<Detection>& local, bool is_doubtful) {
+  Result<Detection> found = local;
+  std::string failure;
+  const Result<MetadataAnswers> answers = guarded([&] {
+    const auto is_enough = [&](const MetadataAnswers& so_far) {
+      Detector detector{environ, so_far.values};
+      found = detector.run();
+      failure = needed_failure(so_far, found, detector.rests_on_plain_name());
+      return failure.empty();
+    };
+    MetadataAnswers last = fetch_metadata(address, is_enough);
+    is_enough(last);
+    return last;
+  });
+  if (!answers) failure = answers.error().message();
+  if (!answers || answers->failures.count("tpu-env") != 0) found = local;
+  if (failure.empty()) return value_of(std::move(found));
+  if (!found) {
+    // Each cause gets half of the room that an error has.
+    const std::string_view cause = found.error().message();
+    fail(ErrorCode::not_detected,
+         {cause.substr(0, 395 - std::min<std::size_t>(failure.size() + 8, 200)), "; also, ", failure});
+  }
+  Detection partial = *found;
+  partial.notices.push_back(
+      {is_doubtful || !partial.is_complete() ? Severity::warning : Severity::note, failure});
+  return partial;
+}
+
+}  // namespace
+}  // namespace tputopo::detail
+
 tputopo::Result<tputopo::Detection> tputopo::detect() {
   using namespace detail;
-  Result<Detection> local = detect_from(environ);
-  // A name alone leaves the shape open, and the larger sizes have several.
-  const bool has_shape = !variable("TPU_TOPOLOGY").empty() || !variable("TPU_HOST_BOUNDS").empty();
-  if (local && local->is_complete() &&
-      (has_shape || local->slice.chips() <= cube_chips || row_of(local->slice).axes == 2))
-    return local;
+  Detector detector{environ, {}};
+  Result<Detection> local = detector.run();
+  if (local && detector.is_settled()) return local;
   const std::string_view address =
       metadata_address(variable("GCE_METADATA_HOST"), variable("GCE_METADATA_IP"), !tpu_functions().empty());
-  if (address.empty()) {
-    if (local) return local;
-    return Error{ErrorCode::not_detected,
-                 {local.error().message(),
-                  "; the server was not asked, as no TPU is on the PCI bus and neither GCE_METADATA_HOST nor "
-                  "GCE_METADATA_IP is set. Name the slice"}};
-  }
-  const Result<Metadata> metadata = guarded([&] { return fetch_metadata(address); });
-  if (metadata) return detect_from(environ, *metadata);
-  if (!local)
-    return Error{ErrorCode::not_detected,
-                 {metadata.error().message(), ", and the environment is not enough; name the slice"}};
-  Detection partial = *local;
-  partial.notices.push_back({Severity::warning, metadata.error().message()});
-  return partial;
+  const bool is_doubtful = !local || detector.rests_on_plain_name() || local->slice.hosts() > 1;
+  if (!address.empty()) return guarded([&] { return ask_server(address, local, is_doubtful); });
+  if (local) return local;
+  return Error{ErrorCode::not_detected,
+               {local.error().message(),
+                "; the server was not asked, as no TPU is on the PCI bus and neither GCE_METADATA_HOST nor "
+                "GCE_METADATA_IP is set. Name the slice"}};
 }

@@ -21,7 +21,9 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds whole_deadline{4};
 constexpr std::chrono::milliseconds attempt_deadline{1500};
-constexpr int attempts = 3;
+/// A server that is busy gets the whole deadline, as at boot and in migration. One that is not there does
+/// not.
+constexpr int attempts_with_no_reply = 3;
 constexpr std::size_t largest_reply = std::size_t{1} << 20U;
 
 std::string_view header_of(std::string_view head, std::string_view name) {
@@ -102,10 +104,12 @@ std::optional<HttpReply> parse_http_reply(std::string_view bytes, bool closed) {
   return HttpReply{status, std::string{body.substr(0, size)}};
 }
 
-Metadata fetch_metadata(std::string_view address) {
-  const auto refuse = [&](Pieces why) {
-    fail(ErrorCode::not_detected, {"the metadata server at ", Quoted{address}, " ", concat(why)});
+MetadataAnswers fetch_metadata(std::string_view address,
+                               const std::function<bool(const MetadataAnswers&)>& is_enough) {
+  const auto about_server = [&](Pieces why) {
+    return concat({"the metadata server at ", Quoted{address}, " ", concat(why)});
   };
+  const auto refuse = [&](Pieces why) { fail(ErrorCode::not_detected, {about_server(why)}); };
   Fields parts{address, ':'};
   const std::string host{parts.next()};
   const std::string port{parts.done() ? "80" : parts.next()};
@@ -120,27 +124,37 @@ Metadata fetch_metadata(std::string_view address) {
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> server{found, ::freeaddrinfo};
 
   const Clock::time_point deadline = Clock::now() + whole_deadline;
-  Metadata metadata;
-  for (const std::string_view key : metadata_keys) {
-    if (key == "kube-labels" && !metadata.empty())
-      continue;  // Only a GKE node has it, and that has none of the others.
-    const std::string request =
-        concat({"GET /computeMetadata/v1/instance/attributes/", key, " HTTP/1.1\r\nHost: ", address,
-                "\r\nMetadata-Flavor: Google\r\nConnection: close\r\n\r\n"});
-    HttpReply reply;
-    for (int attempt = 0;
-         attempt < attempts && (reply.status == 0 || reply.status == 429 || reply.status >= 500); ++attempt) {
-      ::poll(nullptr, 0, 100 * attempt);
-      reply = get(*server, request, std::min(deadline, Clock::now() + attempt_deadline));
+  MetadataAnswers answers;
+  Words pending{std::begin(metadata_keys), std::end(metadata_keys)};
+  for (int round = 1;; ++round) {
+    Words again;
+    for (const std::string_view key : pending) {
+      // Only a GKE node has it, and that has none of the others.
+      if (key == "kube-labels" && !answers.values.empty()) answers.failures.erase(key);
+      if ((key == "kube-labels" && !answers.values.empty()) || (round > 1 && Clock::now() >= deadline))
+        continue;
+      const std::string request =
+          concat({"GET /computeMetadata/v1/instance/attributes/", key, " HTTP/1.1\r\nHost: ", address,
+                  "\r\nMetadata-Flavor: Google\r\nConnection: close\r\n\r\n"});
+      const HttpReply reply = get(*server, request, std::min(deadline, Clock::now() + attempt_deadline));
+      answers.failures.erase(key);
+      if (reply.status == 0) {
+        answers.failures[key] = about_server({"gave no ", key, ": ", reply.body});
+      } else if (reply.status == 200 && starts_with(trim(reply.body), "<")) {  // A proxy's error page.
+        answers.failures[key] = about_server({"answered with a web page for ", key});
+      } else if (reply.status == 200) {
+        answers.values[std::string{key}] = reply.body;
+      } else if (reply.status != 404) {
+        answers.failures[key] = about_server({"answered ", reply.status, " for ", key});
+      }
+      if (reply.status == 429 || reply.status >= 500 || (reply.status == 0 && round < attempts_with_no_reply))
+        again.push_back(key);
     }
-    if (reply.status == 0) refuse({"gave no ", key, ": ", reply.body});
-    if (reply.status != 200 && reply.status != 404) refuse({"answered ", reply.status, " for ", key});
-    // A proxy may send its error page with status 200.
-    if (reply.status == 200 && starts_with(trim(reply.body), "<"))
-      refuse({"answered with a web page for ", key});
-    if (reply.status == 200) metadata[std::string{key}] = reply.body;
+    const std::chrono::milliseconds pause{std::min(100 * round, 250)};
+    if (again.empty() || is_enough(answers) || Clock::now() + pause >= deadline) return answers;
+    ::poll(nullptr, 0, static_cast<int>(pause.count()));
+    pending = again;
   }
-  return metadata;
 }
 
 }  // namespace tputopo::detail

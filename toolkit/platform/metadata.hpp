@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include <functional>
+
 #include "tputopo/detect.hpp"
 
 namespace tputopo::detail {
@@ -21,8 +23,16 @@ struct HttpReply {
 /// None if the reply is malformed or cut off. `closed` says that the server has ended the connection.
 std::optional<HttpReply> parse_http_reply(std::string_view bytes, bool closed);
 
-/// The values of metadata_keys. Fails with `not_detected` unless the server gives each one, or says that it
-/// has none.
-Metadata fetch_metadata(std::string_view address);
+/// What the server has said so far.
+struct MetadataAnswers {
+  Metadata values;
+  /// For each key that it has neither given nor denied, a sentence that says why.
+  std::map<std::string_view, std::string> failures;
+};
+
+/// Asks for metadata_keys, and asks again after a passing error for as long as `is_enough` says no and the
+/// deadline allows.
+MetadataAnswers fetch_metadata(std::string_view address,
+                               const std::function<bool(const MetadataAnswers&)>& is_enough);
 
 }  // namespace tputopo::detail

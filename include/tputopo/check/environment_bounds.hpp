@@ -89,6 +89,19 @@ inline void check_bounds(const EnvironmentFacts& facts, Findings& findings) {
   if (has_process_pair && !check_bounds_pair(facts, facts.process_bounds, facts.own_chips(), findings))
     return;
   const StatedBounds grid = facts.grid();
+  const Slice& slice = facts.known->slice;
+  if (facts.host_bounds && facts.process_bounds) {
+    const Bounds by_hosts = facts.host_bounds->bounds *
+                            (facts.host_chips ? facts.host_chips->bounds : slice.chips_per_host_bounds());
+    if (by_hosts != slice.chip_bounds() && has_shape(row_of(slice), by_hosts) &&
+        by_hosts.product() == slice.chips()) {
+      findings.warning(
+          Code::conflicting_variables, facts.host_bounds.where,
+          {said(facts.host_bounds), ", which makes ", by_hosts.text()},
+          {"libtpu takes ", facts.process_bounds.name, ", which makes ", slice.chip_bounds().text()},
+          {"unset the one that is left over from another launch"});
+    }
+  }
   if (grid && grid->product() == 1 && facts.known->slice.hosts() > 1) {
     findings.add(Severity::note, Code::part_of_slice, grid.where, {said(grid), ", so this host runs alone"},
                  {facts.known->text(), " has ", facts.known->slice.hosts(), " hosts"},
@@ -111,9 +124,7 @@ inline void check_twins(const EnvironmentFacts& facts, Findings& findings) {
 }
 
 inline void check_wrap(const EnvironmentFacts& facts, Findings& findings) {
-  StatedText plain = facts.find("WRAP");
-  if (plain && !starts_with(*plain, "true,") && !starts_with(*plain, "false,")) plain = {};
-  const StatedText wrap = facts.find("TPU_TOPOLOGY_WRAP").otherwise(plain);
+  const StatedText wrap = facts.wrap();
   if (!wrap || !facts.known || !facts.known->generation_known || facts.within_parent) return;
   const Slice& slice = facts.known->slice;
   const bool established = row_of(slice).axes == 3 || row_of(slice).ring_length != 0;
@@ -138,9 +149,8 @@ inline VisibleCount compare_visible(const EnvironmentFacts& facts, int visible, 
   return visible < in_bounds && whole_lone_host ? VisibleCount::narrows_lone_host : VisibleCount::conflicts;
 }
 
-inline void check_visible_chips(const EnvironmentFacts& facts, Findings& findings) {
-  const StatedText visible = facts.find("TPU_VISIBLE_CHIPS").otherwise(facts.find("TPU_VISIBLE_DEVICES"));
-  if (!visible) return;
+/// 0 after an error.
+inline int count_chip_indexes(const EnvironmentFacts& facts, const StatedText& visible, Findings& findings) {
   const int available = facts.known ? most_processes_per_host(facts.known->slice) : maxima.devices_per_host;
   unsigned seen = 0;
   int count = 0;
@@ -152,10 +162,32 @@ inline void check_visible_chips(const EnvironmentFacts& facts, Findings& finding
           {"it must list distinct indexes from 0 to ", available - 1,
            ", with commas: they start again on each host"},
           {contains(*visible, ' ') ? "separate them with commas" : "use the local rank, not the global one"});
-      return;
+      return 0;
     }
     seen |= 1U << static_cast<unsigned>(index);
   }
+  return count;
+}
+
+/// 0 after an error.
+inline int count_device_paths(const StatedText& visible, Findings& findings) {
+  std::vector<std::string_view> paths;
+  bool are_paths = true;
+  for (Fields fields{*visible, ','}; !fields.done();)
+    are_paths = contains(paths.emplace_back(trim(fields.next())), '/') && are_paths;
+  if (are_paths && repeated_entry(paths).empty()) return static_cast<int>(paths.size());
+  findings.error(Code::visible_chips, visible.where, {said(visible)},
+                 {"it must list distinct device nodes, with commas"},
+                 {"write paths such as /dev/vfio/0, or give indexes in TPU_VISIBLE_CHIPS"});
+  return 0;
+}
+
+inline void check_visible_chips(const EnvironmentFacts& facts, Findings& findings) {
+  const StatedText visible = facts.visible();
+  if (!visible) return;
+  const int count = visible.name == "TPU_VISIBLE_DEVICE_PATHS" ? count_device_paths(visible, findings)
+                                                               : count_chip_indexes(facts, visible, findings);
+  if (count == 0) return;
   const StatedBounds own = facts.own_chips();
   if (facts.known || own) findings.judged();
   const VisibleCount fit = own ? compare_visible(facts, count, own->product()) : VisibleCount::fits;

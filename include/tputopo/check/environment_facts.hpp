@@ -1,4 +1,5 @@
-// A Dump read into typed values. Each value that is malformed in itself is reported here.
+// A Dump read into typed values, for `check` and `auto` alike. Each value that is malformed in itself is
+// reported here. Of two names for one value, the one that libtpu takes wins.
 #pragma once
 
 #include <cstdint>
@@ -52,6 +53,18 @@ inline std::string_view repeated_entry(const std::vector<std::string_view>& entr
   return index == npos ? std::string_view{} : entries[index];
 }
 
+/// Three of true or false, in any letter case.
+constexpr Maybe<Wrap> read_wrap(std::string_view text) {
+  bool axes[3] = {};
+  Fields fields{text, ','};
+  for (bool& axis : axes) {
+    const std::string_view field = fields.next();
+    axis = equal_ignoring_case(field, "true");
+    if (!axis && !equal_ignoring_case(field, "false")) return none;
+  }
+  return fields.done() ? Maybe<Wrap>{{axes[0], axes[1], axes[2]}} : none;
+}
+
 /// Whether an environment may describe just a box of the hosts of the slice that is supplied for it.
 enum class Parts { allowed, refused };
 
@@ -65,6 +78,8 @@ struct EnvironmentFacts {
     facts.read_bounds(findings);
     facts.read_lists(findings);
     facts.read_slice(supplied, parts, findings);
+    facts.take_shape_from_bounds();
+    facts.read_twist(findings);
     facts.read_ids(findings);
     return facts;
   }
@@ -79,6 +94,26 @@ struct EnvironmentFacts {
   /// libtpu takes each new name over its old one.
   [[nodiscard]] StatedBounds grid() const { return process_bounds.otherwise(host_bounds); }
   [[nodiscard]] StatedBounds own_chips() const { return process_chips.otherwise(host_chips); }
+
+  [[nodiscard]] StatedText visible() const {
+    return find("TPU_VISIBLE_DEVICE_PATHS")
+        .otherwise(find("TPU_VISIBLE_CHIPS"))
+        .otherwise(find("TPU_VISIBLE_DEVICES"));
+  }
+  /// WRAP also means other things, so it counts only with a TPU's kind of value.
+  [[nodiscard]] StatedText wrap() const {
+    const StatedText plain = find("WRAP");
+    return find("TPU_TOPOLOGY_WRAP").otherwise(plain && contains(*plain, ',') ? plain : StatedText{});
+  }
+  [[nodiscard]] StatedText twist() const { return find("TPU_TOPOLOGY_ALT").otherwise(find("ALT")); }
+
+  /// The mesh of chips that the bounds make. Where they state no chips, the host is the slice's or else the
+  /// usual one.
+  [[nodiscard]] Maybe<Bounds> mesh_on(const GenerationRow& row) const {
+    if (!grid() || own_chips().unreadable) return none;
+    const Bounds host = known ? known->slice.chips_per_host_bounds() : row.host.chips;
+    return grid()->bounds * (own_chips() ? own_chips()->bounds : host);
+  }
 
   /// How many hosts the environment means. Where GKE gives containers parts of a host, it counts those.
   [[nodiscard]] std::optional<int> host_places() const {
@@ -99,6 +134,7 @@ struct EnvironmentFacts {
   StatedText accelerator;
   StatedText topology;
   MaybeSlice known;
+  bool states_shape = false;   ///< The shape of `known` is not just the default of its name.
   bool within_parent = false;  ///< It runs on some of the hosts of a larger slice.
   Maybe<Bounds> box;           ///< The chips of those hosts, if `known` is still the larger slice.
   StatedBounds host_bounds, host_chips, process_bounds, process_chips;
@@ -107,11 +143,40 @@ struct EnvironmentFacts {
   StatedNumber worker, task, slices, slice_id, xrt_hosts, xrt_ordinal, rank, world_size;
 
  private:
+  /// WORKER_ID and TOPOLOGY are too common as names to trust without the neighbours that tpu-env gives them.
+  [[nodiscard]] bool has_plain_names() const {
+    return (accelerator.name == "ACCELERATOR_TYPE" && !accelerator.absent()) || !find("HOST_BOUNDS").absent();
+  }
+
+  /// A name alone leaves the shape open, and bounds that make another of its size say which.
+  void take_shape_from_bounds() {
+    if (!known) return;
+    const Slice slice = known->slice;
+    states_shape =
+        topology || (accelerator && contains(accelerator->substr(accelerator->find('-') + 1), 'x'));
+    const Maybe<Bounds> mesh = mesh_on(row_of(slice));
+    if (states_shape || !mesh || mesh->product() != slice.chips() || !has_shape(row_of(slice), *mesh)) return;
+    states_shape = true;
+    if (*mesh != slice.chip_bounds())
+      known = KnownSlice{trusted_slice(row_of(slice), *mesh, slice.chips_per_host(), Twist::no)};
+  }
+
+  void read_twist(Findings& findings) {
+    const StatedText text = twist();
+    if (!text || !known || !known->generation_known || !equal_ignoring_case(*text, "true")) return;
+    const Slice slice = known->slice;
+    const Result<Slice> twisted =
+        slice_of_shape(row_of(slice), slice.chip_bounds(), slice.chips_per_host(), Twist::yes);
+    if (twisted) known = KnownSlice{*twisted};
+    // libtpu reads no twist on a 2D generation.
+    if (twisted || row_of(slice).axes == 2) return;
+    findings.error(Code::invalid_topology, text.where, {said(text), ", which asks for a twisted torus"},
+                   {twisted.error().message()}, {"write false"});
+  }
+
   void read_ids(Findings& findings) {
-    // WORKER_ID is too common a name to trust without its tpu-env neighbour.
-    const bool tpu_env = accelerator.name == "ACCELERATOR_TYPE" && !accelerator.absent();
-    worker =
-        read_number(find("TPU_WORKER_ID").otherwise(tpu_env ? find("WORKER_ID") : StatedText{}), findings);
+    worker = read_number(
+        find("TPU_WORKER_ID").otherwise(has_plain_names() ? find("WORKER_ID") : StatedText{}), findings);
     task = read_number(find("CLOUD_TPU_TASK_ID"), findings);
     slices = read_number(find("MEGASCALE_NUM_SLICES"), findings);
     slice_id = read_number(find("MEGASCALE_SLICE_ID"), findings);
@@ -151,7 +216,7 @@ struct EnvironmentFacts {
     if (!text) return text.as<Entries>(std::nullopt);
     Entries entries;
     for (Fields fields{*text, ','}; !fields.done();) {
-      const std::string_view entry = fields.next();
+      const std::string_view entry = with_ports ? fields.next() : address_of_endpoint(fields.next());
       std::string_view fault = host_fault(with_ports && is_port(port_of(entry)) ? host_of(entry) : entry);
       if (with_ports && !is_port(port_of(entry)) && host_fault(host_of(entry)).empty())
         fault = "needs a port from 1 to 65535";
@@ -172,12 +237,6 @@ struct EnvironmentFacts {
     const StatedText text = find("TORCH_TPU_SLICEBUILDER_ADDRESSES").otherwise(find("TPU_PROCESS_ADDRESSES"));
     if (text.value == "local") local_addresses = text;
     if (!local_addresses) addresses = list_of(text, true, findings);
-  }
-
-  /// The mesh of chips that the bounds make, with the usual host where they state none.
-  [[nodiscard]] Maybe<Bounds> mesh_on(const GenerationRow& row) const {
-    if (!grid() || own_chips().unreadable) return none;
-    return grid()->bounds * (own_chips() ? own_chips()->bounds : row.host.chips);
   }
 
   /// A launcher of sub-slices may leave the parent's name or topology in place. Drops that claim, with a
@@ -231,8 +290,7 @@ struct EnvironmentFacts {
       plain_type = {};
     accelerator = find("TPU_ACCELERATOR_TYPE").otherwise(plain_type);
     StatedText plain_topology = find("TOPOLOGY");
-    const bool among_tpu_keys = accelerator || !host_bounds.absent();
-    if (!among_tpu_keys || !plain_topology || !read_extents(*plain_topology, 'x')) plain_topology = {};
+    if (!has_plain_names() || !plain_topology || !read_extents(*plain_topology, 'x')) plain_topology = {};
     topology = find("TPU_TOPOLOGY").otherwise(plain_topology);
 
     SliceClaims claims = SliceClaims::named(accelerator);

@@ -32,7 +32,8 @@ struct Member {
   std::string label;  ///< What the others' findings call it.
   Findings* findings = nullptr;
   std::vector<StatedText> values;
-  StatedNumber id;  ///< What tells it from the others of its slice.
+  std::string_view visible;  ///< Its chips, if it has only some.
+  StatedNumber id;           ///< What tells it from the others of its slice.
   StatedNumber slices;
   int slice_id = 0;
   std::optional<int> processes;  ///< Of one slice.
@@ -164,7 +165,7 @@ class JobRules {
   void check_independent() const {
     if (members_.size() == 1) return;
     for (const Member* member : members_) {
-      if (member->find("TPU_VISIBLE_CHIPS").value != first_.find("TPU_VISIBLE_CHIPS").value) return;
+      if (member->visible != first_.visible) return;
     }
     members_[1]->findings->warning(Code::part_of_slice, members_[1]->id.where,
                                    {"this environment describes a job of one process"},

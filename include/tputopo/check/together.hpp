@@ -28,7 +28,8 @@ class BasicJobCheck {
       if (name != "ACCELERATOR_TYPE" || facts.accelerator.name == name) keep(facts.find(name), member);
     }
     for (const std::string_view name : same_in_a_slice) keep(facts.find(name), member);
-    keep(facts.find("TPU_VISIBLE_CHIPS"), member);
+    keep(facts.visible(), member);
+    if (facts.visible()) member.visible = *member.values.back();
 
     StatedNumber rank = facts.rank;
     if (rank && facts.process_bounds) rank.value = *rank % facts.process_bounds->product();

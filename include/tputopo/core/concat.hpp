@@ -1,4 +1,4 @@
-// The text helpers that allocate, for the layers over the headers. Nothing in the headers includes this.
+// The text helpers that allocate, for detection and for the layers over the headers.
 #pragma once
 
 #include <string>

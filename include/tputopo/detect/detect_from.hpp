@@ -28,60 +28,78 @@ namespace detail {
 class Detector {
  public:
   Detector(const char* const* variables, const Metadata& metadata) {
-    Source environment{"the environment"};
-    for (; variables != nullptr && *variables != nullptr; ++variables) environment.add(*variables);
-    // Other programs use these names too, so they count only where they come as tpu-env has them.
-    if (environment.values.count("HOST_BOUNDS") == 0) {
-      for (const char* name : {"WORKER_ID", "TOPOLOGY", "ALT"}) environment.values.erase(name);
-      if (!parse(environment.values["ACCELERATOR_TYPE"])) environment.values.erase("ACCELERATOR_TYPE");
+    Source& environment = sources_.emplace_back(Source{"the environment"});
+    for (; variables != nullptr && *variables != nullptr; ++variables) {
+      const std::string_view entry = *variables;
+      const std::string_view name = entry.substr(0, entry.find('='));
+      if (name.size() < entry.size() && environment[name].empty())
+        environment.dump.set(name, trim(entry.substr(name.size() + 1)));
     }
-    sources_.push_back(environment);
-    const auto value_of = [&](const char* key) {
-      return metadata.count(key) == 0 ? std::string{} : metadata.at(key);
-    };
-    const auto add = [&](const char* key, const char* name) {
-      sources_.push_back({concat({"the metadata key ", key}), {{name, value_of(key)}}});
-    };
-    sources_.push_back(Source::of_list("the metadata key tpu-env", value_of("tpu-env"), '\n'));
-    add("accelerator-type", "ACCELERATOR_TYPE");
-    add("worker-network-endpoints", "WORKER_HOSTNAMES");
-    add("agent-worker-number", "WORKER_ID");
-    add("worker-id", "WORKER_ID");
-    add_node_labels(Source::of_list({}, value_of("kube-labels"), ','));
+    for (const std::string_view key : metadata_keys) {
+      if (const auto found = metadata.find(std::string{key}); found != metadata.end())
+        add_key(key, found->second);
+    }
+    for (Source& source : sources_) pass_over_malformed(source, notices_);
   }
 
   Result<Detection> run() {
-    const Result<SourcedSlice> found = find_slice();
+    const Result<Reading> found = find_slice();
     if (!found) return found.error();
     Detection detection{found->slice};
-    detection.hosts = find_hosts(*found, detection.slice);
-    const int per_host = found->half_hosts ? 2 : 1;
-    if (const std::optional<int> id = find_worker(detection.slice.hosts() * per_host)) {
-      detection.worker = *id / per_host;
-      if (found->half_hosts) detection.local_rank = *id % per_host;
-    }
-    if (detection.slice.hosts() == 1) detection.worker = 0;
-    if (const MaybeError error = read_multislice(detection)) return *error;
-    keep_port(Port::metrics, Fields{first("RUNTIME_METRICS_PORTS"), ','}.next(), detection);
+    const ListedHosts list = find_hosts(*found, detection.slice);
+    detection.hosts = list.hosts;
+    find_worker(*found, list, detection);
+    if (const MaybeError error = found->is_part ? none : read_multislice(detection)) return *error;
+    if (!found->shares_host) keep_base_port(list, detection);
+    keep_metrics_ports(detection);
+    keep_wrap(*found, detection);
     detection.resiliency_off = is_whole_cubes(detection.slice.chip_bounds()) &&
                                equal_ignoring_case(first("ENABLE_ICI_RESILIENCY"), "false");
     detection.uses_metadata =
-        sources_[0]["SKIP_MDS_QUERY"].empty() && (used_.size() > 1 || used_[0] != sources_[0].label);
+        sources_[0]["TPU_SKIP_MDS_QUERY"].empty() && (used_.size() > 1 || used_[0] != sources_[0].label);
     detection.notices = notices_;
     detection.notices.insert(detection.notices.begin(), {Severity::note, summary_of(detection)});
+
+    const bool has_one_shape = detection.slice.chips() <= cube_chips || row_of(detection.slice).axes == 2;
+    const bool more_than_a_name =
+        !list.hosts.empty() || found->has_layout || !sources_[0]["TPU_SKIP_MDS_QUERY"].empty();
+    settled_ = detection.is_complete() && (found->has_shape || has_one_shape) && more_than_a_name &&
+               !rests_on_plain_name_;
     return detection;
   }
 
+  /// After run(): whether the answer leaves the metadata server nothing to add or to correct.
+  [[nodiscard]] bool is_settled() const { return settled_; }
+  /// After run(): whether the name is only that of ACCELERATOR_TYPE, which people also export for gcloud.
+  [[nodiscard]] bool rests_on_plain_name() const { return rests_on_plain_name_; }
+
  private:
-  void add_node_labels(const Source& labels) {
-    const std::string topology{labels["cloud.google.com/gke-tpu-topology"]};
+  void add_key(std::string_view key, std::string_view value) {
+    Dump& dump = sources_.emplace_back(Source{concat({"the metadata key ", key})}).dump;
+    if (key == "accelerator-type") dump.set("TPU_ACCELERATOR_TYPE", trim(value));
+    if (key == "worker-network-endpoints") dump.set("TPU_WORKER_HOSTNAMES", trim(value));
+    if (key == "agent-worker-number" || key == "worker-id") dump.set("TPU_WORKER_ID", trim(value));
+    if (key == "kube-labels") add_node_labels(value, dump);
+    if (key != "tpu-env") return;
+    // Its keys come with "TPU_" or without, and none is another program's.
+    for_each_setting(value, '\n', [&](std::string_view name, std::string_view text) {
+      const std::string prefixed = concat({"TPU_", name});
+      if (checked_variable(prefixed).empty()) return dump.set(name, text);
+      if (DumpAccess::find(dump, prefixed).absent()) dump.set(prefixed, text);
+    });
+  }
+
+  static void add_node_labels(std::string_view text, Dump& dump) {
+    std::map<std::string_view, std::string_view> labels;
+    for_each_setting(text, ',', [&](std::string_view name, std::string_view value) { labels[name] = value; });
+    const std::string_view label = labels["cloud.google.com/gke-tpu-accelerator"];
+    const std::string_view topology = labels["cloud.google.com/gke-tpu-topology"];
     if (topology.empty()) return;
-    const int chips = read_natural(labels["cloud.google.com/gke-accelerator-count"]);
-    Source source{"the metadata key kube-labels",
-                  {{"ACCELERATOR_TYPE", std::string{labels["cloud.google.com/gke-tpu-accelerator"]}},
-                   {"TOPOLOGY", topology}}};
-    if (chips > 0) source.values["CHIPS_PER_HOST_BOUNDS"] = concat({chips, ",1,1"});
-    sources_.push_back(source);
+    dump.set("TPU_ACCELERATOR_TYPE", label);
+    dump.set("TPU_TOPOLOGY", topology);
+    if (const Result<Slice> slice =
+            from_gke(label, topology, read_natural(labels["cloud.google.com/gke-accelerator-count"])))
+      dump.set("TPU_CHIPS_PER_HOST_BOUNDS", slice->chips_per_host_bounds().text());
   }
 
   void use(const Source& source) {
@@ -100,25 +118,43 @@ class Detector {
     return {};
   }
 
-  Result<SourcedSlice> find_slice() {
-    Maybe<SourcedSlice> best;
-    for (const Source& source : sources_) {
-      const Result<Maybe<SourcedSlice>> read = slice_of_source(source, notices_);
+  /// What the environment has beside a name that only ACCELERATOR_TYPE gives is judged by the platform's
+  /// name.
+  void weigh_plain_name(const std::optional<Slice>& platform) {
+    Source& environment = sources_[0];
+    const std::string plain{environment["ACCELERATOR_TYPE"]};
+    if (plain.empty() || !environment["TPU_ACCELERATOR_TYPE"].empty() || !environment["HOST_BOUNDS"].empty())
+      return;
+    rests_on_plain_name_ = !platform;
+    if (!platform) return;
+    if (const Result<Slice> named = parse(plain); named && named->name() != platform->name())
+      warn({"passed over ACCELERATOR_TYPE=", plain,
+            " in the environment, which libtpu does not read: the platform says ", platform->name()});
+    environment.dump.unset("ACCELERATOR_TYPE");
+  }
+
+  /// The slice that all sources describe together. The first to state a shape, a layout or a twist gives it.
+  Result<Reading> find_slice() {
+    std::vector<Maybe<Reading>> readings(sources_.size());
+    std::optional<Slice> platform;
+    // The environment is read last, because it may need the platform's name.
+    for (std::size_t turn = 1; turn <= sources_.size(); ++turn) {
+      const std::size_t i = turn % sources_.size();
+      if (i == 0) weigh_plain_name(platform);
+      const bool lacks_name =
+          sources_[i]["TPU_ACCELERATOR_TYPE"].empty() && sources_[i]["ACCELERATOR_TYPE"].empty();
+      const Result<Maybe<Reading>> read =
+          SourceReader{sources_[i], lacks_name ? name_among(i) : std::nullopt, notices_}.read();
       if (!read) return read.error();
-      if (!*read) continue;
-      const SourcedSlice& own = **read;
-      if (best && (own.slice.name() != best->slice.name() ||
-                   (own.has_shape && best->has_shape && own.slice.topology() != best->slice.topology()))) {
-        return Error{ErrorCode::not_detected,
-                     {used_[0], " says ", best->slice.name(), " (", best->slice.topology(), "), but ",
-                      source.label, " says ", own.slice.name(), " (", own.slice.topology(),
-                      "); unset what is left over from another launch, or name the slice"}};
-      }
-      if (best && (best->has_shape || !own.has_shape) && (best->has_layout || !own.has_layout)) continue;
-      best = own;
-      use(source);
+      readings[i] = *read;
+      if (*read && !platform) platform = (*read)->slice;
     }
-    if (best) return *best;
+    if (readings[0] && readings[0]->is_part) sources_.resize(1);
+    std::optional<Reading> joint;
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+      if (const MaybeError error = readings[i] ? join(joint, *readings[i], sources_[i]) : none) return *error;
+    }
+    if (joint) return *joint;
     return Error{ErrorCode::not_detected,
                  {"nothing says which slice this machine belongs to: ",
                   notices_.empty() ? "there is no TPU_ACCELERATOR_TYPE or ACCELERATOR_TYPE, and no tpu-env, "
@@ -126,24 +162,60 @@ class Detector {
                                    : notices_[0].message.c_str()}};
   }
 
-  /// Each host once, though a list may have it for each of its processes. Empty if any entry is no host.
-  static std::vector<std::string> hosts_in(std::string_view list, bool with_ports) {
-    std::vector<std::string> hosts;
-    for (Fields entries{list, ','}; !entries.done();) {
-      std::string_view host = address_of_endpoint(trim(entries.next()));
-      if (with_ports) host = host.substr(0, host.find(':'));
-      if (!host_fault(host).empty()) return {};
-      if (hosts.empty() || hosts.back() != host) hosts.emplace_back(host);
+  /// The slice that a metadata key other than source `own` names.
+  [[nodiscard]] std::optional<Slice> name_among(std::size_t own) const {
+    for (std::size_t i = 1; i < sources_.size(); ++i) {
+      const Result<Slice> slice = parse(sources_[i]["TPU_ACCELERATOR_TYPE"], {sources_[i]["TPU_TOPOLOGY"]});
+      if (i != own && slice) return *slice;
     }
-    return hosts;
+    return std::nullopt;
+  }
+
+  MaybeError join(std::optional<Reading>& joint, const Reading& own, const Source& source) {
+    if (!own.has_name && !own.has_shape && !own.has_layout && !own.has_twist && !own.shares_host) return none;
+    if (!joint) {
+      joint = own;
+      use(source);
+      return none;
+    }
+    const Slice known = joint->slice;
+    if (own.slice.name() != known.name() ||
+        (own.has_shape && joint->has_shape && own.slice.topology() != known.topology())) {
+      return Error{ErrorCode::not_detected,
+                   {used_[0], " says ", known.name(), " (", known.topology(), "), but ", source.label,
+                    " says ", own.slice.name(), " (", own.slice.topology(),
+                    "); unset what is left over from another launch, or name the slice"}};
+    }
+    const bool name = own.has_name && !joint->has_name;
+    const bool shape = own.has_shape && !joint->has_shape;
+    const bool layout = own.has_layout && !joint->has_layout;
+    const bool twist = own.has_twist && !joint->has_twist;
+    const Result<Slice> slice =
+        slice_of_shape(row_of(known), (shape ? own.slice : known).chip_bounds(),
+                       (layout ? own.slice : known).chips_per_host(), twist_of(twist ? own.slice : known));
+    if (!slice)
+      return Error{ErrorCode::not_detected,
+                   {used_[0], " and ", source.label, " disagree: ", slice.error().message()}};
+    if (name || *slice != known) use(source);
+    joint->slice = *slice;
+    joint->has_name |= name;
+    joint->has_shape |= shape;
+    joint->has_layout |= layout;
+    joint->has_twist |= twist;
+    return none;
   }
 
   /// A worker id from one source would then index the wrong host of another.
   bool is_reordered_elsewhere(const std::vector<std::string>& hosts, const Source& own) {
     for (const Source& source : sources_) {
-      const std::vector<std::string> others = hosts_in(source["WORKER_HOSTNAMES"], false);
+      const std::vector<std::string> others = source.hosts("TPU_WORKER_HOSTNAMES").hosts;
       if (others == hosts || std::set(others.begin(), others.end()) != std::set(hosts.begin(), hosts.end()))
         continue;
+      if (&source == &own) {
+        warn({"TPU_WORKER_HOSTNAMES in ", own.label,
+              " has the hosts in another order than the addresses, which libtpu takes first"});
+        continue;
+      }
       warn({"the sources disagree: ", source.label, " has the hosts of ", own.label, " in another order"});
       return true;
     }
@@ -151,55 +223,110 @@ class Detector {
   }
 
   /// The number of hosts settles the layout of `slice`, if nothing else has.
-  std::vector<std::string> find_hosts(const SourcedSlice& found, Slice& slice) {
+  ListedHosts find_hosts(const Reading& found, Slice& slice) {
     for (const Source& source : sources_) {
-      for (const std::string_view name : {"WORKER_HOSTNAMES", "PROCESS_ADDRESSES"}) {
-        if (source[name].empty() || source[name] == "local") continue;
-        std::vector<std::string> hosts = hosts_in(source[name], name == "PROCESS_ADDRESSES");
-        const auto count = static_cast<int>(hosts.size());
+      for (const std::string_view name : host_list_names) {
+        if (source[name].empty()) continue;
+        ListedHosts list = source.hosts(name);
+        const auto count = static_cast<int>(list.hosts.size());
         const int usual = usual_chips_per_host(row_of(slice));
         if (!found.has_layout && has_two_layouts(slice) && count * usual == slice.chips())
           slice = trusted_slice(row_of(slice), slice.chip_bounds(), usual, Twist::no);
-        if (count == slice.hosts()) {
-          if (is_reordered_elsewhere(hosts, source)) return {};
-          use(source);
-          return hosts;
-        }
-        if (hosts.empty())
-          warn({"passed over the host list in ", source.label,
-                ", which is not a list of hosts: ", Quoted{source[name]}});
-        if (!hosts.empty())
+        if (count != slice.hosts()) {
           warn({"passed over the host list in ", source.label, ": it has ", Counted{count, "host"}, ", but ",
                 slice.name(), " has ", slice.hosts()});
+          continue;
+        }
+        if (is_reordered_elsewhere(list.hosts, source)) return {};
+        use(source);
+        return list;
       }
     }
     return {};
   }
 
-  std::optional<int> find_worker(int count) {
-    const Source* chosen = nullptr;
-    for (const Source& source : sources_) {
-      const std::string_view text = source["WORKER_ID"];
-      if (text.empty()) continue;
-      if (!in_range(read_natural(text), count)) {
-        warn({"passed over the worker id in ", source.label, ": ", Quoted{text}, " is not from 0 to ",
-              count - 1});
-      } else if (chosen == nullptr) {
-        chosen = &source;
-      } else if (read_natural(text) != read_natural((*chosen)["WORKER_ID"])) {
-        warn({"the sources disagree: ", chosen->label, " says worker ", (*chosen)["WORKER_ID"], ", but ",
-              source.label, " says ", text});
-        return std::nullopt;
-      }
-    }
-    if (chosen == nullptr) return std::nullopt;
-    use(*chosen);
-    return read_natural((*chosen)["WORKER_ID"]);
+  /// The id in one source, as a place among `per_host` to a host; `not_a_number` if it has none.
+  static int id_in(const Source& source, const Reading& found, const ListedHosts& list, int per_host) {
+    const bool plain_names = !source["HOST_BOUNDS"].empty() ||
+                             (source["TPU_ACCELERATOR_TYPE"].empty() && !source["ACCELERATOR_TYPE"].empty());
+    int worker = read_natural(source["TPU_WORKER_ID"]);
+    if (worker == not_a_number && plain_names) worker = read_natural(source["WORKER_ID"]);
+    // In a part of a slice, the worker id may still be the parent's. A task id counts the entries of a list
+    // of addresses.
+    const int task = read_natural(source["CLOUD_TPU_TASK_ID"]);
+    const bool counts_entries = !list.first_ports.empty() || !found.shares_host;
+    if (task == not_a_number || !counts_entries || (worker != not_a_number && !found.is_part)) return worker;
+    const int entries_per_host =
+        list.hosts.empty() ? per_host : list.entries / static_cast<int>(list.hosts.size());
+    return entries_per_host > per_host ? task / (entries_per_host / per_host) : task;
   }
 
-  static void keep_port(Port kind, std::string_view text, Detection& detection) {
-    const int port = read_natural(text);
+  void find_worker(const Reading& found, const ListedHosts& list, Detection& detection) {
+    const int per_host = found.half_hosts ? 2 : 1;
+    const int count = detection.slice.hosts() * per_host;
+    const Source* chosen = nullptr;
+    int id = 0;
+    for (const Source& source : sources_) {
+      const int own = id_in(source, found, list, per_host);
+      if (own == not_a_number) continue;
+      if (own >= count) {
+        warn({"passed over the worker id in ", source.label, ": ", own, " is not from 0 to ", count - 1});
+      } else if (chosen == nullptr) {
+        chosen = &source;
+        id = own;
+      } else if (own != id) {
+        return warn({"the sources disagree: ", chosen->label, " says worker ", id, ", but ", source.label,
+                     " says ", own});
+      }
+    }
+    if (chosen != nullptr) use(*chosen);
+    if (chosen != nullptr || detection.slice.hosts() == 1) detection.worker = id / per_host;
+    if (chosen != nullptr && found.half_hosts) detection.local_rank = id % per_host;
+  }
+
+  static void keep_port(Port kind, int port, Detection& detection) {
     if (is_port(port) && port != default_port(Profile::host, kind)) detection.ports.emplace(kind, port);
+  }
+
+  void keep_base_port(const ListedHosts& list, Detection& detection) {
+    const int own = read_natural(first("TPU_PROCESS_PORT"));
+    if (!is_port(own)) return;
+    const int base = own - detection.local_rank.value_or(0);
+    for (const int port : list.first_ports) {
+      if (port != base)
+        return warn({"passed over TPU_PROCESS_PORT=", own,
+                     ": a plan starts every host on one port, and the list of addresses has ", port, " too"});
+    }
+    keep_port(Port::base, base, detection);
+  }
+
+  /// A run of ports that is too short is a moved first port; any other list is kept as it is.
+  void keep_metrics_ports(Detection& detection) {
+    const std::string_view list = first("TPU_RUNTIME_METRICS_PORTS");
+    if (list.empty()) return;
+    const int start = read_natural(trim(Fields{list, ','}.next()));
+    bool is_run = true;
+    int count = 0;
+    for (Fields ports{list, ','}; !ports.done(); ++count) {
+      const int port = read_natural(trim(ports.next()));
+      if (!is_port(port))
+        return warn({"passed over TPU_RUNTIME_METRICS_PORTS, which is not a list of ports: ", Quoted{list}});
+      is_run = is_run && port == start + count;
+    }
+    keep_port(Port::metrics, start, detection);
+    if (!is_run || count > most_processes_per_host(detection.slice)) detection.metrics_ports = list;
+  }
+
+  /// A sub-slice lacks the links that would close an axis of its parent.
+  void keep_wrap(const Reading& found, Detection& detection) {
+    const Wrap whole = detection.slice.wrap();
+    if (!found.wrap && !found.is_part) return;
+    const Wrap stated = found.wrap ? *found.wrap : Wrap{};
+    const Wrap both{whole.x && stated.x, whole.y && stated.y, whole.z && stated.z};
+    if (both == whole) return;
+    detection.wrap = both;
+    warn({"the wraparound stays ", both.text(), ", as in a sub-slice; a whole ", detection.slice.name(),
+          " has ", whole.text()});
   }
 
   MaybeError read_multislice(Detection& detection) const {
@@ -217,7 +344,8 @@ class Detector {
     Fields address{first("MEGASCALE_COORDINATOR_ADDRESS"), ':'};
     detection.coordinator = address.next();
     detection.slice_id = read_natural(first("MEGASCALE_SLICE_ID"));
-    keep_port(Port::megascale, address.done() ? first("MEGASCALE_PORT") : address.next(), detection);
+    keep_port(Port::megascale, read_natural(address.done() ? first("MEGASCALE_PORT") : address.next()),
+              detection);
     if (is_slice_count(*detection.num_slices) && in_range(detection.slice_id, *detection.num_slices) &&
         host_fault(detection.coordinator).empty())
       return none;
@@ -237,6 +365,8 @@ class Detector {
   std::vector<Source> sources_;  ///< The most trusted first.
   std::vector<std::string> used_;
   Notices notices_;
+  bool settled_ = false;
+  bool rests_on_plain_name_ = false;
 };
 
 }  // namespace detail

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tputopo/check/notice.hpp"
+#include "tputopo/core/concat.hpp"
 #include "tputopo/env/job_spec.hpp"
 #include "tputopo/env/profiles.hpp"
 
@@ -28,6 +29,10 @@ struct Detection {
   bool uses_metadata = false;
   /// What it went by, and what it had to pass over.
   Notices notices = {};
+  /// TPU_RUNTIME_METRICS_PORTS, if the platform's are not simply those from the first on.
+  std::string metrics_ports = {};
+  /// The wraparound, if the platform gives this slice less than a whole one of its shape has.
+  std::optional<Wrap> wrap = {};
 
   /// Whether the hosts and the worker are known too.
   [[nodiscard]] bool is_complete() const { return slice.hosts() == 1 || (worker && !hosts.empty()); }
@@ -41,6 +46,7 @@ struct Detection {
     if (profile.independent_jobs && local_rank && !spec.chips)
       spec.chips = std::vector{2 * *local_rank, 2 * *local_rank + 1};
     if (profile.independent_jobs) return spec;
+    const bool keeps_metrics_ports = spec.ports.count(Port::metrics) == 0 && !metrics_ports.empty();
     const bool own_hosts = spec.hosts.empty() && spec.slice.hosts() == slice.hosts();
     const bool lists_all_slices = spec.num_slices && static_cast<long long>(spec.hosts.size()) ==
                                                          1LL * *spec.num_slices * spec.slice.hosts();
@@ -53,19 +59,39 @@ struct Detection {
       spec.coordinator = coordinator;
       spec.slice_id = slice_id;
     }
+    // With one process to a host, the host profile has no port to move: a bare host name stands for the usual
+    // one.
+    const bool by_bare_names = spec.profile == Profile::host && spec.processes_per_host != 2;
     for (const auto& [kind, number] : ports) {
-      if (profile.default_port(kind) != 0 && (kind != Port::megascale || spec.num_slices))
-        spec.ports.emplace(kind, number);
+      const bool is_used =
+          kind == Port::megascale ? spec.num_slices.has_value() : kind != Port::base || !by_bare_names;
+      if (profile.default_port(kind) != 0 && is_used) spec.ports.emplace(kind, number);
     }
     if (spec.profile != Profile::host) return spec;
-    if (resiliency_off)
-      spec.extra_variables.insert(spec.extra_variables.begin(), {"ENABLE_ICI_RESILIENCY", "false"});
+    const auto is_left_open = [&spec](std::string_view name) {
+      bool open = true;
+      for (const auto& variable : spec.extra_variables) open = open && variable.first != name;
+      for (const std::string& unset : spec.unset) open = open && unset != name;
+      return open;
+    };
+    const auto keep = [&](const char* name, std::string_view value) {
+      if (is_left_open(name)) spec.extra_variables.emplace(spec.extra_variables.begin(), name, value);
+    };
+    if (by_bare_names && ports.count(Port::base) != 0 &&
+        static_cast<int>(spec.hosts.size()) <= spec.slice.hosts()) {
+      const std::string port = std::to_string(ports.at(Port::base));
+      keep("TPU_PROCESS_PORT", port);
+      keep("TPU_PROCESS_ADDRESSES",
+           (spec.hosts.empty() ? "localhost" : detail::listed(spec.hosts, ":" + port + ",")) + ":" + port);
+    }
+    if (resiliency_off) keep("ENABLE_ICI_RESILIENCY", "false");
+    if (keeps_metrics_ports) keep("TPU_RUNTIME_METRICS_PORTS", metrics_ports);
+    for (const char* name : {"TPU_TOPOLOGY_WRAP", "WRAP"}) {
+      if (wrap && spec.slice == slice) keep(name, wrap->text());
+    }
     // Under this variable torch_xla picks the wrong master on a pod, so it is not added where the platform
     // works without it.
-    bool sets_it = false;
-    for (const auto& variable : spec.extra_variables)
-      sets_it = sets_it || variable.first == "TPU_SKIP_MDS_QUERY";
-    if (uses_metadata && own_hosts && spec.slice == slice && !sets_it)
+    if (uses_metadata && own_hosts && spec.slice == slice && is_left_open("TPU_SKIP_MDS_QUERY"))
       spec.unset.emplace_back("TPU_SKIP_MDS_QUERY");
     return spec;
   }

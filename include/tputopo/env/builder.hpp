@@ -239,7 +239,8 @@ class PlanBuilder {
     set_.push_back(name);
     const std::size_t index = job_.variables.find(name);
     if (index < job_.variables.set_count) {
-      note("overridden", "an extra variable overrides the profile's value, in every block", name);
+      note("overridden",
+           "a value that was given, or kept from the platform, overrides the profile's in every block", name);
       add_own(index, name);
     }
     return index != npos;

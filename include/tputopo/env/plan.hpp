@@ -29,11 +29,12 @@ struct HeapStorage {
 /// What a fixed capacity has room for. The capacity counts the bytes of the names, and of the values that are
 /// not numbers; the rest of a plan has allowances that grow with it.
 struct FixedRoom {
-  static constexpr std::size_t base_slots = 2 * most_profile_names;
+  static constexpr std::size_t base_slots = 2 * most_profile_names + 16;
   static constexpr std::size_t bytes_per_slot = 64;
   static constexpr std::size_t bytes_per_host = 8;
-  /// A capacity that was enough stays so when a release adds a few bytes to a block.
-  static constexpr std::size_t grace = 32;
+  /// A capacity that was enough must stay so. A release that adds to a block adds as much to this, and to the
+  /// slots.
+  static constexpr std::size_t grace = 64;
 
   std::size_t capacity;
 

@@ -24,6 +24,12 @@ constexpr Error unsupported_generation(std::string_view profile, const JobSettin
            "; use ", instead}};
 }
 
+/// Unsets each way to pick chips that the block does not set itself. libtpu takes the paths before either
+/// list.
+constexpr void unset_chip_selectors(PlanBuilder& plan) {
+  plan.unset({"TPU_VISIBLE_DEVICES", "TPU_VISIBLE_CHIPS", "TPU_VISIBLE_DEVICE_PATHS"});
+}
+
 /// "4,5,6,7".
 constexpr void write_sequence(TextWriter& out, int first, int count) {
   for (int i = 0; i < count; ++i) out.write({i == 0 ? "" : ",", first + i});

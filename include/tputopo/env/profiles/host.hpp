@@ -24,9 +24,9 @@ constexpr void describe_slice(PlanBuilder& plan, const Slice& slice, int process
 
   // torch_xla sets these only if they are absent, so one left over from another launch would win.
   plan.unset({"TPU_PROCESS_BOUNDS", "TPU_CHIPS_PER_PROCESS_BOUNDS", "TPU_PROCESS_ADDRESSES",
-              "TPU_PROCESS_PORT", "CLOUD_TPU_TASK_ID", "TPU_VISIBLE_CHIPS", "TPU_VISIBLE_DEVICES",
-              "TPU_MESH_CONTROLLER_ADDRESS", "TPU_MESH_CONTROLLER_PORT", "PJRT_LOCAL_PROCESS_RANK",
-              "PJRT_LOCAL_PROCESS_COUNT"});
+              "TPU_PROCESS_PORT", "CLOUD_TPU_TASK_ID", "TPU_MESH_CONTROLLER_ADDRESS",
+              "TPU_MESH_CONTROLLER_PORT", "PJRT_LOCAL_PROCESS_RANK", "PJRT_LOCAL_PROCESS_COUNT"});
+  unset_chip_selectors(plan);
 }
 
 constexpr void write_host(PlanBuilder& plan) {

@@ -41,7 +41,7 @@ constexpr void write_pjrt(PlanBuilder& plan) {
   set_process_addresses(plan, "TPU_PROCESS_ADDRESSES", port, OneHost::as_localhost);
   plan.set_counter("TPU_VISIBLE_CHIPS", Counter{}.per_rank(1));
   plan.set_counter("TPU_PROCESS_PORT", Counter{port}.per_rank(1));
-  plan.unset({"TPU_VISIBLE_DEVICES"});
+  unset_chip_selectors(plan);
 
   set_pjrt_master(plan);
   const int master_port = plan.port(Port::master);

@@ -135,6 +135,7 @@ constexpr void write_part_of_host(PlanBuilder& plan, const Slice& host) {
   plan.set("TPU_PROCESS_BOUNDS", {"1,1,1"});
   plan.set_by_rank("TPU_VISIBLE_DEVICES", visible);
   plan.set_by_rank("TPU_VISIBLE_CHIPS", visible);
+  unset_chip_selectors(plan);
   plan.set_counter("TPU_MESH_CONTROLLER_ADDRESS", address);
   plan.set_counter("TPU_MESH_CONTROLLER_PORT", port);
   plan.set_counter("TPU_PROCESS_ADDRESSES", address);

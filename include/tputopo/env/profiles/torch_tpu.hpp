@@ -23,7 +23,7 @@ constexpr void write_torch_tpu(PlanBuilder& plan) {
                         OneHost::as_localhost);
   plan.set("TORCH_TPU_TOPOLOGY", {device_grid(slice)});
   // torch_tpu would give every rank the one device that a stale index names.
-  plan.unset({"TPU_VISIBLE_DEVICES", "TPU_VISIBLE_CHIPS"});
+  unset_chip_selectors(plan);
   replace_parent_slice(plan);
   add_multislice(plan);
   note_slice_caveat(plan);
