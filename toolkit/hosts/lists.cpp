@@ -1,6 +1,7 @@
 // The public readers of hosts, and what they warn of.
 #include <algorithm>
 
+#include "hosts/order.hpp"
 #include "hosts/table.hpp"
 #include "platform/files.hpp"
 #include "syntax/encoding.hpp"
@@ -20,36 +21,6 @@ bool is_almost_address(std::string_view host) {
   for (Fields fields{host, '.'}; !fields.done(); ++parts)
     numbers += read_natural(fields.next()) == not_a_number ? 0 : 1;
   return parts == 4 && numbers == 3;
-}
-
-/// Whether two names differ only in a number, and the first has the larger one in more digits: w-15 and w-2.
-bool is_sorted_as_text(std::string_view a, std::string_view b) {
-  auto start =
-      static_cast<std::size_t>(std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin());
-  while (start > 0 && is_digit(a[start - 1])) --start;
-  const std::size_t a_end = std::min(a.find_first_not_of("0123456789", start), a.size());
-  const std::size_t b_end = std::min(b.find_first_not_of("0123456789", start), b.size());
-  const auto ends_number = [](std::string_view name, std::size_t end) {
-    return end == name.size() || !is_letter(name[end]);
-  };
-  return b_end > start && a_end > b_end && a < b && ends_number(a, a_end) && ends_number(b, b_end) &&
-         !is_ipv4(a);
-}
-
-void warn_of_mistakes(HostList& list) {
-  const std::vector<std::string>& hosts = list.hosts;
-  const auto warn_of_first = [&](const auto& is_wrong, std::string_view why) {
-    const auto found = std::find_if(hosts.begin(), hosts.end(), is_wrong);
-    if (found != hosts.end())
-      list.notices.push_back({Severity::warning, concat({"host ", Quoted{*found}, " ", why})});
-  };
-  warn_of_first([](std::string_view host) { return is_among(host, "null,none,nil,nan,undefined,unknown"); },
-                "is what a program prints for a missing value; make the list again once every host is up");
-  warn_of_first(is_almost_address, "is almost an IPv4 address; look for a typing mistake");
-  if (!std::all_of(hosts.begin(), hosts.end(), is_loopback))
-    warn_of_first(is_loopback,
-                  "means another machine on each worker, so its peers cannot reach it; give its address");
-  warn_if_sorted_as_text(hosts, list.notices);
 }
 
 /// "us-central2-b"
@@ -81,7 +52,7 @@ void warn_of_strays(HostList& list) {
 HostList hosts_of_bytes(std::string bytes, std::string_view name) {
   const std::string text = decode_text(std::move(bytes), name);
   HostList list = is_description(text) ? read_descriptions(text, name) : read_host_table(text, name);
-  warn_of_mistakes(list);
+  warn_of_mistakes(list.hosts, list.notices);
   warn_of_strays(list);
   return list;
 }
@@ -94,13 +65,22 @@ bool is_private_address(std::string_view host) {
                            (starts_with(host, "172.") && second >= 16 && second < 32));
 }
 
-void warn_if_sorted_as_text(const std::vector<std::string>& names, Notices& notices) {
-  const auto pair = std::adjacent_find(names.begin(), names.end(), is_sorted_as_text);
-  if (pair == names.end()) return;
-  notices.push_back(
-      {Severity::warning,
-       concat({"the hosts look sorted as text: ", Quoted{pair[0]}, " stands before ", Quoted{pair[1]},
-               ", so worker ids will not match the names; sort them with `sort -V`"})});
+void warn_of_mistakes(const std::vector<std::string>& hosts, Notices& notices) {
+  Notices found;
+  const auto warn_of_first = [&](const auto& is_wrong, std::string_view why) {
+    const auto host = std::find_if(hosts.begin(), hosts.end(), is_wrong);
+    if (host != hosts.end()) found.push_back({Severity::warning, concat({"host ", Quoted{*host}, " ", why})});
+  };
+  warn_of_first([](std::string_view host) { return is_among(host, "null,none,nil,nan,undefined,unknown"); },
+                "is what a program prints for a missing value; make the list again once every host is up");
+  warn_of_first(is_almost_address, "is almost an IPv4 address; look for a typing mistake");
+  if (!std::all_of(hosts.begin(), hosts.end(), is_loopback))
+    warn_of_first(is_loopback,
+                  "means another machine on each worker, so its peers cannot reach it; give its address");
+  warn_if_names_disagree(hosts, found);
+  for (const Notice& notice : found) {
+    if (std::find(notices.begin(), notices.end(), notice) == notices.end()) notices.push_back(notice);
+  }
 }
 
 }  // namespace tputopo::detail
@@ -122,7 +102,7 @@ HostList split_hosts(std::string_view list) {
   HostList split;
   for (detail::Fields entries{list, ','}; !entries.done();)
     split.hosts.emplace_back(detail::address_of_endpoint(detail::trim(entries.next())));
-  detail::warn_of_mistakes(split);
+  detail::warn_of_mistakes(split.hosts, split.notices);
   return split;
 }
 
@@ -130,8 +110,10 @@ Result<Slice> refine_slice(const Slice& known, std::string_view name, const Slic
   const ShortText topology = known.topology();
   const Result<Slice> named = parse(name, options);
   if (!named) return named;
+  const ShortText open_topology =
+      detail::twist_of(*named) == detail::Twist::no ? known.suffixed_topology() : topology;
   const Result<Slice> refined =
-      parse(name, {options.topology.empty() ? topology.view() : options.topology,
+      parse(name, {options.topology.empty() ? open_topology.view() : options.topology,
                    options.chips_per_host == 0 ? known.chips_per_host() : options.chips_per_host,
                    options.twisted || known.twisted()});
   if (refined && refined->name() == known.name() && refined->topology() == topology &&

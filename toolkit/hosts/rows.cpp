@@ -123,6 +123,7 @@ class RowReader {
     if (in_settings_) return;
     // An inventory may list a host again in another group.
     if (is_inventory_ && !aliases_.insert(bare.substr(0, bare.find_first_of(" \t"))).second) return;
+    const std::string_view with_settings = bare;
     if (strip_export(bare) || contains(bare, '=')) {
       const std::string_view key = trim(bare.substr(0, bare.find('=')));
       if (key.find_first_of(" \t") == npos)
@@ -130,12 +131,20 @@ class RowReader {
       line = without_settings(bare, key);
     }
     Row row = split_row(starts_with(bare, "- ") ? bare.substr(2) : line, number, rows_.empty());
+    for (const std::string_view word :
+         contains(with_settings, '=') ? split_cells(with_settings, " \t") : Words{}) {
+      if (const std::size_t equals = word.find('='); equals != npos)
+        row.settings.emplace_back(word.substr(0, equals), unquoted(word.substr(equals + 1)));
+    }
     require_host_limit(rows_.size());
     if (!is_system_entry(row) && !row.cells.empty()) rows_.push_back(std::move(row));
   }
 
   void add_variable(std::string_view key, std::string_view value, int number) {
     if (starts_with(value, "(") && ends_with(value, ")")) value = value.substr(1, value.size() - 2);
+    constexpr std::size_t most_variables = 10'000;
+    if (variables_.size() == most_variables)
+      fail({"a hosts file may set at most ", most_variables, " variables"});
     variables_.emplace_back(key, Row{number, true, split_cells(value, ",; \t")});
   }
 
@@ -159,6 +168,27 @@ class RowReader {
 
 std::vector<Row> read_rows(std::string_view text, std::string_view name) {
   return RowReader{}.read(text, name);
+}
+
+std::size_t Table::columns() const {
+  return std::min<std::size_t>(std::max(header.size(), rows[0].cells.size()), 64);
+}
+
+void Table::refuse(const Row& row, Pieces problem) const {
+  fail(ErrorCode::invalid_host, {name, ":", row.line, ": ", concat(problem)});
+}
+
+int number_in(std::string_view cell) {
+  if (!strip_suffix(cell, ".0")) strip_suffix(cell, ":");
+  return read_natural(cell);
+}
+
+std::string letters_of(std::string_view cell) {
+  std::string letters;
+  for (const char c : cell) {
+    if (is_letter(c) || is_digit(c)) letters += to_lower(c);
+  }
+  return letters;
 }
 
 std::string_view host_of_cell(std::string_view cell) {

@@ -36,14 +36,7 @@ std::vector<int> worker_map_of_bytes(std::string bytes, std::string_view name) {
   }
   if (indexes.empty())
     fail(ErrorCode::invalid_worker_map, {name, " has no line with both worker=N and process_index=M"});
-  std::vector<int> map;
-  for (const auto& [worker, index] : indexes) {
-    if (worker != static_cast<int>(map.size()))
-      fail(ErrorCode::invalid_worker_map,
-           {name, " has no line for worker ", map.size(), "; a worker map needs one from every worker"});
-    map.push_back(index);
-  }
-  return map;
+  return value_of(make_worker_map(indexes, name));
 }
 
 }  // namespace
@@ -54,6 +47,19 @@ TPUTOPO_BEGIN_NAMESPACE
 Result<std::vector<int>> read_worker_map(std::string_view text, std::string_view name) {
   return detail::guarded(
       [&] { return detail::worker_map_of_bytes(std::string{text}, detail::display_name(name)); });
+}
+
+Result<std::vector<int>> make_worker_map(const std::map<int, int>& process_indexes, std::string_view name) {
+  std::vector<int> map;
+  for (const auto& [worker, index] : process_indexes) {
+    if (worker != static_cast<int>(map.size())) {
+      return Error{
+          ErrorCode::invalid_worker_map,
+          {name, " has no line for worker ", map.size(), "; a worker map needs one from every worker"}};
+    }
+    map.push_back(index);
+  }
+  return map;
 }
 
 Result<std::vector<int>> read_worker_map_file(std::string_view path) {

@@ -1,6 +1,7 @@
 // Host lists and worker maps, as people have them. docs/launching.md shows every form.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +20,8 @@ struct HostList {
   std::optional<Slice> slice = {};
   /// What is almost surely a mistake.
   Notices notices = {};
+  /// How many slices the text tells apart; 0 if it does not say.
+  int slices = 0;
 };
 
 /// Reads the bytes of a hosts file. `name` is what messages call it.
@@ -40,6 +43,10 @@ Result<Slice> refine_slice(const Slice& known, std::string_view name, const Slic
 
 /// The process index of each worker, from lines that hold `worker=N` and `process_index=M`.
 Result<std::vector<int>> read_worker_map(std::string_view text, std::string_view name = "<text>");
+
+/// The same from each worker's process index. It fails unless the workers count from 0.
+Result<std::vector<int>> make_worker_map(const std::map<int, int>& process_indexes,
+                                         std::string_view name = "the worker map");
 
 /// The same from a file; "-" is standard input.
 Result<std::vector<int>> read_worker_map_file(std::string_view path);

@@ -1,0 +1,17 @@
+// In which order the rows of a hosts file are the workers. It is never guessed: docs/launching.md gives the
+// rule.
+#pragma once
+
+#include "hosts/rows.hpp"
+#include "tputopo/toolkit/hosts.hpp"
+
+namespace tputopo::detail {
+
+/// Sorts the rows by what says of itself that it numbers the slices or the workers, and records the slices in
+/// `list`. It refuses such a column if it is not complete, and warns of one that only looks like it.
+void put_in_worker_order(Table& table, HostList& list);
+
+/// Warns if the numbers in the names would put them in another order.
+void warn_if_names_disagree(const std::vector<std::string>& names, Notices& notices);
+
+}  // namespace tputopo::detail
