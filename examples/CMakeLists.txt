@@ -29,3 +29,12 @@ if(UNIX AND TARGET tputopo_c)
 endif()
 
 # manifest_test.cpp is built with the library's tests, which have Catch2.
+
+# Rank 2 fails, and the others would sleep far past the time limit of the test.
+foreach(launcher launcher launcher_c)
+  if(TPUTOPO_BUILD_TESTS AND TARGET tputopo_example_${launcher})
+    add_test(NAME example.${launcher}_stops_the_rest COMMAND tputopo_example_${launcher} v4-8 localhost 0
+             /bin/sh -c "[ $CLOUD_TPU_TASK_ID != 2 ] && exec sleep 600")
+    set_tests_properties(example.${launcher}_stops_the_rest PROPERTIES WILL_FAIL ON TIMEOUT 60)
+  endif()
+endforeach()

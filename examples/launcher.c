@@ -4,6 +4,7 @@
  */
 #define _POSIX_C_SOURCE 200809L
 
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +26,24 @@ static tputopo_error* plan_job(const char* name, const char* hosts, tputopo_plan
   return error;
 }
 
+/* The other ranks would wait for a failed one for ever, so the first failure stops them. */
+static int wait_for_all(pid_t* ranks, int count, int failed) {
+  int stopped = 0;
+  for (;;) {
+    for (int rank = 0; failed && !stopped && rank < count; ++rank) {
+      if (ranks[rank] > 0) kill(ranks[rank], SIGTERM);
+    }
+    stopped = failed;
+    int status = 0;
+    const pid_t ended = wait(&status);
+    if (ended < 0) return failed;
+    for (int rank = 0; rank < count; ++rank) {
+      if (ranks[rank] == ended) ranks[rank] = 0;
+    }
+    failed |= status != 0;
+  }
+}
+
 int main(int argc, char** argv) {
   if (argc < 5) {
     (void)fputs("usage: launcher_c SLICE HOSTS WORKER PROGRAM [ARGUMENT...]\n", stderr);
@@ -36,14 +55,18 @@ int main(int argc, char** argv) {
   int failed = 0;
   tputopo_error* error = plan_job(argv[1], argv[2], &plan);
   if (!error) error = tputopo_plan_processes_per_host(plan, &processes);
+  pid_t* ranks = calloc((size_t)processes + 1, sizeof *ranks);
+  if (!ranks) return 2;
   for (int rank = 0; !error && rank < processes; ++rank) {
     tputopo_environment* environment = NULL;
     error = tputopo_block_environment(plan, 0, worker, rank, environ, &environment);
     if (!error)
-      failed |= posix_spawn(NULL, argv[4], NULL, NULL, argv + 4, tputopo_environment_envp(environment)) != 0;
+      failed |= posix_spawn(&ranks[rank], argv[4], NULL, NULL, argv + 4,
+                            tputopo_environment_envp(environment)) != 0;
     tputopo_environment_free(environment);
   }
-  for (int status = 0; wait(&status) > 0;) failed |= status != 0;
+  failed = wait_for_all(ranks, processes, failed || error);
+  free(ranks);
   if (error) {
     (void)fprintf(stderr, "%s\n", tputopo_error_message(error));
     failed = 2;

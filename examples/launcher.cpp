@@ -3,8 +3,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <iostream>
+#include <set>
 #include <tputopo/topology.hpp>
 
 template <class Reason>
@@ -22,6 +24,7 @@ int main(int argc, char** argv, char** parent_environment) {
   const int worker = static_cast<int>(std::strtol(argv[3], nullptr, 10));
   if (const auto first = plan->find_block({0, worker, 0}); !first) return refuse(first.error());
 
+  std::set<pid_t> running;
   bool failed = false;
   for (const tputopo::Block& block : plan->blocks_of_worker(worker)) {
     const tputopo::Environment environment =
@@ -31,8 +34,18 @@ int main(int argc, char** argv, char** parent_environment) {
       execve(argv[4], argv + 4, environment.envp());
       _exit(127);
     }
+    if (child > 0) running.insert(child);
     failed = failed || child < 0;
   }
-  for (int status = 0; wait(&status) > 0;) failed = failed || status != 0;
+  for (bool stopped = false; !running.empty();) {
+    // The others would wait for a failed rank for ever, on hardware that is paid by the hour.
+    if (failed && !stopped) {
+      for (const pid_t child : running) kill(child, SIGTERM);
+      stopped = true;
+    }
+    int status = 0;
+    running.erase(wait(&status));
+    failed = failed || status != 0;
+  }
   return failed ? 1 : 0;
 }

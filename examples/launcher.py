@@ -20,7 +20,17 @@ def main(name: str, hosts: str, worker: str, *command: str) -> int:
     for note in plan.notes:
         print(f"note: {note}", file=sys.stderr)
     children = [subprocess.Popen(command, env=block.merged_over(os.environ)) for block in blocks]
-    return max(abs(child.wait()) for child in children)
+    # The other ranks would wait for a failed one for ever, so the first failure stops them.
+    status = 0
+    for _ in children:
+        status = abs(os.waitstatus_to_exitcode(os.wait()[1]))
+        if status:
+            break
+    for child in children:
+        child.terminate()
+    for child in children:
+        child.wait()
+    return status
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Hosts files, dumps and configs after public reports, each also as people really save it."""
 
+import itertools
 import json
 
 from support import DATA, Case, table
@@ -22,7 +23,7 @@ class Cases(Case):
                 yield row["file"], row["arguments"].split(), row["result"], f"{row['file']}, {how}: {row['why']}"
 
     def test_hosts_files(self):
-        for name, arguments, expected, why in self.variants("hosts"):
+        for name, arguments, expected, why in itertools.chain(self.variants("hosts"), self.variants("host-order")):
             with self.subTest(why):
                 result = self.tputopo("env", *arguments, "--hosts-file", name, "--worker", "0", "--format", "docker")
                 if expected == "refused":

@@ -143,6 +143,89 @@ class Exec(Case):
         self.assertEqual(self.tputopo("exec", "v4-8", "--", "true", env={"SLURM_PROCID": "0"}).stderr, "")
 
 
+class Stopping(Case):
+    # Each rank takes as long to save as the test says, in a child of a wrapper that the signal ends at once.
+    SAVES = """(trap 'touch saving$TPUTOPO_LOCAL_RANK; until [ -e go ]; do sleep 0.01; done; touch saved$TPUTOPO_LOCAL_RANK; exit' TERM
+        touch ready$TPUTOPO_LOCAL_RANK; while :; do sleep 0.01; done) 2>/dev/null & wait"""
+
+    def count(self, pattern):
+        return len(list(self.dir.glob(pattern)))
+
+    def preempt(self, *options):
+        command = [TPUTOPO, "exec", "v4-8", "--profile", "pjrt", *options, "--", "sh", "-c", self.SAVES]
+        job = subprocess.Popen(command, cwd=self.dir, env=CLEAN, stderr=subprocess.PIPE, text=True)
+        self.addCleanup(job.__exit__, None, None, None)
+        self.addCleanup(job.kill)
+        wait_until(lambda: self.count("ready*") == 4)
+        job.terminate()
+        wait_until(lambda: self.count("saving*") == 4)
+        return job
+
+    def test_a_checkpoint_outlasts_the_default_grace(self):
+        job = self.preempt("--prefix-output")
+        self.assertRaises(subprocess.TimeoutExpired, job.wait, 6)
+        self.write("go", "")
+        self.assertNotIn("KILL", job.communicate()[1])
+        self.assertEqual(self.count("saved*"), 4)
+
+    def test_a_second_signal_kills_and_says_so(self):
+        job = self.preempt()
+        job.terminate()
+        self.assertEqual(job.communicate()[1].count("the signal came again"), 4)
+
+    def test_a_grace_that_was_given_kills_and_says_so(self):
+        self.assertEqual(self.preempt("--grace", "1").communicate()[1].count("sending KILL"), 4)
+
+    def test_ctrl_c_does_not_wait_for_a_background_job_that_ignores_it(self):
+        command = [TPUTOPO, "exec", "v4-8", "--profile", "pjrt", "--", "sh", "-c", f"{GATHER} wait"]
+        job = subprocess.Popen(command, cwd=self.dir, env=CLEAN, stderr=subprocess.DEVNULL)
+        self.addCleanup(job.kill)
+        wait_until(lambda: self.count("*.pids") == 4)
+        job.send_signal(signal.SIGINT)
+        self.assertEqual(job.wait(30), -signal.SIGINT)
+
+
+class Places(Case):
+    SHOW = ("--", "sh", "-c", "echo ${TPUTOPO_SLICE_ID-} ${TPUTOPO_WORKER-none} ${TPUTOPO_JOB_INDEX-none}")
+    TWO_SLICES = ("exec", "v4-16", "--hosts", "a,b,c,d", "--num-slices", "2", "--slice-id", "1", "--worker", "1")
+
+    def test_variables_and_prefixes(self):
+        self.assertEqual(self.ok(*self.TWO_SLICES, "--prefix-worker", *self.SHOW), "[s1.w1.0] 1 1 none\n")
+        split = ["--profile", "split", "--local-rank", "2"]
+        pod = {"TPU_ACCELERATOR_TYPE": "v4-64", "TPU_WORKER_HOSTNAMES": hosts(8), "TPU_WORKER_ID": "5"}
+        for job in (["v4-64", "--worker", "5"], ["v4-64", "--worker", "auto"], ["auto"]):
+            self.assertEqual(self.ok("exec", *job, *split, "--prefix-worker", *self.SHOW, env=pod), "[w5.2] 0 5 22\n")
+        for job in (["v4-64"], ["v4-64", "--worker", "auto"]):
+            self.assertEqual(self.ok("exec", *job, *split, *self.SHOW, env={"TPUTOPO_WORKER": "9"}), "0 none none\n")
+        self.refused("which worker", "exec", "v4-64", *split, "--prefix-worker", "--", "true")
+
+    def test_a_failure_names_its_worker_and_host(self):
+        result = self.tputopo(
+            *self.TWO_SLICES, "--profile", "pjrt", "--", "sh", "-c", "exit $((TPUTOPO_LOCAL_RANK == 3))"
+        )
+        self.assertIn("local rank 3 of worker 1 of slice 1 (d) failed", result.stderr)
+
+    def test_check_reads_both_prefixes(self):
+        for slices in ([], ["--num-slices", "2"]):
+            job = [
+                "exec",
+                "v4-16",
+                "--hosts",
+                hosts(4 if slices else 2),
+                *slices,
+                "--profile",
+                "pjrt",
+                "--prefix-worker",
+            ]
+            logs = [
+                self.ok(*job, "--slice-id", s, "--worker", w, "--", "env")
+                for s in range(2 if slices else 1)
+                for w in range(2)
+            ]
+            self.assertEqual(self.report("".join(logs), "--together")["verdict"], "consistent")
+            self.assertEqual(self.codes("".join(logs[1:]), "--together"), {"missing-process"})
+
+
 class Edges(Case):
     SPLIT = (TPUTOPO, "exec", "v4-8", "--profile", "split")
 

@@ -86,3 +86,47 @@ class AutoWorker(Case):
             "SLURM_NODEID=2", "env", "v4-16", "--hosts", "n0,n1", "--worker", "auto", env={"SLURM_NODEID": "2"}
         )
         self.assertEqual(self.objects("env", "v4-8", "--worker", "auto", env={"TPU_WORKER_ID": "5"})[0]["worker"], 0)
+
+
+class Order(Case):
+    def read(self, content, *arguments):
+        result = self.tputopo("hosts", "v4-16", "--hosts-file", "-", *arguments, stdin=content)
+        return result.stdout.split(), "warning" in result.stderr
+
+    def test_only_what_says_so_gives_an_order(self):
+        for content, swapped, warns in [
+            ("ip,worker\n10.0.0.1,1\n10.0.0.2,0\n", True, False),
+            ("ip,TPU_WORKER_ID\n10.0.0.1,1\n10.0.0.2,0\n", True, False),
+            ("ip,index\n10.0.0.1,2\n10.0.0.2,1\n", True, False),
+            ("10.0.0.1 slots=4 rank=1\n10.0.0.2 slots=4 rank=0\n", True, False),
+            ("1 10.0.0.1\n0 10.0.0.2\n", True, False),
+            ("10.0.0.1 1\n10.0.0.2 0\n", True, True),
+            ("ip,process_index\n10.0.0.1,1\n10.0.0.2,0\n", False, True),
+            ("ip,local_rank\n10.0.0.1,0\n10.0.0.2,0\n", False, False),
+            ("ip,id\n10.0.0.1,8812\n10.0.0.2,1031\n", False, False),
+            ("ip,id\n10.0.0.1,1\n10.0.0.2,\n", False, True),
+            ("5 10.0.0.1\n2 10.0.0.2\n", False, True),
+            ("NAME READY RESTARTS IP\na 1/1 1 10.0.0.1\nb 1/1 0 10.0.0.2\n", False, False),
+            ("w-1 10.0.0.1\nw-0 10.0.0.2\n", False, True),
+        ]:
+            self.assertEqual(self.read(content), (["10.0.0.1", "10.0.0.2"][:: -1 if swapped else 1], warns), content)
+
+    def test_an_order_that_is_not_complete_is_refused(self):
+        for words, content in [
+            ("this row has none", "a worker_id=1\nb\n"),
+            ("gap or a repeat", "a worker_id=0\nb worker_id=2\n"),
+            ("this row has none", "slice,ip\ns0,10.0.0.1\n,10.0.0.2\n"),
+            ("must be alike", "slice,ip\ns0,10.0.0.1\ns0,10.0.0.2\ns1,10.0.0.3\n"),
+            ("has 2 slices of 1 host", "slice,ip\ns0,10.0.0.1\ns1,10.0.0.2\n"),
+        ]:
+            self.refused(words, "hosts", "v4-16", "--hosts-file", "-", stdin=content)
+
+    def test_hosts_prints_each_host_once(self):
+        self.assertEqual(
+            self.ok("hosts", "v4-16", "--hosts", "a,b,c,d", "--num-slices", "2", "--slice-id", "1"), "c\nd\n"
+        )
+        self.assertEqual(self.ok("hosts", "v4-8"), "localhost\n")
+        self.assertEqual(
+            self.ok("hosts", "auto", env={"TPU_ACCELERATOR_TYPE": "v4-16", "TPU_WORKER_HOSTNAMES": "a,b"}), "a\nb\n"
+        )
+        self.assertEqual(self.objects("env", "v4-16", "--hosts", "a,b", "--worker", "1")[0]["host"], "b")

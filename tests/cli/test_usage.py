@@ -22,8 +22,9 @@ FLAGS = {
     "devices": f"{SLICE} --format",
     "draw": f"{SLICE} {MESH} --format --subslice --worker-map --mesh --axis",
     "mesh": f"{SLICE} {MESH} --dcn --num-slices --batch --format",
+    "hosts": f"{SLICE} --hosts --hosts-file --host-pattern --slice-id --num-slices --coordinator",
     "env": f"{JOB} {PLACE} --all --out-dir --format",
-    "exec": f"{JOB} {PLACE} --prefix-output --grace",
+    "exec": f"{JOB} {PLACE} --prefix-output --prefix-worker --grace",
     "config accelerate": f"{SLICE} --tpu-use-cluster --name --zone --vm --set",
     "config lightning": f"{SLICE} --format",
     "config gcloud": f"{SLICE} --name --zone --project --runtime-version --set --spot --reserved --queued --num-slices",
@@ -75,7 +76,9 @@ class Usage(Case):
 
     def test_json_keys(self):
         self.assertEqual(self.objects("describe", "v4-32"), [V4_32])
-        self.assertEqual(list(self.objects("env", "v4-8")[0]), ["slice", "worker", "local_rank", "env", "unset"])
+        self.assertEqual(
+            list(self.objects("env", "v4-8")[0]), ["slice", "worker", "local_rank", "env", "unset", "host"]
+        )
         self.assertEqual(
             self.objects("devices", "v2-8")[3], {"id": 3, "process_index": 0, "coords": [1, 0, 0], "core_on_chip": 1}
         )

@@ -1,5 +1,6 @@
 // The sbatch script around `tputopo exec`.
 #include "config/common.hpp"
+#include "tputopo/toolkit/jobs.hpp"
 
 namespace tputopo::detail {
 namespace {
@@ -11,18 +12,21 @@ std::vector<std::string> arguments_of(const JobSpec& job) {
   const auto add = [&](std::string_view option, Piece value) {
     words.insert(words.end(), {concat({"--", option}), concat({value})});
   };
-  if (!slice.has_default_topology()) add("topology", slice.topology());
+  if (!slice.has_default_topology() || slice.untwisted())
+    add("topology", slice.untwisted() ? slice.suffixed_topology() : slice.topology());
   if (slice.twisted()) words.emplace_back("--twisted");
   if (has_two_layouts(slice)) add("chips-per-host", slice.chips_per_host());
-  if (job.profile != Profile::host) add("profile", name_of(job.profile));
-  if (job.num_slices) add("num-slices", *job.num_slices);
-  if (job.processes_per_host) add("processes-per-host", *job.processes_per_host);
-  if (job.chips_per_job) add("chips-per-job", *job.chips_per_job);
-  if (job.job_bounds) add("job-bounds", job.job_bounds->text());
-  if (!job.service_hosts.empty()) add("service-hosts", listed(job.service_hosts, ","));
-  for (const auto& [port, number] : job.ports) add(concat({name_of(port), "-port"}), number);
-  for (const auto& [name, value] : job.extra_variables) add("set", concat({name, "=", value}));
-  for (const std::string& name : job.unset) add("unset", name);
+  bool is_placed = !job.hosts.empty() || job.worker_map || job.slice_id != 0;
+  for (const JobOption& option : job_options()) {
+    for (const std::string& value : option.write(job)) {
+      add(option.name, value);
+      is_placed = is_placed || option.is_placed;
+    }
+  }
+  if (is_placed) {
+    fail(ErrorCode::invalid_option, {"Slurm picks the hosts, so its job can have no hosts, coordinator, "
+                                     "slice id, sub-slice, worker map or chips"});
+  }
   return words;
 }
 
@@ -38,10 +42,7 @@ std::string without_carriage_returns(const std::string& script) {
 Config write_slurm(JobSpec job, const SlurmOptions& options) {
   require_label(options.name);
   for (const std::string& word : options.command) require_no_nul(word);
-  if (!job.hosts.empty() || !job.coordinator.empty() || !job.subslice.empty() || job.worker_map || job.chips)
-    fail(
-        ErrorCode::invalid_option,
-        {"Slurm picks the hosts, so its job can have no hosts, coordinator, sub-slice, worker map or chips"});
+  const std::string arguments = shell_words(arguments_of(job));
   const Slice slice = job.slice;
   const int slices = job.num_slices.value_or(1);
   require_orderable(slice, slices);
@@ -67,7 +68,7 @@ for node in $(scontrol show hostnames "$SLURM_JOB_NODELIST"); do
   hosts=${hosts:+$hosts,}${address:-$node}
 done
 set -- tputopo exec )sh",
-              shell_words(arguments_of(job)), R"sh( --hosts "$hosts" --worker auto -- "$@"
+              arguments, R"sh( --hosts "$hosts" --worker auto -- "$@"
 
 # srun splits its arguments at a lone colon, so each word travels with a plus before it.
 for word; do shift; set -- "$@" "+$word"; done

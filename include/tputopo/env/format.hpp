@@ -162,7 +162,9 @@ constexpr void write_representable(Out& out, const Block& block, Format format) 
     write_unset(out, block, "\"", "\",\"", "\"");
     out.append("]");
     if (block.subslice()) out.append(Text<80>{",\"subslice\":", *block.subslice()}.view());
-    out.append("}\n");
+    out.append(",\"host\":\"");
+    out.append(block.host());
+    out.append("\"}\n");
     return;
   }
   // In fish, erasing a variable that is not there fails, and a later `set` keeps that status.

@@ -5,6 +5,7 @@
 #include "tputopo/toolkit/checks.hpp"
 #include "tputopo/toolkit/config.hpp"
 #include "tputopo/toolkit/hosts.hpp"
+#include "tputopo/toolkit/jobs.hpp"
 #include "tputopo/toolkit/json.hpp"
 #include "tputopo/toolkit/platform.hpp"
 #include "tputopo/topology.hpp"

@@ -12,6 +12,7 @@ Command list_command();
 Command devices_command();
 Command draw_command();
 Command mesh_command();
+Command hosts_command();
 Command env_command();
 Command exec_command();
 Command accelerate_command();
@@ -24,9 +25,10 @@ Command completion_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
-  return {describe_command(), list_command(),  devices_command(),    draw_command(),      mesh_command(),
-          env_command(),      exec_command(),  accelerate_command(), lightning_command(), gcloud_command(),
-          jobset_command(),   slurm_command(), check_command(),      completion_command()};
+  return {describe_command(),   list_command(),      devices_command(),   draw_command(),
+          mesh_command(),       hosts_command(),     env_command(),       exec_command(),
+          accelerate_command(), lightning_command(), gcloud_command(),    jobset_command(),
+          slurm_command(),      check_command(),     completion_command()};
 }
 
 }  // namespace tputopo::cli

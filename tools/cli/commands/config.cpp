@@ -27,8 +27,9 @@ int run_accelerate(const Arguments& arguments, Output& out) {
   take(arguments, "name", options.name);
   take(arguments, "zone", options.zone);
   options.vms = copies_of(arguments.all("vm"));
-  options.extra_variables = variables_from(arguments);
-  return print(value_or_fail(accelerate_config(slice_from(arguments), options)), out);
+  const Slice slice = slice_from(arguments);
+  options.extra_variables = job_from(arguments, slice).extra_variables;
+  return print(value_or_fail(accelerate_config(slice, options)), out);
 }
 
 int run_lightning(const Arguments& arguments, Output& out) {
@@ -47,8 +48,9 @@ int run_gcloud(const Arguments& arguments, Output& out) {
   options.queued = arguments.has("queued");
   options.num_slices = arguments.number("num-slices").value_or(1);
   options.command = copies_of(arguments.program());
-  options.extra_variables = variables_from(arguments);
-  return print(value_or_fail(gcloud_script(slice_from(arguments), options)), out);
+  const Slice slice = slice_from(arguments);
+  options.extra_variables = job_from(arguments, slice).extra_variables;
+  return print(value_or_fail(gcloud_script(slice, options)), out);
 }
 
 int run_jobset(const Arguments& arguments, Output& out) {
@@ -58,8 +60,9 @@ int run_jobset(const Arguments& arguments, Output& out) {
   take(arguments, "placement-policy", options.placement_policy);
   options.num_slices = arguments.number("num-slices").value_or(1);
   options.command = copies_of(arguments.program());
-  options.extra_variables = variables_from(arguments);
-  return print(value_or_fail(jobset_manifest(slice_from(arguments), options)), out);
+  const Slice slice = slice_from(arguments);
+  options.extra_variables = job_from(arguments, slice).extra_variables;
+  return print(value_or_fail(jobset_manifest(slice, options)), out);
 }
 
 int run_slurm(const Arguments& arguments, Output& out) {
@@ -82,7 +85,7 @@ Command accelerate_command() {
                     {"name", "NAME", "With it: tpu_name"},
                     {"zone", "ZONE", "With it: tpu_zone"},
                     {"vm", "NAME", "With it: a client VM for tpu_vm; may be repeated", {}, true},
-                    set_option(),
+                    job_option("set"),
                 }}),
           "tputopo config accelerate v4-32\n"
           "tputopo config accelerate v3-32 --tpu-use-cluster --name my-pod --zone europe-west4-a",
@@ -114,7 +117,7 @@ Command gcloud_command() {
                     {"reserved", "", "Capacity from a reservation"},
                     {"queued", "", "Ask for a queued resource, and wait until it is there"},
                     {"num-slices", "N", "Multislice, as a queued resource"},
-                    set_option(),
+                    job_option("set"),
                 }}),
           "tputopo config gcloud v5e-16 --name demo --zone us-west4-a -- python3 train.py\n"
           "tputopo config gcloud v6e-16 --spot --num-slices 2",
@@ -131,7 +134,7 @@ Command jobset_command() {
                     {"image", "IMAGE", "The container image, python:3.12 by default"},
                     {"num-slices", "N", "Multislice"},
                     {"placement-policy", "NAME", "The workload policy of a tpu7x node pool"},
-                    set_option(),
+                    job_option("set"),
                 }}),
           "tputopo config jobset v6e-16 --image example/train:1 -- python3 train.py\n"
           "tputopo config jobset v5p-128 --num-slices 2 --name smoke",
@@ -142,7 +145,7 @@ Command slurm_command() {
   return {"config slurm",
           "SLICE [-- COMMAND...]",
           "An sbatch script around `tputopo exec`",
-          join({{name_option()}, job_options()}),
+          join({{name_option()}, job_options(Placed::no)}),
           "tputopo config slurm v5p-32 -- python3 train.py\n"
           "tputopo config slurm v6e-16 --num-slices 2 --profile torch-tpu",
           run_slurm};

@@ -1,6 +1,7 @@
 #include "commands/commands.hpp"
 #include "draw/picture.hpp"
 #include "io/failure.hpp"
+#include "options/job_options.hpp"
 #include "options/mesh_options.hpp"
 #include "options/placement.hpp"
 #include "options/slice_options.hpp"
@@ -57,7 +58,7 @@ Command draw_command() {
           "The grid of chips, grouped by host",
           join({slice_options(),
                 {{"format", "NAME", "How to draw it", {"text", "svg"}}},
-                subslice_options(),
+                {job_option("subslice"), worker_map_option()},
                 {{"mesh", "AXES", "Mark the groups of one axis of this mesh"},
                  {"axis", "NAME", "Which axis, the last by default"}},
                 mesh_options()}),

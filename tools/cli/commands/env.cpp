@@ -19,7 +19,7 @@ std::string file_name_of(Process process, Format format) {
                  extension_of(format)});
 }
 
-std::string label_of(const PlacedJob& job, const Block& block) {
+std::string label_of(const Placement& job, const Block& block) {
   const Process process = block.process();
   std::string label = concat({"# ", job.plan.slice().name(), ":"});
   if (job.plan.num_slices() > 1) label += concat({" slice ", process.slice, ","});
@@ -47,7 +47,7 @@ void require_representable(const Plan& plan, Format format) {
   }
 }
 
-void print_all(const PlacedJob& job, Format format, Output& out) {
+void print_all(const Placement& job, Format format, Output& out) {
   const Plan& plan = job.plan;
   if (format != Format::json && plan.processes() > 1) {
     out.append(
@@ -90,26 +90,13 @@ void write_files(const Plan& plan, Format format, std::string_view path) {
   warn_of_leftovers(directory, path, plan, format);
 }
 
-Block chosen_block(const Arguments& arguments, const PlacedJob& job) {
-  const Plan& plan = job.plan;
-  Process process = host_from(arguments, job);
-  const std::optional<int> rank = local_rank_from(arguments, job);
-  if (!rank && plan.processes_per_host() > 1) {
-    fail({"the ", name_of(plan.profile()), " profile has ", plan.processes_per_host(),
-          " processes on each host; give --local-rank 0 to ", plan.processes_per_host() - 1,
-          ", or --all for every block"});
-  }
-  process.local_rank = rank.value_or(0);
-  return value_or_fail(plan.find_block(process));
-}
-
 int run_env(const Arguments& arguments, Output& out) {
   for (const std::string_view every : {"all", "out-dir"}) {
     for (const std::string_view one : {"worker", "local-rank"}) arguments.allow_one_of({every, one});
     if (!arguments.has("coordinator")) arguments.allow_one_of({every, "slice-id"});
   }
   const Format format = value_or_fail(parse_format(arguments.choice("format")));
-  const PlacedJob job = placed_job_from(arguments);
+  const Placement job = placement_from(arguments);
   const Plan& plan = job.plan;
   const std::optional<std::string_view> path = arguments.text("out-dir");
   if (path || arguments.has("all")) require_representable(plan, format);
@@ -119,7 +106,11 @@ int run_env(const Arguments& arguments, Output& out) {
   } else if (arguments.has("all")) {
     print_all(job, format, out);
   } else {
-    write_or_fail(out, chosen_block(arguments, job), format);
+    write_or_fail(
+        out,
+        *plan.find_block(
+            process_from(arguments, job, /*needs_rank=*/true, ", or --all for every block").process),
+        format);
   }
   out.flush();
   tell_notes(plan);
@@ -140,7 +131,7 @@ Command env_command() {
                     {"out-dir", "DIR", "Every process, in files named as slice0-worker1-rank2.sh"},
                     {"format", "NAME", "How to write a block", formats},
                 },
-                job_options()}),
+                job_options(Placed::too)}),
           "tputopo env v4-32 --hosts 10.0.0.2,10.0.0.3,10.0.0.4,10.0.0.5 --all\n"
           "tputopo env v6e-16 --host-pattern 'job-{worker}.job' --worker 1 --format dotenv\n"
           "tputopo env v5p-8 --profile pjrt --out-dir env\n"

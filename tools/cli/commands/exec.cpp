@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <algorithm>
+
 #include <cstdlib>
 #include <cstring>
 
@@ -13,23 +15,60 @@
 namespace tputopo::cli {
 namespace {
 
-Launch launch_of(const Block& block, int rank) {
-  constexpr std::string_view rank_prefix = "TPUTOPO_LOCAL_RANK=";
-  constexpr std::string_view subslice_prefix = "TPUTOPO_SUBSLICE=";
-  const std::string own_rank = concat({rank_prefix, rank});
-  const std::string own_subslice = concat({subslice_prefix, block.subslice().value_or(0)});
-  std::vector<const char*> parent{own_rank.c_str()};
-  if (block.subslice()) parent.push_back(own_subslice.c_str());
+/// What `exec` tells a process of its place. A value that it does not know is empty, and is not inherited
+/// either.
+std::vector<std::pair<std::string_view, std::string>> own_variables(const Placement& job,
+                                                                    const ChosenProcess& host,
+                                                                    const Block& block, int rank) {
+  const auto text_if = [](bool known, int number) { return known ? std::to_string(number) : std::string{}; };
+  const bool independent = runs_independent_jobs(job.plan.profile());
+  const int worker = host.process.worker;
+  // A container with half of a host runs one of its two jobs.
+  const bool is_half = job.detection && job.detection->local_rank && job.plan.processes_per_host() == 1;
+  const int job_index =
+      is_half ? 2 * worker + *job.detection->local_rank : worker * job.plan.processes_per_host() + rank;
+  const bool in_platforms_slice = job.detection && !job.spec.num_slices;
+  return {
+      {"TPUTOPO_LOCAL_RANK", std::to_string(rank)},
+      {"TPUTOPO_WORKER", text_if(host.knows_worker, worker)},
+      {"TPUTOPO_SLICE_ID", std::to_string(in_platforms_slice ? job.detection->slice_id : host.process.slice)},
+      {"TPUTOPO_SUBSLICE", text_if(block.subslice().has_value(), block.subslice().value_or(0))},
+      {"TPUTOPO_JOB_INDEX", text_if(independent && host.knows_worker, job_index)}};
+}
+
+Launch launch_of(const Arguments& arguments, const Placement& job, const ChosenProcess& host,
+                 const Block& block, int rank) {
+  const auto own = own_variables(job, host, block, rank);
+  std::vector<std::string> assignments;
+  for (const auto& [name, value] : own) {
+    if (!value.empty()) assignments.push_back(concat({name, "=", value}));
+  }
+  std::vector<const char*> parent(assignments.size());
+  std::transform(assignments.begin(), assignments.end(), parent.begin(),
+                 [](const std::string& text) { return text.c_str(); });
   for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (!detail::starts_with(*variable, rank_prefix) && !detail::starts_with(*variable, subslice_prefix))
+    const std::string_view name = detail::Fields{*variable, '='}.next();
+    if (std::none_of(own.begin(), own.end(), [&](const auto& entry) { return entry.first == name; }))
       parent.push_back(*variable);
   }
   parent.push_back(nullptr);
-  return {rank, block.merged_over(parent.data())};
+
+  const Process& at = host.process;
+  const bool multislice = job.plan.num_slices() > 1;
+  std::string title = concat({"local rank ", rank});
+  if (host.knows_worker)
+    title += concat({" of worker ", at.worker, multislice ? concat({" of slice ", at.slice}) : ""});
+  title += concat({" (",
+                   host.knows_worker && !job.spec.hosts.empty() ? std::string{block.host()} : own_host_name(),
+                   ")"});
+  std::string prefix = arguments.has("prefix-output") ? concat({"[", rank, "] "}) : "";
+  if (arguments.has("prefix-worker"))
+    prefix = concat({"[", multislice ? concat({"s", at.slice, "."}) : "", "w", at.worker, ".", rank, "] "});
+  return {rank, block.merged_over(parent.data()), title, prefix};
 }
 
 /// For two jobs on the halves of a large host: the chips of each PCI root, if sysfs shows two equal ones.
-std::vector<std::vector<int>> halves_of_host(const PlacedJob& job) {
+std::vector<std::vector<int>> halves_of_host(const Placement& job) {
   const Slice slice = job.plan.slice();
   if (!runs_independent_jobs(job.spec.profile) || job.plan.processes_per_host() != 2 ||
       slice.chips_per_host() <= 4)
@@ -51,24 +90,25 @@ std::vector<std::vector<int>> halves_of_host(const PlacedJob& job) {
   return roots;
 }
 
-std::vector<Launch> launches_of(const Arguments& arguments, const PlacedJob& job) {
-  const Process host = host_from(arguments, job);
-  const std::optional<int> only_rank = local_rank_from(arguments, job);
-  value_or_fail(job.plan.find_block({host.slice, host.worker, only_rank.value_or(0)}));
+std::vector<Launch> launches_of(const Arguments& arguments, const Placement& job) {
+  const ChosenProcess chosen = process_from(arguments, job, /*needs_rank=*/false);
+  const Process host = chosen.process;
+  if (arguments.has("prefix-worker") && !chosen.knows_worker)
+    fail({"--prefix-worker needs to know which worker this is; give --worker N or --worker auto"});
   const std::vector<std::vector<int>> halves = halves_of_host(job);
   std::vector<Launch> launches;
   for (const Block& block : job.plan.blocks_of_worker(host.worker, host.slice)) {
     const int rank = block.process().local_rank;
-    if (only_rank.value_or(rank) != rank) continue;
+    if (!chosen.whole_host && rank != host.local_rank) continue;
     if (halves.empty()) {
-      launches.push_back(launch_of(block, rank));
+      launches.push_back(launch_of(arguments, job, chosen, block, rank));
       continue;
     }
     JobSpec half = job.spec;
     half.chips = halves[static_cast<std::size_t>(rank)];
     half.processes_per_host.reset();
     const Plan plan = value_or_fail(make_plan(half.job()));
-    launches.push_back(launch_of(plan.block(host.worker), rank));
+    launches.push_back(launch_of(arguments, job, chosen, plan.block(host.worker), rank));
   }
   return launches;
 }
@@ -101,13 +141,11 @@ void warn_of_shared_rank(std::size_t children) {
 }
 
 int run_exec(const Arguments& arguments, Output& /*out*/) {
-  constexpr int default_grace_seconds = 5;
   const Words& program = arguments.program();
   if (program.empty()) fail({"exec needs a command after --, as in `tputopo exec v4-8 -- python3 train.py`"});
-  const PlacedJob job = placed_job_from(arguments);
+  const Placement job = placement_from(arguments);
   const Plan& plan = job.plan;
-  const Supervision supervision{runs_independent_jobs(plan.profile()), arguments.has("prefix-output"),
-                                arguments.number("grace").value_or(default_grace_seconds)};
+  const Supervision supervision{runs_independent_jobs(plan.profile()), arguments.number("grace")};
   if (!job.detection && !supervision.independent) warn_of_other_slice(plan.slice());
   const std::vector<Launch> launches = launches_of(arguments, job);
   for (const Launch& launch : launches) require_executable_size(launch.environment);
@@ -118,7 +156,7 @@ int run_exec(const Arguments& arguments, Output& /*out*/) {
     tell("note", {"removed from the inherited environment: ", listed(first.removed())});
   }
   if (launches.size() > 1) warn_of_shared_rank(launches.size());
-  if (launches.size() == 1 && !supervision.prefix_output) become(program, first.envp());
+  if (launches.size() == 1 && launches.front().prefix.empty()) become(program, first.envp());
   return supervise(program, launches, supervision);
 }
 
@@ -131,9 +169,13 @@ Command exec_command() {
           join({placement_options(),
                 {
                     {"prefix-output", "", "Begin each line of output with its local rank, as [2]"},
-                    {"grace", "SECONDS", "How long a process has between TERM and KILL, 5 by default"},
+                    {"prefix-worker", "",
+                     "The same with its worker, as [w5.2], and in multislice its slice, as [s1.w5.2]"},
+                    {"grace", "SECONDS",
+                     "How long a process has between TERM and KILL: by default 5 after a failure, and "
+                     "without limit after a signal from outside"},
                 },
-                job_options()}),
+                job_options(Placed::too)}),
           "tputopo exec v4-8 --profile split --prefix-output -- printenv TPU_VISIBLE_CHIPS\n"
           "tputopo exec v4-16 --hosts 10.0.0.2,10.0.0.3 --worker 1 -- printenv TPU_WORKER_ID",
           run_exec};

@@ -15,17 +15,20 @@
 namespace tputopo::cli {
 namespace {
 
-pid_t parent_of(const char* pid) {
+/// A field of /proc/PID/stat, numbered as in proc(5); 0 if there is none.
+unsigned long long stat_field(std::string_view pid, int number) {
   const Descriptor file{::open(concat({"/proc/", pid, "/stat"}).c_str(), O_RDONLY | O_CLOEXEC)};
-  char bytes[256];
+  char bytes[1024];
   const ssize_t size = ::read(file.get(), bytes, sizeof bytes);
   if (size <= 0) return 0;
   // "pid (name) state parent ...", where the name may hold anything.
   const std::string_view stat{bytes, static_cast<std::size_t>(size)};
   detail::Fields fields{detail::trim(stat.substr(stat.rfind(')') + 1)), ' '};
-  fields.next();
-  return detail::read_natural(fields.next());
+  for (int skipped = 3; skipped < number; ++skipped) fields.next();
+  return std::strtoull(std::string{fields.next()}.c_str(), nullptr, 10);
 }
+
+pid_t parent_of(const char* pid) { return static_cast<pid_t>(stat_field(pid, 4)); }
 
 }  // namespace
 
@@ -73,6 +76,15 @@ void adopt_orphans() {
 #ifdef __linux__
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
 #endif
+}
+
+bool ignores(pid_t pid, int signal) {
+  return (stat_field(std::to_string(pid), 33) >> (signal - 1) & 1U) != 0;
+}
+
+std::string own_host_name() {
+  char name[256] = {};
+  return ::gethostname(name, sizeof name - 1) == 0 ? printable(name) : "this host";
 }
 
 std::vector<pid_t> own_children() {

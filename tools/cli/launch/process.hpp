@@ -33,6 +33,11 @@ int shell_status(int wait_status);
 /// Makes descendants that lose their parent children of this process, where the system allows it.
 void adopt_orphans();
 
+/// Whether another process ignores a signal; false where there is no /proc.
+bool ignores(pid_t pid, int signal);
+
+std::string own_host_name();
+
 /// The children of this process; none where there is no /proc.
 std::vector<pid_t> own_children();
 

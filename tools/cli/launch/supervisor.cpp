@@ -24,6 +24,24 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+constexpr int default_grace_seconds = 5;
+
+/// Standard error may be a pipe that nobody reads, and the supervisor must not block.
+void tell_if_possible(std::string_view kind, detail::Pieces message) {
+  pollfd writable{STDERR_FILENO, POLLOUT, 0};
+  if (::poll(&writable, 1, 0) == 1) tell(kind, message);
+}
+
+/// `timeout` and service managers send one signal to a process and again to its group, which is one request.
+void drop_echo_of(int signal) {
+  sigset_t same;
+  sigemptyset(&same);
+  sigaddset(&same, signal);
+  ::poll(nullptr, 0, 10);
+  sigset_t pending;
+  if (::sigpending(&pending) == 0 && sigismember(&pending, signal) == 1) ::sigwait(&same, &signal);
+}
+
 bool asks_to_stop(int signal) {
   return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
 }
@@ -35,10 +53,11 @@ bool is_ignored(int signal) {
 
 /// Each rank leads a process group of its own, which its children share.
 struct Rank {
-  int local_rank;
+  const Launch* launch;
   pid_t pid;
   bool running = true;
   bool group_exists = true;
+  bool killed = false;
 };
 
 class Supervisor {
@@ -68,12 +87,12 @@ class Supervisor {
     for (const Launch& launch : launches) {
       if (!start_rank(launch, streams)) break;
     }
-    if (supervision_.prefix_output) start_relay(std::move(streams));
+    if (!streams.empty()) start_relay(std::move(streams));
     while (!finished()) await_signal();
     ::kill(guardian_, SIGKILL);
     ::waitpid(guardian_, nullptr, 0);
     // A shell stops its loop only if the command died of the signal.
-    if (interrupted_) {
+    if (from_outside_.count(SIGINT) != 0) {
       static_cast<void>(::raise(SIGINT));
       sigset_t interrupt;
       sigemptyset(&interrupt);
@@ -89,7 +108,7 @@ class Supervisor {
     guardian_ = fork_child([&] {
       ::setpgid(0, 0);
       pipe.write_end.close();
-      for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) ::close(fd);
+      for (const int fd : {STDIN_FILENO, STDOUT_FILENO}) ::close(fd);
       // A negative id is a group that has ended, whose number a stranger may get.
       std::set<pid_t> groups;
       for (pid_t pid = 0; ::read(pipe.read_end.get(), &pid, sizeof pid) == sizeof pid;) {
@@ -97,6 +116,7 @@ class Supervisor {
         if (pid < 0) groups.erase(-pid);
       }
       for (const pid_t group : groups) ::kill(-group, SIGKILL);
+      if (!groups.empty()) tell_if_possible("warning", {"tputopo was killed, so its processes got KILL too"});
       return 0;
     });
     to_guardian_ = std::move(pipe.write_end);
@@ -115,9 +135,9 @@ class Supervisor {
   bool start_rank(const Launch& launch, std::vector<RelayedStream>& streams) {
     std::vector<std::pair<Descriptor, int>> redirections;
     for (const int fd : {STDOUT_FILENO, STDERR_FILENO}) {
-      if (!supervision_.prefix_output) break;
+      if (launch.prefix.empty()) break;
       Pipe pipe;
-      streams.push_back({std::move(pipe.read_end), fd, concat({"[", launch.local_rank, "] "})});
+      streams.push_back({std::move(pipe.read_end), fd, launch.prefix});
       redirections.emplace_back(std::move(pipe.write_end), fd);
     }
     // Input can go to only one rank, and a process outside the foreground group is stopped if it reads a
@@ -139,7 +159,7 @@ class Supervisor {
         throw;
       }
     });
-    ranks_.push_back({launch.local_rank, pid});
+    ranks_.push_back({&launch, pid});
     exec_failed.write_end.close();
     char mark = 0;
     return ::read(exec_failed.read_end.get(), &mark, 1) <= 0;
@@ -154,41 +174,72 @@ class Supervisor {
   void begin_stopping(int signal) {
     signal_ranks(signal);
     signal_ranks(SIGCONT);
-    if (deadline_) return;
-    deadline_ = Clock::now() + std::chrono::seconds{supervision_.grace_seconds};
+    if (std::exchange(stopping_, true)) return;
+    deadline_ = Clock::now() + std::chrono::seconds{grace_seconds()};
     const itimerval tick{{0, 20'000}, {0, 20'000}};
     ::setitimer(ITIMER_REAL, &tick, nullptr);
   }
 
+  [[nodiscard]] int grace_seconds() const {
+    return supervision_.grace_seconds.value_or(default_grace_seconds);
+  }
+
+  /// On pre-emption the platform sends TERM, and how long a checkpoint may then take is for it to say.
+  void stop_from_outside(int signal) {
+    const bool again = !from_outside_.insert(signal).second;
+    if (!again) drop_echo_of(signal);
+    begin_stopping(signal);
+    if (again) {
+      deadline_ = Clock::now();
+      insisted_ = true;
+    } else if (!supervision_.grace_seconds && !insisted_) {
+      deadline_.reset();
+      if (from_outside_.size() == 1)
+        tell_if_possible(
+            "note",
+            {"passed the signal on, and waiting for the processes to end; the same signal again kills them"});
+    }
+  }
+
+  [[nodiscard]] std::string why_killed() const {
+    return insisted_ ? "the signal came again"
+                     : concat({"it was still running ", grace_seconds(),
+                               " s after it was asked to stop (--grace)"});
+  }
+
+  void kill_ranks() {
+    for (Rank& rank : ranks_) {
+      if (!rank.group_exists) continue;
+      if (!std::exchange(rank.killed, true))
+        tell_if_possible("warning", {"sending KILL to ", rank.running ? "" : "what is left of ",
+                                     rank.launch->title, ": ", why_killed()});
+      ::kill(-rank.pid, SIGKILL);
+    }
+  }
+
   void record_failure(int status, bool stops_the_rest) {
     if (status_ == 0) status_ = status;
-    if (stops_the_rest && !deadline_) begin_stopping(SIGTERM);
+    if (stops_the_rest && !stopping_) begin_stopping(SIGTERM);
   }
 
   void rank_ended(Rank& rank, int status) {
     rank.running = false;
     if (status == 0) return;
-    const bool expected = deadline_.has_value();
+    const bool expected = stopping_;
     record_failure(status, !supervision_.independent);
     if (expected) return;
-    tell_if_possible({"local rank ", rank.local_rank, " failed with status ", status,
-                      supervision_.independent ? "" : "; stopping the others"});
-  }
-
-  /// Standard error may be a pipe that nobody reads, and the supervisor must not block.
-  static void tell_if_possible(detail::Pieces message) {
-    pollfd writable{STDERR_FILENO, POLLOUT, 0};
-    if (::poll(&writable, 1, 0) == 1) tell("error", message);
+    tell_if_possible("error", {rank.launch->title, " failed with status ", status,
+                               supervision_.independent ? "" : "; stopping the others"});
   }
 
   /// A rank is not in the terminal's foreground, so using the terminal stops it, and nothing would ever wake
   /// it.
   static void rank_stopped(const Rank& rank, int signal) {
     if (signal != SIGTTIN && signal != SIGTTOU) return;
-    tell_if_possible({"local rank ", rank.local_rank,
-                      " tried to use the terminal, as a prompt or a debugger does, and is killed; run it "
-                      "alone with --local-rank ",
-                      rank.local_rank});
+    tell_if_possible("error", {rank.launch->title,
+                               " tried to use the terminal, as a prompt or a debugger does, and gets KILL; "
+                               "run it alone with --local-rank ",
+                               rank.launch->local_rank});
     ::kill(-rank.pid, SIGKILL);
   }
 
@@ -217,22 +268,32 @@ class Supervisor {
     }
   }
 
-  /// Signals the descendants that left their rank's group and lost their parent. True if there were any.
+  /// Signals the orphans that a signal to their rank's group does not reach. True if any child is left.
   bool stop_strays(bool overdue) {
-    const auto among = [](const std::vector<pid_t>& pids, pid_t pid) {
-      return std::find(pids.begin(), pids.end(), pid) != pids.end();
-    };
     bool any = false;
     for (const pid_t pid : own_children()) {
       const pid_t group = ::getpgid(pid);
       const auto leads_it = [&](const Rank& rank) { return rank.group_exists && rank.pid == group; };
-      if (pid == guardian_ || pid == relay_ || among(bystanders_, pid)) continue;
+      if (pid == guardian_ || pid == relay_ || std::count(bystanders_.begin(), bystanders_.end(), pid) != 0)
+        continue;
       any = true;
+      const bool in_a_group = std::any_of(ranks_.begin(), ranks_.end(), leads_it);
+      const bool is_rank =
+          std::any_of(ranks_.begin(), ranks_.end(), [&](const Rank& rank) { return rank.pid == pid; });
+      // A shell makes its background jobs ignore Ctrl-C.
+      const auto is_deaf = [&] {
+        return !is_rank && !from_outside_.empty() &&
+               std::all_of(from_outside_.begin(), from_outside_.end(),
+                           [&](int signal) { return ignores(pid, signal); });
+      };
       if (overdue) {
+        if (!in_a_group && killed_strays_.insert(pid).second)
+          tell_if_possible("warning",
+                           {"sending KILL to process ", pid, ", which the job left behind: ", why_killed()});
         ::kill(pid, SIGKILL);
-      } else if (!among(warned_strays_, pid) && std::none_of(ranks_.begin(), ranks_.end(), leads_it)) {
+      } else if (warned_strays_.count(pid) == 0 && (!in_a_group || is_deaf())) {
         ::kill(pid, SIGTERM);
-        warned_strays_.push_back(pid);
+        warned_strays_.insert(pid);
       }
     }
     return any;
@@ -243,24 +304,29 @@ class Supervisor {
     const auto any_rank = [&](bool Rank::*state) {
       return std::any_of(ranks_.begin(), ranks_.end(), [&](const Rank& rank) { return rank.*state; });
     };
-    if (!deadline_ && !any_rank(&Rank::running)) begin_stopping(SIGTERM);
-    if (!deadline_) return false;
-    const bool overdue = Clock::now() >= *deadline_;
-    if (overdue) signal_ranks(SIGKILL);
+    if (!stopping_ && !any_rank(&Rank::running)) begin_stopping(SIGTERM);
+    if (!stopping_) return false;
+    const bool overdue = deadline_ && Clock::now() >= *deadline_;
+    if (overdue) kill_ranks();
     if (stop_strays(overdue) || any_rank(&Rank::group_exists)) return false;
     // The relay may take as long as its reader needs, unless we were told to stop.
-    if (relay_ != 0 && told_to_stop_ && Clock::now() >= *deadline_ + std::chrono::seconds{1})
+    if (relay_ == 0 || from_outside_.empty()) return relay_ == 0;
+    if (!relay_deadline_)
+      relay_deadline_ =
+          deadline_.value_or(Clock::now() + std::chrono::seconds{grace_seconds()}) + std::chrono::seconds{1};
+    if (Clock::now() >= *relay_deadline_ && killed_strays_.insert(relay_).second) {
+      tell_if_possible("warning",
+                       {"nobody reads the output, so its relay gets KILL and the last lines are lost"});
       ::kill(relay_, SIGKILL);
-    return relay_ == 0;
+    }
+    return false;
   }
 
   void await_signal() {
     int signal = 0;
     if (::sigwait(&awaited_, &signal) != 0 || signal == SIGCHLD || signal == SIGALRM) return;
     if (asks_to_stop(signal)) {
-      told_to_stop_ = true;
-      interrupted_ = interrupted_ || signal == SIGINT;
-      begin_stopping(signal);
+      stop_from_outside(signal);
     } else {
       signal_ranks(signal);
       if (signal == SIGTSTP) static_cast<void>(::raise(SIGSTOP));
@@ -273,13 +339,16 @@ class Supervisor {
   sigset_t inherited_mask_{};
   std::vector<Rank> ranks_;
   std::vector<pid_t> bystanders_;
-  std::vector<pid_t> warned_strays_;
+  std::set<pid_t> warned_strays_;
+  std::set<pid_t> killed_strays_;
   pid_t guardian_ = 0;
   Descriptor to_guardian_;  ///< The guardian acts when it closes.
   pid_t relay_ = 0;
-  std::optional<Clock::time_point> deadline_;  ///< Set once stopping has begun.
-  bool told_to_stop_ = false;
-  bool interrupted_ = false;
+  bool stopping_ = false;
+  std::optional<Clock::time_point> deadline_;  ///< When those that have not stopped are killed.
+  std::optional<Clock::time_point> relay_deadline_;
+  std::set<int> from_outside_;  ///< The signals that asked us to stop.
+  bool insisted_ = false;       ///< One of them came twice.
   int status_ = 0;
 };
 

@@ -1,6 +1,7 @@
 // Running several processes as one command.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "io/words.hpp"
@@ -11,12 +12,14 @@ namespace tputopo::cli {
 struct Launch {
   int local_rank;
   Environment environment;
+  std::string title;   ///< What messages call it.
+  std::string prefix;  ///< For each line of its output; empty leaves the output alone.
 };
 
 struct Supervision {
   bool independent = false;  ///< The others outlive a failure.
-  bool prefix_output = false;
-  int grace_seconds = 0;  ///< Between TERM and KILL.
+  /// Between TERM and KILL. If it is not given, a signal from outside is waited for without limit.
+  std::optional<int> grace_seconds;
 };
 
 /// Runs `program` once for each launch, and returns when it and all that it started have ended: 0, or the

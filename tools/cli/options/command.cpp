@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "io/failure.hpp"
+#include "tputopo/core/counts.hpp"
 
 namespace tputopo::cli {
 namespace {
@@ -125,11 +126,7 @@ std::optional<std::string_view> Arguments::text(std::string_view name) const {
 std::optional<int> Arguments::number(std::string_view name) const {
   const std::optional<std::string_view> value = text(name);
   if (!value) return std::nullopt;
-  const int number = detail::read_natural(*value);
-  if (number == detail::not_a_number)
-    fail({"--", name, " needs a whole number, 0 or more, not ", detail::Quoted{*value}});
-  if (number == detail::huge_number) fail({"--", name, " ", detail::Quoted{*value}, " is too large"});
-  return number;
+  return value_or_fail(detail::read_count(name, *value));
 }
 
 std::string_view Arguments::choice(std::string_view name) const {

@@ -6,16 +6,16 @@
 
 namespace tputopo::cli {
 
-Option set_option();
+/// The one of that name in the toolkit's table.
+Option job_option(std::string_view name);
+
+/// Whether a command takes the options that belong to particular hosts.
+enum class Placed { no, too };
+
 /// The slice's options are among them.
-Options job_options();
+Options job_options(Placed placed);
 
-/// The variables of --set.
-ExtraVariables variables_from(const Arguments& arguments);
-
+/// What those of the options that were given say.
 JobSpec job_from(const Arguments& arguments, const Slice& slice);
-
-/// A comma list of whole numbers.
-std::vector<int> numbers_from(const Arguments& arguments, std::string_view option);
 
 }  // namespace tputopo::cli

@@ -1,29 +1,22 @@
-// The options of `env` and `exec` that put a job on hosts, and say which of its processes is meant.
+// The options that put a job on hosts, and say which of its processes is meant. The rules are the toolkit's.
 #pragma once
-
-#include <optional>
 
 #include "options/command.hpp"
 #include "tputopo/toolkit.hpp"
 
 namespace tputopo::cli {
 
+Options hosts_options();
+Option worker_map_option();
+
+/// Those, and the options that choose a process.
 Options placement_options();
-Options subslice_options();
 
-struct PlacedJob {
-  JobSpec spec;
-  Plan plan;
-  std::optional<Detection> detection;  ///< Set if SLICE was `auto`.
-};
+Placement placement_from(const Arguments& arguments);
 
-PlacedJob placed_job_from(const Arguments& arguments);
-
-/// The host that --worker and --slice-id pick, as its process of local rank 0.
-Process host_from(const Arguments& arguments, const PlacedJob& job);
-
-/// --local-rank, or the one that the platform gave this container.
-std::optional<int> local_rank_from(const Arguments& arguments, const PlacedJob& job);
+/// `remedy` is one more way out, for the message if no process is chosen.
+ChosenProcess process_from(const Arguments& arguments, const Placement& job, bool needs_rank,
+                           std::string_view remedy = {});
 
 void tell_notes(const Plan& plan);
 

@@ -19,15 +19,9 @@ SliceOptions slice_options_from(const Arguments& arguments) {
 }
 
 ChosenSlice slice_named(std::string_view name, const Arguments& arguments) {
-  SliceOptions options = slice_options_from(arguments);
-  if (name != "auto") return {value_or_fail(parse(name, options))};
-  const Detection detection = value_or_fail(detect());
-  tell_notices(detection.notices);
-  const ShortText topology = detection.slice.topology();
-  options.twisted = options.twisted || (detection.slice.twisted() && options.topology.empty());
-  if (options.topology.empty()) options.topology = topology;
-  if (options.chips_per_host == 0) options.chips_per_host = detection.slice.chips_per_host();
-  return {value_or_fail(parse(detection.slice.name(), options)), detection};
+  ChosenSlice chosen = value_or_fail(choose_slice(name, slice_options_from(arguments)));
+  if (chosen.detection) tell_notices(chosen.detection->notices);
+  return chosen;
 }
 
 std::string_view slice_name_from(const Arguments& arguments, std::size_t operands) {

@@ -14,12 +14,6 @@ Options slice_options();
 /// What those options say.
 SliceOptions slice_options_from(const Arguments& arguments);
 
-/// A slice, and for `auto` what else the platform said.
-struct ChosenSlice {
-  Slice slice;
-  std::optional<Detection> detection = {};
-};
-
 /// The slice that `name` and those options give.
 ChosenSlice slice_named(std::string_view name, const Arguments& arguments);
 

@@ -1,4 +1,5 @@
-// Which host of a job this machine is.
+#include "job/own_host.hpp"
+
 #include <arpa/inet.h>
 #include <ifaddrs.h>
 #include <netinet/in.h>
@@ -7,8 +8,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "job/wording.hpp"
 #include "platform/files.hpp"
-#include "tputopo/toolkit/platform.hpp"
 
 namespace tputopo::detail {
 namespace {
@@ -103,12 +104,14 @@ std::string place_of(const Plan& plan, Process host) {
   return plan.num_slices() == 1 ? place : concat({place, " of slice ", host.slice});
 }
 
-OwnHost own_host_in(const Plan& plan, std::optional<int> slice_id) {
+}  // namespace
+
+OwnHost own_host_in(const Plan& plan, std::optional<int> slice_id, Wording wording) {
+  const std::string automatic = setting(wording, "worker", "auto");
   const int total = plan.processes() / plan.processes_per_host();
-  if (total == 1 || runs_independent_jobs(plan.profile())) {
-    const char* why = total == 1 ? "the job has one host" : "split's blocks are the same on every host";
+  if (total == 1) {
     return {{slice_id.value_or(plan.block(0).process().slice), 0, 0},
-            {{Severity::note, concat({"--worker auto: worker 0, because ", why})}}};
+            {{Severity::note, concat({automatic, ": worker 0, because the job has one host"})}}};
   }
   Clues clues{plan, slice_id};
   clues.add_own_name();
@@ -118,23 +121,24 @@ OwnHost own_host_in(const Plan& plan, std::optional<int> slice_id) {
   clues.add_rank_variable("SLURM_NODEID");
   if (clues.all().empty()) {
     fail(ErrorCode::not_detected,
-         {"--worker auto cannot tell which host this is: its name or address is not in the host list exactly "
+         {automatic,
+          " cannot tell which host this is: its name or address is not in the host list exactly "
           "once, and none of TPU_WORKER_ID or JOB_COMPLETION_INDEX",
           plan.num_slices() > 1 ? " (with MEGASCALE_SLICE_ID)" : "",
-          ", OMPI_COMM_WORLD_RANK and SLURM_NODEID is set; give --worker N"});
+          ", OMPI_COMM_WORLD_RANK and SLURM_NODEID is set; give ", setting(wording, "worker", "N")});
   }
   const Clue& best = clues.all().front();
   if (!best.host) {
-    fail(ErrorCode::not_detected, {"--worker auto: ", best.source, " names none of the job's ", total,
-                                   " hosts; start one copy on each "
-                                   "host, or give --worker N"});
+    fail(ErrorCode::not_detected,
+         {automatic, ": ", best.source, " names none of the job's ", total,
+          " hosts; start one copy on each host, or give ", setting(wording, "worker", "N")});
   }
   const std::string place = place_of(plan, *best.host);
   if (slice_id && *slice_id != best.host->slice) {
-    fail(ErrorCode::not_detected, {"--slice-id is ", *slice_id, ", but ", best.source, " makes this ", place,
-                                   "; leave --slice-id out"});
+    fail(ErrorCode::not_detected, {"the slice id is ", *slice_id, ", but ", best.source, " makes this ",
+                                   place, "; leave ", setting(wording, "slice-id"), " out"});
   }
-  OwnHost own{*best.host, {{Severity::note, concat({"--worker auto: ", place, ", by ", best.source})}}};
+  OwnHost own{*best.host, {{Severity::note, concat({automatic, ": ", place, ", by ", best.source})}}};
   for (const Clue& other : clues.all()) {
     if (other.host == best.host) continue;
     own.notices.push_back(
@@ -144,9 +148,11 @@ OwnHost own_host_in(const Plan& plan, std::optional<int> slice_id) {
   return own;
 }
 
-}  // namespace
 }  // namespace tputopo::detail
 
 tputopo::Result<tputopo::OwnHost> tputopo::find_own_host(const Plan& plan, std::optional<int> slice_id) {
-  return detail::guarded([&] { return detail::own_host_in(plan, slice_id); });
+  Result<OwnHost> own = detail::guarded([&] { return detail::own_host_in(plan, slice_id, Wording::flags); });
+  if (own || !runs_independent_jobs(plan.profile())) return own;
+  return OwnHost{
+      {}, {{Severity::note, "--worker auto: worker 0, because split's blocks are the same on every host"}}};
 }

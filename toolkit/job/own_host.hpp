@@ -1,0 +1,12 @@
+// Which host of a job this machine is.
+#pragma once
+
+#include "tputopo/toolkit/jobs.hpp"
+#include "tputopo/toolkit/platform.hpp"
+
+namespace tputopo::detail {
+
+/// As find_own_host(), but it throws a Failure.
+OwnHost own_host_in(const Plan& plan, std::optional<int> slice_id, Wording wording);
+
+}  // namespace tputopo::detail

@@ -1,0 +1,156 @@
+// Joining a slice, a detection and a list of hosts into a plan.
+#include "hosts/table.hpp"
+#include "job/wording.hpp"
+#include "syntax/failure.hpp"
+#include "tputopo/toolkit/platform.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+class Placer {
+ public:
+  Placer(JobRequest request, Notices& notices) : request_(std::move(request)), notices_(notices) {}
+
+  Placement place() {
+    const std::optional<Detection>& found = request_.detection;
+    std::optional<int> slice_id = request_.slice_id;
+    if (!slice_id && found && found->num_slices > 1) slice_id = found->slice_id;
+    spec_.slice_id = slice_id.value_or(0);
+    std::optional<Error> lacks_slice_id;
+    if (!spec_.coordinator.empty() && !slice_id) {
+      lacks_slice_id = {ErrorCode::invalid_option,
+                        {say("coordinator"), " needs ", say("num-slices"), ", and ", say("slice-id"),
+                         " to say whose hosts these are"}};
+      if (!request_.slice_id_may_follow) throw Failure{*lacks_slice_id};
+    }
+    take_hosts();
+    if (found) spec_ = found->fill(std::move(spec_));
+    spec_.slice_id = slice_id.value_or(0);
+    if (request_.listed) require_same_slices(request_.listed->slices);
+    warn_of_mistakes(spec_.hosts, notices_);
+    if (!spec_.coordinator.empty() && !spec_.hosts.empty() && spec_.slice_id != 0) warn_of_coordinator();
+
+    JobSpec tried = spec_;
+    // Any slice but the coordinator's own shows every other mistake.
+    if (lacks_slice_id && !spec_.hosts.empty() && spec_.hosts[0] != spec_.coordinator && spec_.num_slices > 1)
+      tried.slice_id = 1;
+    Result<Plan> plan = make_plan(tried.job());
+    if (!plan) refuse(plan.error());
+    if (!request_.slice_id && slice_id && plan->num_slices() == 1) slice_id = 0;
+    return {std::move(spec_), *std::move(plan), found, slice_id, lacks_slice_id, request_.wording};
+  }
+
+ private:
+  [[nodiscard]] std::string say(const char* name, std::string_view value = {}) const {
+    return setting(request_.wording, name, value);
+  }
+
+  void take_hosts() {
+    if (!request_.host_pattern.empty()) spec_.hosts = hosts_of_pattern();
+    if (!request_.listed) return;
+    const HostList& list = *request_.listed;
+    notices_.insert(notices_.end(), list.notices.begin(), list.notices.end());
+    spec_.hosts = list.hosts;
+    if (list.slice) take_shape_of(*list.slice);
+  }
+
+  [[nodiscard]] std::vector<std::string> hosts_of_pattern() const {
+    std::string pattern = request_.host_pattern;
+    if (spec_.coordinator.empty())
+      return value_of(expand_host_pattern(pattern, spec_.slice, spec_.num_slices.value_or(1)));
+    constexpr std::string_view slice = "{slice}";
+    for (std::size_t at = 0; (at = pattern.find(slice)) != npos;)
+      pattern.replace(at, slice.size(), std::to_string(spec_.slice_id));
+    return value_of(expand_host_pattern(pattern, spec_.slice));
+  }
+
+  void take_shape_of(const Slice& described) {
+    const Slice named = spec_.slice;
+    const ShortText topology = named.suffixed_topology();
+    const bool by_name = !request_.slice_name.empty() || request_.detection;
+    const Result<Slice> refined =
+        refine_slice(described, request_.detection || !by_name ? named.name().view() : request_.slice_name,
+                     by_name ? request_.slice_options : SliceOptions{topology, named.chips_per_host()});
+    if (!refined) fail(refined.error().code(), {"the hosts file does not fit: ", refined.error().message()});
+    if (*refined != named) {
+      notices_.push_back({Severity::note, concat({"the hosts file makes this ", refined->suffixed_topology(),
+                                                  " on ", Counted{refined->hosts(), "host"}})});
+    }
+    spec_.slice = *refined;
+  }
+
+  void require_same_slices(int in_file) {
+    const int in_job = spec_.coordinator.empty() ? spec_.num_slices.value_or(1) : 1;
+    if (in_file == 0 || in_file == in_job) return;
+    const std::string message =
+        concat({"the hosts file has ", Counted{in_file, "slice"}, " of ",
+                Counted{static_cast<int>(spec_.hosts.size()) / in_file, "host"}, ", but the job lists ",
+                in_job, " of ", spec_.slice.name(), "; name the slice that each is, and give ",
+                say("num-slices", std::to_string(in_file))});
+    // One value throughout may be the name of the whole job.
+    if (in_file > 1) fail(ErrorCode::host_count, {message});
+    notices_.push_back({Severity::warning, message});
+  }
+
+  void warn_of_coordinator() {
+    // It stands before the hosts of its own slice, so the order of the names says nothing here.
+    Notices found;
+    warn_of_mistakes({spec_.coordinator, spec_.hosts.front()}, found);
+    for (const Notice& notice : found) {
+      if (std::find(notices_.begin(), notices_.end(), notice) == notices_.end()) notices_.push_back(notice);
+    }
+  }
+
+  [[nodiscard]] std::string probe_command() const {
+    const Slice& slice = spec_.slice;
+    if (request_.detection) return "tputopo exec auto";
+    return concat({"tputopo exec ", slice.name(), " --topology ", slice.suffixed_topology(),
+                   " --chips-per-host ", slice.chips_per_host(), " --hosts A,B,... --worker auto"});
+  }
+
+  [[noreturn]] void refuse(const Error& error) {
+    const bool flags = request_.wording == Wording::flags;
+    if (error.code() == ErrorCode::host_count && spec_.hosts.empty())
+      fail(error.code(),
+           {error.message(), flags ? " (--hosts, --hosts-file or --host-pattern)" : " (hosts=)"});
+    if (error.code() == ErrorCode::invalid_worker_map && !spec_.worker_map) {
+      notices_.push_back(
+          {Severity::note, concat({"run this on all workers at once, and give their lines together as ",
+                                   flags ? "--worker-map FILE" : "worker_map=read_worker_map(lines)", ": ",
+                                   probe_command(), " -- ", worker_map_command()})});
+    }
+    if (runs_independent_jobs(spec_.profile) && spec_.chips_per_job > spec_.slice.chips_per_host() &&
+        spec_.slice.hosts() > 1)
+      fail(error.code(), {error.message(), " (", say("subslice"), ")"});
+    throw Failure{error};
+  }
+
+  JobRequest request_;
+  JobSpec& spec_ = request_.spec;
+  Notices& notices_;
+};
+
+}  // namespace
+}  // namespace tputopo::detail
+
+TPUTOPO_BEGIN_NAMESPACE
+
+Result<ChosenSlice> choose_slice(std::string_view name, const SliceOptions& options) {
+  return detail::guarded([&]() -> ChosenSlice {
+    if (name != "auto") return {detail::value_of(parse(name, options))};
+    const Detection found = detail::value_of(detect());
+    const ShortText topology = found.slice.suffixed_topology();
+    return {detail::value_of(
+                parse(found.slice.name(),
+                      {options.topology.empty() ? topology.view() : options.topology,
+                       options.chips_per_host == 0 ? found.slice.chips_per_host() : options.chips_per_host,
+                       options.twisted})),
+            found};
+  });
+}
+
+Result<Placement> place_job(JobRequest request, Notices& notices) {
+  return detail::guarded([&] { return detail::Placer{std::move(request), notices}.place(); });
+}
+
+TPUTOPO_END_NAMESPACE

@@ -1,0 +1,77 @@
+// Which process of a placed job is meant.
+#include "job/own_host.hpp"
+#include "job/wording.hpp"
+#include "syntax/failure.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+bool has_warning(const Notices& notices) {
+  return std::any_of(notices.begin(), notices.end(),
+                     [](const Notice& notice) { return notice.severity == Severity::warning; });
+}
+
+/// This machine's host, by the platform's word or else by its own name and its launcher's rank.
+ChosenProcess find_own(const Placement& job, std::optional<int> slice_id, const ProcessChoice& choice) {
+  const Plan& plan = job.plan;
+  const std::optional<Detection>& found = job.detection;
+  if (found && found->worker && (slice_id || plan.num_slices() == 1))
+    return {{slice_id.value_or(0), *found->worker, 0}};
+  const bool independent = runs_independent_jobs(plan.profile());
+  // The variables that the detection had to pass over would mislead again.
+  const bool distrusts = found && !found->worker && has_warning(found->notices);
+  const Result<OwnHost> own =
+      distrusts ? Result<OwnHost>{Error{
+                      ErrorCode::not_detected,
+                      {"auto cannot tell which worker this is; give ", setting(job.wording, "worker", "N")}}}
+                : guarded([&] { return own_host_in(plan, slice_id, job.wording); });
+  if (own) return {own->process, false, true, own->notices};
+  if (!independent)
+    fail(choice.finds_worker ? own.error().code() : ErrorCode::out_of_range, {own.error().message()});
+  return {
+      {},
+      false,
+      false,
+      {{Severity::note, "nothing says which worker this is, and split's blocks are the same on every host"}}};
+}
+
+ChosenProcess choose(const Placement& job, const ProcessChoice& choice) {
+  if (job.lacks_slice_id) throw Failure{*job.lacks_slice_id};
+  const Plan& plan = job.plan;
+  const int hosts = plan.slice().hosts();
+  const auto ask_for = [&](Pieces fact, const char* name, int count, bool or_auto) {
+    fail(ErrorCode::out_of_range,
+         {concat(fact), "; give ", setting(job.wording, name, concat({"0 to ", count - 1})),
+          or_auto ? " or " + setting(job.wording, "worker", "auto") : ""});
+  };
+  const std::optional<int> slice_id = choice.slice_id ? choice.slice_id : job.slice_id;
+  ChosenProcess chosen{
+      {slice_id.value_or(0), choice.worker.value_or(0), 0}, false, choice.worker || hosts == 1};
+  if (choice.finds_worker || (job.detection && !choice.worker)) {
+    chosen = find_own(job, slice_id, choice);
+  } else if (!chosen.knows_worker && !runs_independent_jobs(plan.profile())) {
+    ask_for({plan.slice().name(), " has ", hosts, " workers"}, "worker", hosts, true);
+  } else if (!slice_id && plan.num_slices() > 1 && !choice.first_slice_by_default) {
+    ask_for({"the job has ", plan.num_slices(), " slices"}, "slice-id", plan.num_slices(), true);
+  }
+
+  std::optional<int> rank = choice.local_rank;
+  if (!rank && job.detection && plan.profile() == Profile::host) rank = job.detection->local_rank;
+  chosen.process.local_rank = rank.value_or(0);
+  chosen.whole_host = !rank;
+  value_of(plan.find_block(chosen.process));
+  if (!rank && choice.needs_rank && plan.processes_per_host() > 1) {
+    ask_for({"the ", name_of(plan.profile()), " profile has ", plan.processes_per_host(),
+             " processes on each host"},
+            "local-rank", plan.processes_per_host(), false);
+  }
+  return chosen;
+}
+
+}  // namespace
+}  // namespace tputopo::detail
+
+tputopo::Result<tputopo::ChosenProcess> tputopo::choose_process(const Placement& job,
+                                                                const ProcessChoice& choice) {
+  return detail::guarded([&] { return detail::choose(job, choice); });
+}
