@@ -44,10 +44,12 @@ need() {
   fi
 }
 
+environment_folder() { echo "${XDG_CACHE_HOME:-$HOME/.cache}/tputopo/$1-$(cksum <<<"${*:2}" | cut -d ' ' -f 1)"; }
+
 # Prints the folder of a conda-forge environment with these packages, and makes it the first time.
 conda_environment() {
   local directory
-  directory=${XDG_CACHE_HOME:-$HOME/.cache}/tputopo/$1-$(cksum <<<"${*:2}" | cut -d ' ' -f 1)
+  directory=$(environment_folder "$@")
   if [[ ! -f $directory/.complete ]]; then
     if ! command -v micromamba >/dev/null; then
       echo "tputopo: please install micromamba, which fetches these from conda-forge: ${*:2}" >&2
@@ -65,21 +67,29 @@ clients_environment() {
   conda_environment clients python=3.12 jax 'jaxlib=*=cpu*' requests accelerate 'pytorch=*=cpu*' kubernetes-client docker-compose
 }
 
-# The oldest Python that the package supports, with what builds and tests it.
-python_environment() {
-  conda_environment python python=3.10 nanobind scikit-build-core pip pytest mypy pre-commit jax 'jaxlib=*=cpu*'
+# As conda_environment, for packages from PyPI on one version of Python.
+pip_environment() {
+  local directory python
+  directory=$(environment_folder "$@")
+  if [[ ! -f $directory/.complete ]]; then
+    python=$(conda_environment "python$2" "python=$2" pip)/bin/python || return
+    echo "tputopo: installing from PyPI into $directory: ${*:3}" >&2
+    "$python" -m venv --clear "$directory" || return
+    "$directory/bin/python" -m pip install --quiet "${@:3}" >&2 || return
+    touch "$directory/.complete"
+  fi
+  echo "$directory"
 }
 
-# Builds a wheel of this checkout, installs it in build/venv, and prints that environment's python.
+# The oldest Python that the package supports, with what tests and lints it. That gets the oldest libtpu too.
+python_environment() { pip_environment tests 3.10 nanobind pytest mypy pre-commit 'jax[tpu]'; }
+
+# Installs this checkout as a user does, with pip's isolated build, and prints the python of that environment.
 installed_python_package() {
-  local root=$checkout prefix
+  local prefix
   prefix=$(python_environment) || return
-  rm -rf "$root/build/wheel" "$root/build/venv"
-  "$prefix/bin/python" -m pip wheel --quiet --no-build-isolation --no-index --wheel-dir "$root/build/wheel" \
-    --config-settings=build-dir="$root/build/python" "$root" >&2 || return
-  "$prefix/bin/python" -m venv --system-site-packages --without-pip "$root/build/venv" || return
-  "$root/build/venv/bin/python" -m pip install --quiet --no-index --root-user-action=ignore "$root"/build/wheel/*.whl >&2 || return
-  echo "$root/build/venv/bin/python"
+  "$prefix/bin/python" -m pip install --quiet --force-reinstall "$checkout" >&2 || return
+  echo "$prefix/bin/python"
 }
 
 # Runs a command with nothing but loopback, so that no client can reach a metadata server or any other host, and with

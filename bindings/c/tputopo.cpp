@@ -15,10 +15,11 @@ struct tputopo_slice {
   tputopo::Slice value;
 };
 struct tputopo_job {
-  tputopo::JobSpec value;
+  tputopo::JobRequest value;
 };
 struct tputopo_plan {
-  tputopo::Plan value;
+  tputopo::Placement value;
+  tputopo::Notices notices;
 };
 struct tputopo_environment {
   tputopo::Environment value;
@@ -97,7 +98,7 @@ std::vector<std::string> list_of(std::string_view text) {
 }
 
 Block block_of(const tputopo_plan* plan, Process process) {
-  return unwrap(given(plan, "plan")->value.find_block(process));
+  return unwrap(given(plan, "plan")->value.plan.find_block(process));
 }
 
 }  // namespace
@@ -147,13 +148,22 @@ void tputopo_slice_free(tputopo_slice* slice) { delete slice; }
 tputopo_error* tputopo_job_new(const tputopo_slice* slice, int profile, tputopo_job** job) {
   return attempt([&] {
     given(job, "job");
-    *job = new tputopo_job{{given(slice, "slice")->value, item_of(all_profiles, profile, "profile")}};
+    *job = new tputopo_job{{{given(slice, "slice")->value, item_of(all_profiles, profile, "profile")}}};
+  });
+}
+
+tputopo_error* tputopo_detect(int profile, tputopo_job** job) {
+  return attempt([&] {
+    given(job, "job");
+    const Profile chosen = item_of(all_profiles, profile, "profile");
+    const Detection found = unwrap(detect());
+    *job = new tputopo_job{{{found.slice, chosen}, {}, {}, found}};
   });
 }
 
 tputopo_error* tputopo_job_set_text(tputopo_job* job, int setting, const char* value) {
   return attempt([&] {
-    JobSpec& spec = given(job, "job")->value;
+    JobSpec& spec = given(job, "job")->value.spec;
     const std::string_view text = given(value, "value");
     if (setting < TPUTOPO_JOB_HOSTS || setting > TPUTOPO_JOB_SUBSLICE) refuse_enum("setting", setting);
     if (setting == TPUTOPO_JOB_HOSTS) spec.hosts = list_of(text);
@@ -166,13 +176,13 @@ tputopo_error* tputopo_job_set_text(tputopo_job* job, int setting, const char* v
 
 tputopo_error* tputopo_job_set_number(tputopo_job* job, int setting, int value) {
   return attempt([&] {
-    JobSpec& spec = given(job, "job")->value;
+    JobSpec& spec = given(job, "job")->value.spec;
     const bool is_port = setting >= TPUTOPO_JOB_BASE_PORT && setting <= TPUTOPO_JOB_JAX_COORDINATOR_PORT;
     if (!is_port && (setting < TPUTOPO_JOB_NUM_SLICES || setting > TPUTOPO_JOB_CHIPS_PER_JOB))
       refuse_enum("setting", setting);
     if (is_port) spec.ports[item_of(all_ports, setting - TPUTOPO_JOB_BASE_PORT, "setting")] = value;
     if (setting == TPUTOPO_JOB_NUM_SLICES) spec.num_slices = value;
-    if (setting == TPUTOPO_JOB_SLICE_ID) spec.slice_id = value;
+    if (setting == TPUTOPO_JOB_SLICE_ID) job->value.slice_id = value;
     if (setting == TPUTOPO_JOB_PROCESSES_PER_HOST) spec.processes_per_host = value;
     if (setting == TPUTOPO_JOB_CHIPS_PER_JOB) spec.chips_per_job = value;
   });
@@ -180,7 +190,7 @@ tputopo_error* tputopo_job_set_number(tputopo_job* job, int setting, int value) 
 
 tputopo_error* tputopo_job_set_numbers(tputopo_job* job, int setting, const int* values, size_t count) {
   return attempt([&] {
-    JobSpec& spec = given(job, "job")->value;
+    JobSpec& spec = given(job, "job")->value.spec;
     if (setting < TPUTOPO_JOB_CHIPS || setting > TPUTOPO_JOB_BOUNDS) refuse_enum("setting", setting);
     given(values, "values");
     if (setting == TPUTOPO_JOB_CHIPS) spec.chips = std::vector<int>{values, values + count};
@@ -193,7 +203,7 @@ tputopo_error* tputopo_job_set_numbers(tputopo_job* job, int setting, const int*
 
 tputopo_error* tputopo_job_add_variable(tputopo_job* job, const char* name, const char* value) {
   return attempt([&] {
-    given(job, "job")->value.extra_variables.emplace_back(given(name, "name"), given(value, "value"));
+    given(job, "job")->value.spec.extra_variables.emplace_back(given(name, "name"), given(value, "value"));
   });
 }
 
@@ -202,18 +212,54 @@ void tputopo_job_free(tputopo_job* job) { delete job; }
 tputopo_error* tputopo_make_plan(const tputopo_job* job, tputopo_plan** plan) {
   return attempt([&] {
     given(plan, "plan");
-    *plan = new tputopo_plan{unwrap(make_plan(given(job, "job")->value.job()))};
+    JobRequest request = given(job, "job")->value;
+    // Each call for a block names its slice, and is refused unless that is this one.
+    if (!request.spec.coordinator.empty() && !request.slice_id && !request.detection) request.slice_id = 0;
+    Notices notices = request.detection ? request.detection->notices : Notices{};
+    Placement placed = unwrap(place_job(std::move(request), notices));
+    *plan = new tputopo_plan{std::move(placed), std::move(notices)};
+  });
+}
+
+tputopo_error* tputopo_plan_slice(const tputopo_plan* plan, tputopo_slice** slice) {
+  return attempt([&] {
+    given(slice, "slice");
+    *slice = new tputopo_slice{given(plan, "plan")->value.plan.slice()};
+  });
+}
+
+tputopo_error* tputopo_plan_own_process(const tputopo_plan* plan, int* slice_id, int* worker,
+                                        int* local_rank) {
+  return attempt([&] {
+    given(slice_id, "slice_id");
+    given(worker, "worker");
+    given(local_rank, "local_rank");
+    const ChosenProcess own =
+        unwrap(choose_process(given(plan, "plan")->value, {std::nullopt, /*finds_worker=*/true}));
+    *slice_id = own.process.slice;
+    *worker = own.process.worker;
+    *local_rank = own.whole_host ? -1 : own.process.local_rank;
+  });
+}
+
+tputopo_error* tputopo_plan_notices(const tputopo_plan* plan, char* buffer, size_t capacity, size_t* needed) {
+  return attempt([&] {
+    std::string lines;
+    for (const Notice& notice : given(plan, "plan")->notices)
+      lines += detail::concat({name_of(notice.severity), ": ", notice.message, "\n"});
+    copy_out(lines, buffer, capacity, needed);
   });
 }
 
 tputopo_error* tputopo_plan_processes_per_host(const tputopo_plan* plan, int* count) {
-  return attempt([&] { *given(count, "count") = given(plan, "plan")->value.processes_per_host(); });
+  return attempt([&] { *given(count, "count") = given(plan, "plan")->value.plan.processes_per_host(); });
 }
 
 tputopo_error* tputopo_plan_notes(const tputopo_plan* plan, char* buffer, size_t capacity, size_t* needed) {
   return attempt([&] {
     std::string lines;
-    for (const Note& note : given(plan, "plan")->value.notes()) lines += detail::concat({note.text(), "\n"});
+    for (const Note& note : given(plan, "plan")->value.plan.notes())
+      lines += detail::concat({note.text(), "\n"});
     copy_out(lines, buffer, capacity, needed);
   });
 }

@@ -2,7 +2,8 @@ find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_STATIC NOMINSIZE NB_DOMAIN tputopo module.cpp slices.cpp plans.cpp meshes.cpp toolkit.cpp)
+nanobind_add_module(_core NB_STATIC NOMINSIZE NB_DOMAIN tputopo module.cpp argument.cpp slices.cpp plans.cpp meshes.cpp
+                    checks.cpp platform.cpp config.cpp)
 target_link_libraries(_core PRIVATE tputopo::toolkit)
 set_target_properties(_core PROPERTIES UNITY_BUILD ${TPUTOPO_UNITY_BUILD})
 if(TPUTOPO_HAS_STATIC_RUNTIME)

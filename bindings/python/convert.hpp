@@ -1,21 +1,12 @@
-// Between Python's values and the library's. The package's .py files give the results their classes.
+// From the library's values to Python's. The package's .py files give the results their classes.
 #pragma once
 
-#include <nanobind/nanobind.h>
-
-#include <algorithm>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "tputopo/toolkit.hpp"
+#include "argument.hpp"
 
 namespace tputopo::python {
 
-namespace nb = nanobind;
-
-/// Raises tputopo.Error.
-[[noreturn]] void raise(const Error& error);
+/// Raises tputopo.Error. The `notices` may say why, so they follow its message.
+[[noreturn]] void raise(const Error& error, const Notices& notices = {});
 
 template <class T>
 T unwrap(Result<T>&& result) {
@@ -23,30 +14,20 @@ T unwrap(Result<T>&& result) {
   return *std::move(result);
 }
 
-/// Of a str or bytes. Bytes that are not UTF-8 travel as os.environ has them.
-std::string text_of(nb::handle value);
-/// None is empty.
-inline std::string text_or_empty(nb::handle value) {
-  return value.is_none() ? std::string{} : text_of(value);
-}
-/// A number too large for an int is past every limit, and stays so.
-int number_of(nb::handle value);
-inline std::optional<int> optional_number(nb::handle value) {
-  return value.is_none() ? std::nullopt : std::optional{number_of(value)};
-}
-/// Of a Slice or its name.
-Slice slice_of(nb::handle value);
-
-template <class Convert>
-auto vector_of(nb::handle items, const Convert& convert) {
-  std::vector<decltype(convert(items))> all;
-  for (const nb::handle item : items) all.push_back(convert(item));
-  return all;
-}
-
-ExtraVariables variables_of(nb::handle pairs);
 /// Of the keyword arguments of make_plan().
-JobSpec job_spec_from(nb::handle slice, const nb::dict& settings);
+JobSpec job_spec_from(const Slice& slice, const Argument& settings);
+
+/// Of a tputopo.Detection.
+Detection detection_from(const Argument& found);
+
+/// Of (name, number) pairs.
+std::map<Port, int> ports_from(const Argument& pairs);
+
+/// Of tputopo.Notice values.
+Notices notices_from(const Argument& notices);
+
+/// The fields of a tputopo.Detection, in order.
+nb::tuple detection_tuple(const Detection& found);
 
 nb::object to_str(std::string_view text);
 inline nb::object str_or_none(std::string_view text) { return text.empty() ? nb::none() : to_str(text); }
@@ -54,6 +35,8 @@ inline nb::object int_or_none(std::optional<int> number) {
   return number ? nb::object{nb::int_(*number)} : nb::none();
 }
 inline nb::tuple to_tuple(Bounds bounds) { return nb::make_tuple(bounds.x, bounds.y, bounds.z); }
+
+inline nb::tuple to_tuple(Wrap wrap) { return nb::make_tuple(wrap.x, wrap.y, wrap.z); }
 
 template <class Items, class Convert>
 nb::tuple tuple_of(const Items& items, const Convert& convert) {
@@ -72,9 +55,19 @@ inline nb::tuple notices_tuple(const Notices& notices) {
   });
 }
 
+/// A function of the module that takes keyword arguments, and gets them as one Argument.
+template <class Function>
+void define(nb::module_& module, const char* name, Function function) {
+  module.def(name, [function](const nb::kwargs& given) {
+    return function(Argument{given, "the arguments"});
+  });
+}
+
 void bind_slices(nb::module_& module);
 void bind_plans(nb::module_& module);
 void bind_meshes(nb::module_& module);
-void bind_toolkit(nb::module_& module);
+void bind_checks(nb::module_& module);
+void bind_platform(nb::module_& module);
+void bind_config(nb::module_& module);
 
 }  // namespace tputopo::python

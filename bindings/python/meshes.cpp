@@ -5,11 +5,10 @@ namespace tputopo::python {
 namespace {
 
 /// Of text, or of (name, size) pairs in which a name may be None.
-AxisSizes axes_of(nb::handle value) {
-  if (PyUnicode_Check(value.ptr())) return unwrap(parse_axes(text_of(value)));
+AxisSizes axes_of(const Argument& value) {
+  if (value.is_text()) return unwrap(parse_axes(value.text()));
   AxisSizes axes;
-  for (const nb::handle pair : value)
-    axes.push_back({text_or_empty(pair[nb::int_(0)]), number_of(pair[nb::int_(1)])});
+  for (const auto& [name, size] : value.pairs()) axes.push_back({name.text_or_empty(), size.number()});
   return axes;
 }
 
@@ -31,14 +30,17 @@ nb::list axis_tuples(const MeshLayout& layout) {
 
 void bind_meshes(nb::module_& module) {
   nb::class_<MeshLayout>{module, "Mesh"}
-      .def("__init__",
-           [](MeshLayout* self, nb::handle slice, const nb::dict& settings) {
-             const MeshOptions options{nb::cast<bool>(settings["allow_split"]),
-                                       nb::cast<bool>(settings["contiguous"]), axes_of(settings["dcn"]),
-                                       optional_number(settings["num_slices"])};
-             new (self) MeshLayout{unwrap(make_mesh(slice_of(slice), axes_of(settings["axes"]), options)),
-                                   unwrap(parse_mesh_order(text_of(settings["order"])))};
-           })
+      .def(
+          "__init__",
+          [](MeshLayout* self, nb::handle slice, const nb::dict& settings) {
+            const Argument given{settings, "settings"};
+            const MeshOptions options{given["allow_split"].flag(), given["contiguous"].flag(),
+                                      axes_of(given["dcn"]), given["num_slices"].optional_number()};
+            new (self) MeshLayout{
+                unwrap(make_mesh(Argument{slice, "slice"}.slice(), axes_of(given["axes"]), options)),
+                unwrap(parse_mesh_order(given["order"].text()))};
+          },
+          nb::arg().none(), nb::arg())
       .def(
           "facts",
           [](const MeshLayout& self) {
@@ -53,7 +55,7 @@ void bind_meshes(nb::module_& module) {
       .def("slices", [](const MeshLayout& self) { return numbers_tuple(self.slices()); })
       .def("to_json", [](const MeshLayout& self) { return to_str(to_json(self)); })
       .def("shards", [](const MeshLayout& self, nb::handle axes) {
-        const std::vector<std::string> names = vector_of(axes, text_of);
+        const std::vector<std::string> names = Argument{axes, "batch_axes"}.texts();
         return tuple_of(unwrap(self.shards({names.begin(), names.end()})), numbers_tuple);
       });
 }

@@ -9,12 +9,9 @@ namespace {
 /// Blocks share most of their text, so each string is made once. A list of addresses can be 100 KB.
 class CachedPlan {
  public:
-  explicit CachedPlan(Plan&& made) : plan(std::move(made)) {}
+  CachedPlan(Placement&& placed, Notices&& said) : job(std::move(placed)), notices(std::move(said)) {}
 
-  [[nodiscard]] Block block(nb::handle slice_id, nb::handle worker, nb::handle local_rank) const {
-    return unwrap(plan.find_block({optional_number(slice_id).value_or(plan.block(0).process().slice),
-                                   number_of(worker), number_of(local_rank)}));
-  }
+  [[nodiscard]] Block block(Process process) const { return unwrap(job.plan.find_block(process)); }
 
   nb::tuple fields_of(const Block& block) {
     const nb::dict variables;
@@ -27,7 +24,8 @@ class CachedPlan {
                           int_or_none(block.subslice()));
   }
 
-  Plan plan;
+  Placement job;
+  Notices notices;
 
  private:
   /// Each name and value ends in a NUL, so where it starts tells it from the others.
@@ -40,9 +38,10 @@ class CachedPlan {
   std::unordered_map<const char*, nb::object> strings_;
 };
 
-std::vector<std::string> hosts_of(nb::handle hosts) {
-  if (!PyUnicode_Check(hosts.ptr())) return vector_of(hosts, text_of);
-  return nb::len(hosts) == 0 ? std::vector<std::string>{} : split_hosts(text_of(hosts)).hosts;
+/// Of a comma list, a list, or a HostList.
+std::vector<std::string> hosts_of(const Argument& hosts) {
+  if (!hosts.is_text()) return hosts.texts();
+  return hosts.text().empty() ? std::vector<std::string>{} : split_hosts(hosts.text()).hosts;
 }
 
 Port port_named(std::string name) {
@@ -55,74 +54,121 @@ Port port_named(std::string name) {
   raise({ErrorCode::invalid_option, {"there is no port ", detail::Quoted{name}, "; choose from ", names}});
 }
 
+CachedPlan place(const Argument& slice, const Argument& settings) {
+  JobRequest request{job_spec_from(slice.slice(), settings)};
+  const std::string name = slice.is_text() ? slice.text() : "";
+  request.slice_name = name;
+  if (settings["detected"]) request.detection = detection_from(settings["detected"]);
+  if (const Argument list = settings["hosts"]; nb::hasattr(list.value(), "notices")) {
+    request.listed = {request.spec.hosts, std::nullopt, notices_from(list.attribute("notices")),
+                      list.attribute("num_slices").optional_number().value_or(0)};
+    if (list.attribute("slice")) request.listed->slice = list.attribute("slice").slice();
+  }
+  request.slice_id = settings["slice_id"].optional_number();
+  request.slice_id_may_follow = true;
+  Notices notices = request.detection ? request.detection->notices : Notices{};
+  Result<Placement> job = place_job(std::move(request), notices);
+  if (!job) raise(job.error(), notices);
+  return {*std::move(job), std::move(notices)};
+}
+
+/// All that two plans must share to be equal, however their settings were written.
+nb::tuple key_of(const Placement& job) {
+  nb::list options;
+  for (const JobOption& option : job_options()) options.append(tuple_of(option.write(job.spec), to_str));
+  const std::optional<Detection>& found = job.detection;
+  return nb::make_tuple(job.spec.slice, nb::tuple{options}, tuple_of(job.spec.hosts, to_str),
+                        job.slice_id.value_or(0),
+                        numbers_tuple(job.spec.worker_map.value_or(std::vector<int>{})),
+                        int_or_none(found ? found->worker : std::nullopt),
+                        int_or_none(found ? found->local_rank : std::nullopt));
+}
+
+ChosenProcess choose(const Placement& job, const Argument& worker, const Argument& local_rank,
+                     const Argument& slice_id) {
+  ProcessChoice choice;
+  choice.finds_worker = worker.is_text() && worker.text() == "auto";
+  if (worker.is_text() && !choice.finds_worker) worker.refuse("an int or \"auto\"");
+  if (!choice.finds_worker) choice.worker = worker.optional_number();
+  choice.local_rank = local_rank.optional_number();
+  choice.slice_id = slice_id.optional_number();
+  choice.first_slice_by_default = true;
+  return unwrap(choose_process(job, choice));
+}
+
 }  // namespace
 
-JobSpec job_spec_from(nb::handle slice, const nb::dict& settings) {
-  const auto get = [&](const char* key) {
-    return settings.contains(key) ? nb::object{settings[key]} : nb::none();
-  };
-  const auto numbers = [&](const char* key) {
-    return get(key).is_none() ? std::nullopt : std::optional{vector_of(get(key), number_of)};
-  };
-  JobSpec spec{slice_of(slice), unwrap(parse_profile(text_of(get("profile"))))};
-  spec.hosts = hosts_of(get("hosts"));
-  spec.service_hosts = hosts_of(get("service_hosts"));
-  spec.unset = hosts_of(get("unset"));
-  spec.num_slices = optional_number(get("num_slices"));
-  spec.coordinator = text_or_empty(get("coordinator"));
-  spec.slice_id = optional_number(get("slice_id")).value_or(0);
-  spec.processes_per_host = optional_number(get("processes_per_host"));
-  spec.chips_per_job = optional_number(get("chips_per_job"));
-  spec.chips = numbers("chips");
-  spec.subslice = text_or_empty(get("subslice"));
-  spec.worker_map = numbers("worker_map");
-  spec.extra_variables = variables_of(get("extra_variables"));
-  if (const auto bounds = numbers("job_bounds")) {
-    if (bounds->size() != 3)
-      raise({ErrorCode::invalid_option, {"job bounds are three numbers, not ", bounds->size()}});
-    spec.job_bounds = {(*bounds)[0], (*bounds)[1], (*bounds)[2]};
+std::map<Port, int> ports_from(const Argument& pairs) {
+  std::map<Port, int> ports;
+  for (const auto& [name, number] : pairs.pairs()) ports[port_named(name.text())] = number.number();
+  return ports;
+}
+
+JobSpec job_spec_from(const Slice& slice, const Argument& settings) {
+  JobSpec spec{slice, unwrap(parse_profile(settings["profile"].text()))};
+  spec.hosts = hosts_of(settings["hosts"]);
+  spec.service_hosts = hosts_of(settings["service_hosts"]);
+  spec.unset = hosts_of(settings["unset"]);
+  spec.num_slices = settings["num_slices"].optional_number();
+  spec.coordinator = settings["coordinator"].text_or_empty();
+  spec.processes_per_host = settings["processes_per_host"].optional_number();
+  spec.chips_per_job = settings["chips_per_job"].optional_number();
+  if (settings["chips"]) spec.chips = settings["chips"].numbers();
+  spec.subslice = settings["subslice"].text_or_empty();
+  if (settings["worker_map"]) spec.worker_map = settings["worker_map"].numbers();
+  spec.extra_variables = settings["extra_variables"].variables();
+  if (settings["job_bounds"]) {
+    const std::vector<int> bounds = settings["job_bounds"].numbers();
+    if (bounds.size() != 3)
+      raise({ErrorCode::invalid_option, {"job bounds are three numbers, not ", bounds.size()}});
+    spec.job_bounds = {bounds[0], bounds[1], bounds[2]};
   }
-  for (const nb::handle pair : get("ports"))
-    spec.ports[port_named(text_of(pair[nb::int_(0)]))] = number_of(pair[nb::int_(1)]);
-  if (get("detected").is_none()) return spec;
-  return nb::cast<const Detection&>(get("detected").attr("_native")).fill(std::move(spec));
+  spec.ports = ports_from(settings["ports"]);
+  return spec;
 }
 
 void bind_plans(nb::module_& module) {
   nb::class_<CachedPlan>{module, "Plan"}
-      .def("__init__",
-           [](CachedPlan* self, nb::handle slice, const nb::dict& settings) {
-             const JobSpec spec = job_spec_from(slice, settings);
-             new (self) CachedPlan{unwrap(make_plan(spec.job()))};
-           })
+      .def(
+          "__init__",
+          [](CachedPlan* self, nb::handle slice, const nb::dict& settings) {
+            new (self) CachedPlan{place({slice, "slice"}, {settings, "settings"})};
+          },
+          nb::arg().none(), nb::arg())
       .def("facts",
            [](const CachedPlan& self) {
-             const Plan& plan = self.plan;
+             const Plan& plan = self.job.plan;
              const auto note_tuple = [](const Note& note) {
                return nb::make_tuple(to_str(note.code), str_or_none(note.variable), to_str(note.message));
              };
              return nb::make_tuple(plan.slice(), to_str(name_of(plan.profile())), plan.num_slices(),
                                    plan.processes_per_host(), plan.processes(),
                                    tuple_of(plan.block(0).unset(), to_str),
-                                   tuple_of(plan.notes(), note_tuple));
+                                   self.job.lacks_slice_id.has_value(), tuple_of(plan.notes(), note_tuple),
+                                   notices_tuple(self.notices));
+           })
+      .def("key", [](const CachedPlan& self) { return key_of(self.job); })
+      .def(
+          "choose",
+          [](CachedPlan& self, nb::handle worker, nb::handle local_rank, nb::handle slice_id) {
+            const ChosenProcess chosen =
+                choose(self.job, {worker, "worker"}, {local_rank, "local_rank"}, {slice_id, "slice_id"});
+            return nb::make_tuple(self.fields_of(self.block(chosen.process)), notices_tuple(chosen.notices));
+          },
+          nb::arg().none(), nb::arg().none(), nb::arg().none())
+      .def("blocks",
+           [](CachedPlan& self) {
+             if (self.job.lacks_slice_id) raise(*self.job.lacks_slice_id);
+             return tuple_of(self.job.plan.blocks(),
+                             [&](const Block& block) { return self.fields_of(block); });
            })
       .def(
-          "block",
-          [](CachedPlan& self, nb::handle slice_id, nb::handle worker, nb::handle rank) {
-            return self.fields_of(self.block(slice_id, worker, rank));
+          "text",
+          [](const CachedPlan& self, int slice_id, int worker, int local_rank, nb::handle format) {
+            return to_str(unwrap(to_string(self.block({slice_id, worker, local_rank}),
+                                           unwrap(parse_format(Argument{format, "format"}.text())))));
           },
-          nb::arg().none(), nb::arg(), nb::arg())
-      .def("block_at",
-           [](CachedPlan& self, nb::handle index) {
-             const int number = number_of(index);
-             if (number < 0 || number >= self.plan.processes()) throw nb::index_error();
-             return self.fields_of(self.plan.blocks()[static_cast<std::size_t>(number)]);
-           })
-      .def("text", [](const CachedPlan& self, nb::handle slice_id, nb::handle worker, nb::handle rank,
-                      nb::handle format) {
-        return to_str(
-            unwrap(to_string(self.block(slice_id, worker, rank), unwrap(parse_format(text_of(format))))));
-      });
+          nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace tputopo::python

@@ -9,13 +9,15 @@ namespace {
 
 using namespace nb::literals;
 
-Slice parse_with(nb::handle name, nb::handle topology, nb::handle chips_per_host, bool twisted) {
-  if (topology.is_none() && chips_per_host.is_none() && !twisted && PyUnicode_Check(name.ptr()) &&
-      PyUnicode_IS_COMPACT_ASCII(name.ptr()))
+Slice parse_with(nb::handle name, nb::handle topology, nb::handle chips_per_host, nb::handle twisted) {
+  if (topology.is_none() && chips_per_host.is_none() && twisted.ptr() == Py_False &&
+      PyUnicode_Check(name.ptr()) && PyUnicode_IS_COMPACT_ASCII(name.ptr()))
     return unwrap(parse({static_cast<const char*>(PyUnicode_DATA(name.ptr())),
                          static_cast<std::size_t>(PyUnicode_GET_LENGTH(name.ptr()))}));
-  return unwrap(
-      parse(text_of(name), {text_or_empty(topology), optional_number(chips_per_host).value_or(0), twisted}));
+  return unwrap(parse(Argument{name, "name"}.text(),
+                      {Argument{topology, "topology"}.text_or_empty(),
+                       Argument{chips_per_host, "chips_per_host"}.optional_number().value_or(0),
+                       Argument{twisted, "twisted"}.flag()}));
 }
 
 nb::tuple device_tuple(const Device& device) {
@@ -26,10 +28,13 @@ nb::tuple device_tuple(const Device& device) {
 
 std::string repr_of(const Slice& slice) {
   const bool usual_hosts = parse(slice.name(), {slice.topology()})->hosts() == slice.hosts();
-  return detail::concat({"tputopo.parse('", slice.name(), "'",
-                         slice.has_default_topology() ? "" : ", topology='" + slice.topology() + "'",
-                         usual_hosts ? "" : detail::concat({", chips_per_host=", slice.chips_per_host()}),
-                         slice.twisted() ? ", twisted=True)" : ")"});
+  return detail::concat(
+      {"tputopo.parse('", slice.name(), "'",
+       slice.has_default_topology() && !slice.untwisted()
+           ? ""
+           : ", topology='" + (slice.untwisted() ? slice.suffixed_topology() : slice.topology()) + "'",
+       usual_hosts ? "" : detail::concat({", chips_per_host=", slice.chips_per_host()}),
+       slice.twisted() ? ", twisted=True)" : ")"});
 }
 
 void bind_facts(nb::class_<Slice>& type) {
@@ -80,10 +85,10 @@ void bind_facts(nb::class_<Slice>& type) {
   type.def_prop_ro(
       "generation", [](const Slice& slice) { return to_str(name_of(slice.generation())); }, "As 'v5e'.");
   type.def_prop_ro(
-      "wrap",
-      [](const Slice& slice) { return nb::make_tuple(slice.wrap().x, slice.wrap().y, slice.wrap().z); },
-      "Which axes close into rings.");
+      "wrap", [](const Slice& slice) { return to_tuple(slice.wrap()); }, "Which axes close into rings.");
   type.def_prop_ro("twisted", &Slice::twisted, "Whether it is a twisted torus.");
+  type.def_prop_ro("untwisted", &Slice::untwisted,
+                   "Whether its name ruled a twist out. It takes no part in equality.");
   type.def_prop_ro("has_default_topology", &Slice::has_default_topology,
                    "Whether the name alone gives this topology.");
   type.def_prop_ro(
@@ -110,52 +115,56 @@ void bind_slices(nb::module_& module) {
   type.def("__repr__", [](const Slice& slice) { return to_str(repr_of(slice)); });
   type.def("__reduce__", [](const Slice& slice) {
     return nb::make_tuple(nb::module_::import_("tputopo._slices").attr("restore_slice"),
-                          nb::make_tuple(to_str(slice.name()), to_str(slice.topology()),
+                          nb::make_tuple(to_str(slice.name()), to_str(slice.suffixed_topology()),
                                          slice.chips_per_host(), slice.twisted()));
   });
   type.def(
       "to_json", [](const Slice& slice) { return to_str(to_json(slice)); },
       "The line that `tputopo describe --format json` prints.");
+  type.def(
+      "to_dict",
+      [](const Slice& slice) { return nb::module_::import_("json").attr("loads")(to_str(to_json(slice))); },
+      "The same as a dict.");
   type.attr("__module__") = "tputopo";
 
-  module.def("parse", parse_with, "name"_a, nb::kw_only(), "topology"_a = nb::none(),
-             "chips_per_host"_a = nb::none(), "twisted"_a = false,
+  module.def("parse", parse_with, "name"_a.none(), nb::kw_only(), "topology"_a = nb::none(),
+             "chips_per_host"_a = nb::none(), "twisted"_a.none() = false,
              "The slice of any accelerator name: 'v4-32', 'tpu-v5e-16', 'tpu7x-4x4x4'. With a topology, the "
              "name may be\n"
              "a generation, a GKE label or a machine type.");
   const auto slices_tuple = [](const SliceRange& range) {
     return tuple_of(range, [](const Slice& slice) { return slice; });
   };
-  module.def(
-      "named_slices",
-      [=](nb::handle name) {
-        return slices_tuple(name.is_none() ? named_slices()
-                                           : named_slices(unwrap(parse_generation(text_of(name)))));
-      },
-      nb::arg().none());
-  module.def("variants_of", [=](nb::handle slice) { return slices_tuple(variants_of(slice_of(slice))); });
-  module.def("smallest_slice", [](nb::handle name, nb::handle chips, nb::handle devices, nb::handle hbm_gib) {
-    return unwrap(smallest_slice(unwrap(parse_generation(text_of(name))),
-                                 {number_of(chips), number_of(devices), number_of(hbm_gib)}));
+  define(module, "named_slices", [=](const Argument& given) {
+    return slices_tuple(given["generation"]
+                            ? named_slices(unwrap(parse_generation(given["generation"].text())))
+                            : named_slices());
   });
-  module.def("devices", [](nb::handle value) {
-    const Slice slice = slice_of(value);
+  define(module, "variants_of",
+         [=](const Argument& given) { return slices_tuple(variants_of(given["slice"].slice())); });
+  define(module, "smallest_slice", [](const Argument& given) {
+    return unwrap(
+        smallest_slice(unwrap(parse_generation(given["generation"].text())),
+                       {given["chips"].number(), given["devices"].number(), given["hbm_gib"].number()}));
+  });
+  define(module, "devices", [](const Argument& given) {
+    const Slice slice = given["slice"].slice();
     nb::list all;
     for (int i = 0; i < slice.devices(); ++i)
       all.append(
           device_tuple(*local_device(slice, i / slice.devices_per_host(), i % slice.devices_per_host())));
     return all;
   });
-  module.def("device_by_id", [](nb::handle slice, nb::handle id) {
-    return device_tuple(unwrap(device_by_id(slice_of(slice), number_of(id))));
+  define(module, "device_by_id", [](const Argument& given) {
+    return device_tuple(unwrap(device_by_id(given["slice"].slice(), given["id"].number())));
   });
-  module.def("tiling", [](nb::handle slice, nb::handle shape) {
-    const Tiling tiling = unwrap(make_tiling(slice_of(slice), text_of(shape)));
+  define(module, "tiling", [](const Argument& given) {
+    const Tiling tiling = unwrap(make_tiling(given["slice"].slice(), given["shape"].text()));
     std::vector<std::vector<int>> tiles(static_cast<std::size_t>(tiling.size()));
     for (int host = 0; host < tiling.parent().hosts(); ++host)
       tiles[static_cast<std::size_t>(tiling.tile_of(host))].push_back(host);
     return nb::make_tuple(tiling.parent(), tiling.tile(), tuple_of(tiles, numbers_tuple),
-                          nb::make_tuple(tiling.wrap().x, tiling.wrap().y, tiling.wrap().z));
+                          to_tuple(tiling.wrap()));
   });
 }
 

@@ -1,17 +1,20 @@
 """The installed package, as its users call it."""
 
 import gc
+import inspect
 import json
 import pickle
 import re
 import subprocess
 import sys
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
+import stored_values
 import tputopo
 from metadata_mock import MetadataMock
-from support import CLEAN, DATA, ROOT, Case, hosts
+from support import CLEAN, DATA, ROOT, Case, hosts, run
 
 BIN = Path(sys.executable).parent
 # Released names. Only add to these.
@@ -21,6 +24,16 @@ PUBLIC = """Block Config Detection Device Error Finding HostList Mesh MeshAxis N
     make_mesh make_plan make_tiling named_slices parse profiles read_hosts read_hosts_file read_worker_map
     read_worker_map_file reads_yaml slurm_script smallest_slice variants_of"""
 GKE = {"TPU_ACCELERATOR_TYPE": "v4-16", "TPU_WORKER_HOSTNAMES": "a,b", "TPU_WORKER_ID": "1"}
+
+
+@dataclass(frozen=True)
+class Tpu:
+    id: int
+    process_index: int
+    coords: tuple
+    core_on_chip: int
+    slice_index: int
+    platform = "tpu"
 
 
 class Package(Case):
@@ -138,6 +151,87 @@ class Package(Case):
         self.assertEqual(self.succeed(sys.executable, "-c", script, env=mock.env), "1 a b\n")
 
 
+class OneWay(Case):
+    """What Python once decided for itself."""
+
+    def test_a_hosts_file_brings_its_shape_and_its_warnings(self):
+        described = tputopo.read_hosts_file(DATA / "cases/hosts/describe-4x4x16.yaml")
+        self.assertEqual(tputopo.make_plan("v4-512", hosts=described).block(0)["TPU_HOST_BOUNDS"], "2,2,16")
+        self.assertRaisesRegex(tputopo.Error, "4x4x16", tputopo.make_plan, "v4-4x8x8", hosts=described)
+        self.assertEqual(
+            [notice.severity for notice in tputopo.make_plan("v4-16", hosts=["a", "null"]).notices], ["warning"]
+        )
+
+    def test_a_coordinator_needs_a_slice_id(self):
+        plan = tputopo.make_plan("v4-16", num_slices=2, coordinator="c", hosts=["a", "b"])
+        for call in (plan.blocks, lambda: plan.block(0), lambda: plan.blocks_of_worker(0)):
+            self.assertRaisesRegex(tputopo.Error, "slice_id=", call)
+        self.assertEqual(plan.block(0, slice_id=1)["MEGASCALE_SLICE_ID"], "1")
+
+    def test_a_worker_map_may_be_a_dict(self):
+        plan = tputopo.make_plan("v4-16", profile="pjrt", hosts="a,b", worker_map={1: 0, 0: 1})
+        self.assertEqual(plan.block(0)["MASTER_ADDR"], "b")
+        self.assertRaisesRegex(
+            tputopo.Error, "worker 0", tputopo.make_plan, "v4-16", hosts="a,b", worker_map={1: 0, 2: 1}
+        )
+
+    def test_a_wrong_type_names_its_argument(self):
+        plan = tputopo.make_plan("v4-8")
+        first = {"name": "v4-8", "slice": "v4-8", "generation": "v4", "axes": [4], "pattern": "w", "shape": "2x2x1"}
+        first |= {"id": 0, "text": "a", "path": "a", "variables": {}, "parent": {}}
+        functions = [getattr(tputopo, name) for name in tputopo.__all__ if name.islower() and name != "parse"]
+        for function in [*filter(callable, functions), plan.block, plan.block().merged_over, plan.block().to_string]:
+            parameters = [
+                p
+                for p in inspect.signature(function).parameters.values()
+                if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)
+            ]
+            needed = {p.name: first[p.name] for p in parameters if p.default is p.empty}
+            # These took any truth value in an earlier release.
+            for name in {p.name for p in parameters} - {"together", "allow_split", "contiguous"}:
+                with self.assertRaisesRegex(TypeError, name, msg=function.__name__):
+                    function(**{**needed, name: 1.5})
+        self.assertRaisesRegex(TypeError, "spot must be True or False", tputopo.gcloud_script, "v4-8", spot=1)
+        for name in ("name", "topology", "chips_per_host", "twisted"):
+            self.assertRaisesRegex(TypeError, f"^{name} must", tputopo.parse, **{"name": "v4-8", name: 1.5})
+
+    def test_functions_can_be_pickled(self):
+        for function in [*filter(callable, map(vars(tputopo).get, tputopo.__all__)), tputopo.Slice.to_json]:
+            self.assertIs(pickle.loads(pickle.dumps(function)), function)
+        self.assertIn("v4-8", pickle.loads(pickle.dumps(tputopo.parse("v4-8").to_json))())
+        self.assertTrue(pickle.loads(pickle.dumps(tputopo.parse("v5p-4x4x8_untwisted"))).untwisted)
+
+    def test_pickles_of_each_release_open_whole(self):
+        for path in (DATA / "stored").glob("*.pickle"):
+            stored = pickle.loads(path.read_bytes())
+            self.assertEqual(stored, stored_values.values())
+            self.assertEqual(stored[4]["TPU_RUNTIME_METRICS_PORTS"], "9000,9001,9002,9003")
+
+    def test_apply_warns_once_jax_has_started(self):
+        script = "import jax, tputopo; {}; tputopo.make_plan('v4-8').block().apply()"
+        for before, warns in [("pass", False), ("jax.devices()", True)]:
+            result = run(sys.executable, "-c", script.format(before), env={"JAX_PLATFORMS": "cpu"})
+            self.assertEqual((result.returncode, "already started" in result.stderr), (0, warns), result.stderr)
+
+    def test_to_jax_refuses_the_devices_of_another_job(self):
+        def tpus(name, slices=1):
+            return [
+                Tpu(**vars(device), slice_index=index) for index in range(slices) for device in tputopo.devices(name)
+            ]
+
+        for code, mesh, devices in [
+            ("topology_mismatch", tputopo.make_mesh("v4-512", [256]), tpus("v4-4x4x16")),
+            ("slice_count", tputopo.make_mesh("v4-16", [8]), tpus("v4-8", 2)),
+            ("slice_count", tputopo.make_mesh("v4-8", [4], dcn=[2]), tpus("v4-16")),
+        ]:
+            with self.assertRaises(tputopo.Error) as caught:
+                mesh.to_jax(devices)
+            self.assertEqual(caught.exception.code, code)
+        mesh = tputopo.make_mesh("v4-16", [2, 4], dcn=[2, 1])
+        placed = mesh.to_jax(tpus("v4-16", 2)[::-1]).devices.flat
+        self.assertEqual([(device.slice_index, device.id) for device in placed], list(zip(mesh.slices, mesh.ids)))
+
+
 class WithOtherPrograms(Case):
     def test_apply_forms_a_jax_cluster_and_a_mesh_shards_an_array(self):
         env = CLEAN | {
@@ -166,6 +260,8 @@ class WithOtherPrograms(Case):
             env={"TPU_VISIBLE_DEVICES": "stale"},
         )
         self.assertEqual(sorted(output.split()), ["4", "5", "6", "7"])
+        one_fails = ["sh", "-c", "[ $CLOUD_TPU_TASK_ID = 2 ] && exit 3; exec sleep 600"]
+        self.assertEqual(run(sys.executable, ROOT / "examples/launcher.py", "v4-8", "a", "0", *one_fails).returncode, 3)
         self.assertIn("v5litepod-64: 8x8, 16 hosts", self.succeed(sys.executable, ROOT / "examples/lookup.py", "1000"))
         self.assertIn(
             "4 passed",
@@ -197,39 +293,12 @@ class WithOtherPrograms(Case):
         self.succeed(sys.executable, "-m", "mypy", "--strict", "-p", "tputopo")
 
     def test_the_hook_under_pre_commit(self):
-        # Building the hook's own environment needs the network, so here the installed command stands in for it.
-        git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com"]
-        for name in ("hook", "project"):
-            self.succeed(*git, "init", "-q", name)
-        self.succeed(
-            sys.executable,
-            "-m",
-            "pre_commit",
-            "validate-manifest",
-            ROOT / ".pre-commit-hooks.yaml",
-            env={"HOME": str(self.dir)},
-        )
-        self.write("hook/.pre-commit-hooks.yaml", (ROOT / ".pre-commit-hooks.yaml").read_text())
-        self.succeed(*git, "-C", "hook", "add", ".")
-        self.succeed(*git, "-C", "hook", "commit", "-qm", "hook")
-        revision = self.succeed(*git, "-C", "hook", "rev-parse", "HEAD").strip()
-        config = {
-            "repos": [
-                {"repo": str(self.dir / "hook"), "rev": revision, "hooks": [{"id": "tputopo", "language": "system"}]}
-            ]
-        }
-        self.write("project/.pre-commit-config.yaml", json.dumps(config))
+        hook = ROOT / "build" / "hook"  # ./run has had pre-commit build it there.
         for name, status in [("v4-8", 0), ("v4-12", 1)]:
-            self.write("project/create.sh", f"gcloud compute tpus tpu-vm create t --accelerator-type={name}\n")
-            self.succeed(*git, "-C", "project", "add", ".")
-            env = CLEAN | {"HOME": str(self.dir), "PATH": f"{BIN}:/usr/bin:/bin"}
-            result = subprocess.run(
-                [sys.executable, "-m", "pre_commit", "run"],
-                cwd=self.dir / "project",
-                env=env,
-                capture_output=True,
-                text=True,
-            )
+            (hook / "project/create.sh").write_text(f"gcloud compute tpus tpu-vm create t --accelerator-type={name}\n")
+            self.succeed("git", "add", ".", cwd=hook / "project")
+            env = {"PRE_COMMIT_HOME": str(hook / "home"), "PATH": "/usr/bin:/bin"}
+            result = run(sys.executable, "-m", "pre_commit", "run", cwd=hook / "project", env=env)
             self.assertEqual(
                 (result.returncode, "there is no v4-12" in result.stdout), (status, bool(status)), result.stdout
             )

@@ -145,7 +145,8 @@ class Exec(Case):
 
 class Stopping(Case):
     # Each rank takes as long to save as the test says, in a child of a wrapper that the signal ends at once.
-    SAVES = """(trap 'touch saving$TPUTOPO_LOCAL_RANK; until [ -e go ]; do sleep 0.01; done; touch saved$TPUTOPO_LOCAL_RANK; exit' TERM
+    SAVES = """(trap 'touch saving$TPUTOPO_LOCAL_RANK; until [ -e go ]; do sleep 0.01; done
+        touch saved$TPUTOPO_LOCAL_RANK; exit' TERM
         touch ready$TPUTOPO_LOCAL_RANK; while :; do sleep 0.01; done) 2>/dev/null & wait"""
 
     def count(self, pattern):

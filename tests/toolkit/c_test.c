@@ -1,6 +1,9 @@
 /* Every function of the C interface, and how each refuses a null pointer, a bad enum value or a short buffer.
  */
+#define _POSIX_C_SOURCE 200809L
+
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <tputopo/tputopo.h>
 
@@ -84,6 +87,33 @@ static void test_check(const tputopo_slice* slice) {
   tputopo_report_free(report);
 }
 
+static void test_detection(void) {
+  tputopo_job* job = NULL;
+  tputopo_plan* plan = NULL;
+  tputopo_slice* slice = NULL;
+  int slice_id = -1;
+  int worker = -1;
+  int rank = 0;
+  /* With all three, no metadata server is asked. */
+  HOLDS(!setenv("TPU_ACCELERATOR_TYPE", "v4-16", 1) && !setenv("TPU_WORKER_HOSTNAMES", "a,b", 1) &&
+        !setenv("TPU_WORKER_ID", "1", 1));
+  HOLDS(!setenv("GCE_METADATA_HOST", "127.0.0.1:9", 1));
+  MISUSE(tputopo_detect(-1, &job));
+  MISUSE(tputopo_detect(TPUTOPO_PROFILE_HOST, NULL));
+  WORKS(tputopo_detect(TPUTOPO_PROFILE_HOST, &job));
+  WORKS(tputopo_make_plan(job, &plan));
+  MISUSE(tputopo_plan_own_process(plan, &slice_id, NULL, &rank));
+  WORKS(tputopo_plan_own_process(plan, &slice_id, &worker, &rank));
+  WORKS(tputopo_plan_notices(plan, text, sizeof text, NULL));
+  HOLDS(slice_id == 0 && worker == 1 && rank == -1 && strstr(text, "note: auto: v4-16"));
+  WORKS(tputopo_plan_slice(plan, &slice));
+  WORKS(tputopo_slice_text(slice, TPUTOPO_NAME, text, sizeof text, NULL));
+  HOLDS(strcmp(text, "v4-16") == 0);
+  tputopo_slice_free(slice);
+  tputopo_plan_free(plan);
+  tputopo_job_free(job);
+}
+
 int main(void) {
   tputopo_slice* slice = NULL;
   GIVES(tputopo_parse("v4-12", NULL, 0, 0, &slice), "no_such_size");
@@ -94,6 +124,7 @@ int main(void) {
   test_slice(slice);
   test_plan(slice);
   test_check(slice);
+  test_detection();
   tputopo_slice_free(slice);
   tputopo_slice_free(NULL);
   return failures != 0;

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
 
 from . import _core
 from ._core import Slice
-from ._values import Value, words_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
+from ._values import Value, items_of, path_of
 
 
+@dataclass(frozen=True)
 class Finding(Value):
     """One thing that a check found. Its severity is "error", "warning" or "note"."""
 
@@ -28,6 +27,7 @@ class Finding(Value):
         return f"{self.line}:{self.column}: {self.severity}[{self.code}]: {self.message}\n    fix: {self.fix}"
 
 
+@dataclass(frozen=True)
 class Report(Value):
     """The findings of one file. Its verdict is "consistent", "inconsistent" or "unknown"; it is true if `ok`."""
 
@@ -51,6 +51,7 @@ class Report(Value):
         return "\n".join([f"{self.file}: {self.verdict}", *(f"{self.file}:{finding}" for finding in self.findings)])
 
 
+@dataclass(frozen=True)
 class PathReport(Value):
     """The reports of several files. It is inconsistent if any is, and else consistent if any is."""
 
@@ -83,7 +84,7 @@ def _report(row: tuple[str, str, Any]) -> Report:
 
 
 def _options(slice: Slice | str | None, ignore: Iterable[str], together: bool) -> dict[str, Any]:
-    return {"slice": slice, "ignore": words_of(ignore, "ignore"), "together": bool(together)}
+    return {"slice": slice, "ignore": items_of(ignore, "ignore"), "together": bool(together)}
 
 
 def check_text(
@@ -95,14 +96,16 @@ def check_text(
     together: bool = False,
 ) -> Report:
     """Checks one file's content. `slice` is for a file that names none, and `ignore` has finding codes to drop."""
-    return _report(_core.check_text(text, os.fspath(name), _options(slice, ignore, together)))
+    return _report(_core.check_text(text=text, name=path_of(name, "name"), **_options(slice, ignore, together)))
 
 
 def check_path(
     *paths: str | os.PathLike[str], slice: Slice | str | None = None, ignore: Iterable[str] = (), together: bool = False
 ) -> PathReport:
     """Checks files and folders. `together` takes their environments as those of one job's processes."""
-    verdict, files = _core.check_paths([os.fspath(path) for path in paths], _options(slice, ignore, together))
+    verdict, files = _core.check_paths(
+        paths=[path_of(path, "each of paths") for path in paths], **_options(slice, ignore, together)
+    )
     return PathReport(verdict, tuple(map(_report, files)))
 
 
@@ -121,4 +124,4 @@ def check_cluster(
     if isinstance(accelerator, Slice):
         topology, chips_per_host = topology or accelerator.topology, chips_per_host or accelerator.chips_per_host
         accelerator = accelerator.name
-    return _report(_core.check_cluster(dict(locals())))
+    return _report(_core.check_cluster(**locals()))

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
 from . import _core
 from ._core import Slice
 from ._plans import job_settings
-from ._values import Notice, Value, notices_of, pairs_of, words_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping
-    from typing import Any
+from ._values import Notice, Value, items_of, notices_of, pairs_of
 
 
+@dataclass(frozen=True)
 class Config(Value):
     """The text of a file, which str() gives too, and what its user should know."""
 
@@ -24,9 +24,9 @@ class Config(Value):
 
 
 def _write(writer: Callable[..., Any], given: dict[str, Any]) -> Config:
-    given = {**given, "extra_variables": pairs_of(given["extra_variables"])}
-    given.update({key: words_of(given[key], key) for key in ("command", "vms") if key in given})
-    text, notices = writer(given["slice"], given)
+    given = {**given, "extra_variables": pairs_of(given.get("extra_variables"), "extra_variables")}
+    given.update({key: items_of(given[key], key) for key in ("command", "vms") if key in given})
+    text, notices = writer(**given)
     return Config(text, notices_of(notices))
 
 
@@ -82,5 +82,4 @@ def accelerate_config(
 
 def lightning_config(slice: Slice | str, *, as_json: bool = False) -> Config:
     """The devices and num_nodes to tell Lightning."""
-    text, notices = _core.lightning_config(slice, as_json)
-    return Config(text, notices_of(notices))
+    return _write(_core.lightning_config, locals())

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import importlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
 from . import _core
 from ._core import Slice
-from ._values import Immutable, Value, error_of
+from ._jax import by_slice_and_id
+from ._values import Value, items_of, pairs_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-    from typing import Any
-
-    Axes = Mapping[str, int] | Sequence[int] | str
+Axes = Mapping[str, int] | Sequence[int] | str
 
 
+@dataclass(frozen=True)
 class MeshAxis(Value):
     """One axis. `physical` has the factors taken from x, y, z and the core; it is None where JAX has a fixed order.
 
@@ -29,16 +31,18 @@ class MeshAxis(Value):
     is_closed_ring: bool
 
 
-class Mesh(Immutable):
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Mesh(Value):
     """The devices of one or more slices on named axes. Get one from make_mesh()."""
 
     slice: Slice
     num_slices: int
     is_split: bool
     shape: tuple[int, ...]
-    _names: tuple[str | None, ...]
-    _settings: dict[str, Any]
-    _native: Any
+    if TYPE_CHECKING:
+        _names: tuple[str | None, ...]
+        _settings: dict[str, Any]
+        _native: Any
 
     def __init__(self, slice: Slice | str, settings: dict[str, Any]) -> None:
         native = _core.Mesh(slice, settings)
@@ -63,25 +67,22 @@ class Mesh(Immutable):
 
     def shards(self, batch_axes: Iterable[str | int] | str) -> tuple[tuple[int, ...], ...]:
         """The shards of the batch that each process must load, by slice and then process index."""
-        return tuple(self._native.shards([batch_axes] if isinstance(batch_axes, str) else list(map(str, batch_axes))))
+        names = [batch_axes] if isinstance(batch_axes, str) else items_of(batch_axes, "batch_axes")
+        return tuple(self._native.shards(list(map(str, names))))
 
     def to_json(self) -> str:
         """The line that `tputopo mesh --format json` prints."""
         return str(self._native.to_json())
 
     def to_jax(self, devices: Iterable[Any] | None = None) -> Any:
-        """A jax.sharding.Mesh of `devices`, by default jax.devices(). A bare axis is named by its number."""
-        import importlib
+        """A jax.sharding.Mesh of `devices`, by default jax.devices(). A bare axis is named by its number.
 
+        It refuses devices whose `coords` or `slice_index` are not those of this mesh's slices.
+        """
         jax, numpy = importlib.import_module("jax"), importlib.import_module("numpy")
-        # Multislice ids do not restart in each slice, but they keep their order.
-        ordered = sorted(
-            jax.devices() if devices is None else devices, key=lambda d: (getattr(d, "slice_index", 0), d.id)
-        )
-        if len(ordered) != self.num_slices * self.slice.devices:
-            counts = f"this mesh has {self.num_slices * self.slice.devices} devices, but JAX has {len(ordered)}"
-            raise error_of("device_count", counts)
-        placed = [ordered[own_slice * self.slice.devices + id] for own_slice, id in zip(self.slices, self.ids)]
+        given = jax.devices() if devices is None else items_of(devices, "devices")
+        groups = by_slice_and_id(given, self.slice, self.num_slices)
+        placed = [groups[own_slice][id] for own_slice, id in zip(self.slices, self.ids)]
         names = tuple(name or str(index) for index, name in enumerate(self._names))
         return jax.sharding.Mesh(numpy.array(placed).reshape(self.shape), names)
 
@@ -99,10 +100,10 @@ class Mesh(Immutable):
         return f"<Mesh of {self.slice}: {axes}>"
 
 
-def _pairs(axes: Axes) -> Any:
+def _pairs(axes: Axes, name: str) -> Any:
     if isinstance(axes, str):
         return axes
-    return tuple(axes.items()) if hasattr(axes, "items") else tuple((None, size) for size in axes)
+    return pairs_of(axes, name) if isinstance(axes, Mapping) else tuple((None, size) for size in items_of(axes, name))
 
 
 def make_mesh(
@@ -119,5 +120,5 @@ def make_mesh(
 
     `dcn` gives the sizes across slices. `order="rings"` keeps JAX's groups, and reorders each into a better ring.
     """
-    settings = {"axes": _pairs(axes), "dcn": _pairs(dcn), "num_slices": num_slices, "order": order}
+    settings = {"axes": _pairs(axes, "axes"), "dcn": _pairs(dcn, "dcn"), "num_slices": num_slices, "order": order}
     return Mesh(slice, {**settings, "allow_split": bool(allow_split), "contiguous": bool(contiguous)})

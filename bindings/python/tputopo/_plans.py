@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import os
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, KeysView, Mapping, MutableMapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
 
 from . import _core
 from ._core import Slice
-from ._values import Immutable, Value, error_of, pairs_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, KeysView, Mapping, MutableMapping
-    from typing import Any
-
-    from ._platform import Detection
-else:
-    # The same class, in a module that Python has already loaded.
-    from _collections_abc import Mapping
+from ._platform import Detection, HostList, detect
+from ._values import Notice, Value, items_of, notices_of, pairs_of, wrong_type
 
 
+@dataclass(frozen=True)
 class Note(Value):
     """Where a plan rests on weak evidence, or a known consumer will trip on it. `code` is stable."""
 
@@ -30,8 +27,12 @@ class Note(Value):
         return f"{self.variable}: {self.message}" if self.variable else self.message
 
 
-class Block(Immutable, Mapping[str, str]):
-    """The variables that one process must have. `unset` has the names that it must not inherit."""
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Block(Mapping[str, str]):
+    """The variables that one process must have. `unset` has the names that it must not inherit.
+
+    `notices` says what worker="auto" went by, and what disagrees.
+    """
 
     plan: Plan
     slice_id: int
@@ -39,7 +40,9 @@ class Block(Immutable, Mapping[str, str]):
     local_rank: int
     host: str
     subslice: int | None
-    _variables: dict[str, str]
+    notices: tuple[Notice, ...] = ()
+    if TYPE_CHECKING:
+        _variables: dict[str, str] = {}
 
     def __init__(self, plan: Plan, fields: tuple[dict[str, str], int, int, int, str, int | None]) -> None:
         own = vars(self)
@@ -72,13 +75,18 @@ class Block(Immutable, Mapping[str, str]):
 
     def merged_over(self, parent: Mapping[str, str]) -> dict[str, str]:
         """The block over `parent`, less the names to unset: the `env` of a child process."""
-        merged = dict(parent)
+        merged = dict(pairs_of(parent, "parent"))
         self.apply(merged)
         return merged
 
     def apply(self, environment: MutableMapping[str, str] | None = None) -> None:
         """Changes os.environ, or another mapping. Call it before jax or torch_xla is imported."""
         target = os.environ if environment is None else environment
+        if not isinstance(target, MutableMapping):
+            raise wrong_type("environment", "a mapping that can be changed", target)
+        if target is os.environ and getattr(sys.modules.get("jax._src.xla_bridge"), "_backends", None):
+            message = "JAX has already started its backend, which will not see this block; call apply() before that"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
         for name in self.unset:
             target.pop(name, None)
         target.update(self._variables)
@@ -91,8 +99,9 @@ class Block(Immutable, Mapping[str, str]):
         return f"<Block of {self.plan.slice}: {process}, {len(self)} variables>"
 
 
-class Plan(Immutable):
-    """A validated job. Get one from make_plan()."""
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Plan(Value):
+    """A validated job. Get one from make_plan(). `notices` has the doubts about its hosts and its detection."""
 
     slice: Slice
     profile: str
@@ -100,44 +109,50 @@ class Plan(Immutable):
     processes_per_host: int
     processes: int
     notes: tuple[Note, ...]
-    _unset: tuple[str, ...]
-    _settings: dict[str, Any]
-    _native: Any
+    notices: tuple[Notice, ...]
+    if TYPE_CHECKING:
+        _unset: tuple[str, ...]
+        _lacks_slice_id: bool
+        _given: tuple[Slice | str, dict[str, Any]]
+        _native: Any
 
     def __init__(self, slice: Slice | str, settings: dict[str, Any]) -> None:
         native = _core.Plan(slice, settings)
-        *facts, notes = native.facts()
-        vars(self).update(zip(("slice", "profile", "num_slices", "processes_per_host", "processes", "_unset"), facts))
-        vars(self).update(notes=tuple(Note(*row) for row in notes), _settings=settings, _native=native)
+        *facts, notes, notices = native.facts()
+        names = ("slice", "profile", "num_slices", "processes_per_host", "processes", "_unset", "_lacks_slice_id")
+        vars(self).update(zip(names, facts), notes=tuple(Note(*row) for row in notes), notices=notices_of(notices))
+        vars(self).update(_given=(slice, settings), _native=native)
 
-    def block(self, worker: int | None = None, local_rank: int | None = None, slice_id: int | None = None) -> Block:
-        """The block of one process. In a plan made from detect(), the default is this machine's."""
-        own = self._settings
-        if worker is None:
-            worker = own.get("worker")
-        if worker is None and self.slice.hosts > 1 and self.profile != "split":
-            raise error_of("out_of_range", f"{self.slice} has {self.slice.hosts} workers; say which with worker=")
-        rank = own.get("local_rank") if local_rank is None else local_rank
-        return Block(
-            self, self._native.block(own["slice_id"] if slice_id is None else slice_id, worker or 0, rank or 0)
-        )
+    def block(
+        self, worker: int | Literal["auto"] | None = None, local_rank: int | None = None, slice_id: int | None = None
+    ) -> Block:
+        """The block of one process; by default, that of rank 0 in slice 0.
 
-    def blocks_of_worker(self, worker: int, slice_id: int | None = None) -> list[Block]:
+        worker="auto" finds this machine as `--worker auto` does. In a plan made from detect(), that is the default.
+        """
+        if self._lacks_slice_id and slice_id is not None:
+            return Plan(self._given[0], {**self._given[1], "slice_id": slice_id}).block(worker, local_rank)
+        fields, notices = self._native.choose(worker, local_rank, slice_id)
+        block = Block(self, fields)
+        vars(block)["notices"] = notices_of(notices)
+        return block
+
+    def blocks_of_worker(self, worker: int | Literal["auto"], slice_id: int | None = None) -> list[Block]:
         """The blocks of one host, by local rank."""
         return [self.block(worker, rank, slice_id) for rank in range(self.processes_per_host)]
 
     def blocks(self) -> list[Block]:
         """Every block, by slice, worker and local rank."""
-        return [Block(self, fields) for fields in map(self._native.block_at, range(self.processes))]
+        return [Block(self, fields) for fields in self._native.blocks()]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Plan) and (other.slice, other._settings) == (self.slice, self._settings)
+        return isinstance(other, Plan) and bool(other._native.key() == self._native.key())
 
     def __hash__(self) -> int:
         return hash((self.slice, self.profile, self.processes))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Plan, (self.slice, self._settings)
+        return Plan, self._given
 
     def __repr__(self) -> str:
         return f"<Plan of {self.slice} ({self.slice.topology}): profile={self.profile}, processes={self.processes}>"
@@ -149,12 +164,14 @@ def job_settings(given: Mapping[str, Any]) -> dict[str, Any]:
     if unknown := given.keys() - settings.keys():
         raise TypeError(f"a job has no setting {min(unknown)!r}")
     settings.update(given)
+    if isinstance(settings["worker_map"], Mapping):
+        settings["worker_map"] = _core.make_worker_map(worker_map=pairs_of(settings["worker_map"], "worker_map"))
     for key in ("hosts", "service_hosts", "job_bounds", "chips", "worker_map", "unset"):
         if isinstance(settings[key], (set, frozenset)) and key != "unset":
             raise TypeError(f"{key} must have an order, the same on every worker, and a set has none")
-        if settings[key] is not None and not isinstance(settings[key], str):
-            settings[key] = tuple(settings[key])
-    return {**settings, "ports": pairs_of(settings["ports"]), "extra_variables": pairs_of(settings["extra_variables"])}
+        if settings[key] is not None and not isinstance(settings[key], (str, HostList)):
+            settings[key] = items_of(settings[key], key)
+    return {**settings, **{key: pairs_of(settings[key], key) for key in ("ports", "extra_variables")}}
 
 
 def make_plan(
@@ -171,23 +188,23 @@ def make_plan(
     job_bounds: tuple[int, int, int] | None = None,
     chips: Iterable[int] | None = None,
     subslice: str | None = None,
-    worker_map: Iterable[int] | None = None,
+    worker_map: Iterable[int] | Mapping[int, int] | None = None,
     ports: Mapping[str, int] | None = None,
     extra_variables: Mapping[str, str] | None = None,
     unset: Iterable[str] | str = (),
 ) -> Plan:
     """Validates a job. Each setting means what the flag of `tputopo env` does; `ports` is as {"base": 9000}.
 
-    Given what detect() found in place of a slice, it also takes the hosts and the multislice place from that.
+    Given "auto" or what detect() found in place of a slice, it also takes the hosts and the multislice place from that.
+    A HostList as `hosts` brings the shape that its file describes, where the slice is given by a name that leaves it open.
     """
     given = dict(locals())
     del given["slice"]
     settings = job_settings(given)
-    if isinstance(slice, (Slice, str)):
-        return Plan(slice, settings)
-    if not hasattr(slice, "_native"):
-        raise TypeError(f"expected a Slice, its name or a Detection, not {type(slice).__name__}")
-    own = {"detected": slice, "worker": slice.worker, "local_rank": slice.local_rank if profile == "host" else None}
-    if slice_id is None and profile != "split" and not subslice:
-        own["slice_id"] = slice.slice_id
-    return Plan(slice.slice, {**settings, **own})
+    if slice == "auto":
+        slice = detect()
+    if isinstance(slice, Detection):
+        return Plan(slice.slice, {**settings, "detected": slice})
+    if not isinstance(slice, (Slice, str)):
+        raise wrong_type("slice", "a Slice, its name or a Detection", slice)
+    return Plan(slice, settings)

@@ -1,45 +1,37 @@
-"""Immutable values. Importing dataclasses or typing would cost more than all the rest of the package."""
+"""What the package's values share, and the checks of arguments that Python reads before the module does."""
 
 from __future__ import annotations
 
+import copyreg
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from . import _core
 from ._core import Error
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
-    from typing import Any, TypeVar
-
-    Item = TypeVar("Item")
-
-
-class Immutable:
-    def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError(f"a {type(self).__name__} cannot be changed")
-
-    def __delattr__(self, name: str) -> None:
-        self.__setattr__(name, None)
+# nanobind's functions cannot be pickled, as multiprocessing needs. A name makes pickle look one up again.
+for _function in (_core.parse, _core.Slice.to_json):
+    copyreg.pickle(type(_function), lambda function: str(function.__qualname__))
+_bound_method: Any = _core.parse("v4-8").to_json
+copyreg.pickle(type(_bound_method), lambda method: (getattr, (method.__self__, method.__name__)))
 
 
-class Value(Immutable):
-    """Its fields are the annotations of its class, in order. It compares, hashes and pickles by them."""
-
-    def __init__(self, *fields: Any) -> None:
-        vars(self).update(zip(type(self).__annotations__, fields, strict=True))
-
-    def _public(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Value) and type(other) is type(self) and other._public() == self._public()
-
-    def __hash__(self) -> int:
-        return hash(tuple(self._public().values()))
-
-    def __repr__(self) -> str:
-        fields = ", ".join(f"{name}={value!r}" for name, value in self._public().items())
-        return f"{type(self).__name__}({fields})"
+@dataclass(frozen=True)
+class Value:
+    def to_dict(self) -> dict[str, Any]:
+        """Its fields as dicts, lists, strings and numbers, as json.dumps() takes them."""
+        return {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
 
 
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    return value.to_dict() if hasattr(value, "to_dict") else value
+
+
+@dataclass(frozen=True)
 class Notice(Value):
     """A "note" or a "warning", for the caller to show."""
 
@@ -56,15 +48,29 @@ def error_of(code: str, message: str) -> Error:
     return error
 
 
+def wrong_type(name: str, wanted: str, value: object) -> TypeError:
+    return TypeError(f"{name} must be {wanted}, not {type(value).__name__}")
+
+
 def notices_of(rows: Iterable[tuple[str, str]]) -> tuple[Notice, ...]:
     return tuple(Notice(*row) for row in rows)
 
 
-def pairs_of(mapping: Mapping[str, Item] | None) -> tuple[tuple[str, Item], ...]:
-    return tuple(dict(mapping or {}).items())
+def pairs_of(mapping: Mapping[Any, Any] | None, name: str) -> tuple[tuple[Any, Any], ...]:
+    try:
+        return tuple(dict(mapping or {}).items())
+    except (TypeError, ValueError):
+        raise wrong_type(name, "a mapping", mapping) from None
 
 
-def words_of(words: Iterable[str], what: str) -> tuple[str, ...]:
-    if isinstance(words, str):
-        raise TypeError(f"{what} must be a list of strings, not one string")
-    return tuple(words)
+def items_of(items: Iterable[Any], name: str) -> tuple[Any, ...]:
+    """A copy that later changes do not reach. One string would fall apart into its letters."""
+    if isinstance(items, (str, bytes)) or not (isinstance(items, Iterable) or hasattr(items, "__getitem__")):
+        raise wrong_type(name, "a list", items)
+    return tuple(items)
+
+
+def path_of(path: str | os.PathLike[str], name: str) -> str:
+    if not isinstance(path, (str, bytes, os.PathLike)):
+        raise wrong_type(name, "a path", path)
+    return os.fspath(path)

@@ -86,6 +86,8 @@ enum { TPUTOPO_JOB_CHIPS = 300, TPUTOPO_JOB_WORKER_MAP, TPUTOPO_JOB_BOUNDS };
 
 /** A job copies what it is given. Its settings mean what the flags of `tputopo env` do. */
 tputopo_error* tputopo_job_new(const tputopo_slice* slice, int profile, tputopo_job** job);
+/** The job of this machine's slice, as `auto` finds it. What you then set wins over what was found. */
+tputopo_error* tputopo_detect(int profile, tputopo_job** job);
 tputopo_error* tputopo_job_set_text(tputopo_job* job, int setting, const char* value);
 tputopo_error* tputopo_job_set_number(tputopo_job* job, int setting, int value);
 tputopo_error* tputopo_job_set_numbers(tputopo_job* job, int setting, const int* values, size_t count);
@@ -104,6 +106,14 @@ enum {
 /** Validates the job. Any number of threads may read a plan. */
 tputopo_error* tputopo_make_plan(const tputopo_job* job, tputopo_plan** plan);
 tputopo_error* tputopo_plan_processes_per_host(const tputopo_plan* plan, int* count);
+tputopo_error* tputopo_plan_slice(const tputopo_plan* plan, tputopo_slice** slice);
+/** Which host of the plan this machine is: the one that was detected, or else as `--worker auto` finds it.
+ * `local_rank` is -1 unless the platform has given this container one process of the host. */
+tputopo_error* tputopo_plan_own_process(const tputopo_plan* plan, int* slice_id, int* worker,
+                                        int* local_rank);
+/** The doubts about its hosts and its detection, a line each that starts with "note: " or "warning: "; often
+ * empty. */
+tputopo_error* tputopo_plan_notices(const tputopo_plan* plan, char* buffer, size_t capacity, size_t* needed);
 /** Where the plan rests on weak evidence, a line each; often empty. */
 tputopo_error* tputopo_plan_notes(const tputopo_plan* plan, char* buffer, size_t capacity, size_t* needed);
 /** The block of one process, as text. */
