@@ -178,13 +178,14 @@ tputopo_error* tputopo_job_set_number(tputopo_job* job, int setting, int value) 
   return attempt([&] {
     JobSpec& spec = given(job, "job")->value.spec;
     const bool is_port = setting >= TPUTOPO_JOB_BASE_PORT && setting <= TPUTOPO_JOB_JAX_COORDINATOR_PORT;
-    if (!is_port && (setting < TPUTOPO_JOB_NUM_SLICES || setting > TPUTOPO_JOB_CHIPS_PER_JOB))
+    if (!is_port && (setting < TPUTOPO_JOB_NUM_SLICES || setting > TPUTOPO_JOB_NO_METADATA))
       refuse_enum("setting", setting);
     if (is_port) spec.ports[item_of(all_ports, setting - TPUTOPO_JOB_BASE_PORT, "setting")] = value;
     if (setting == TPUTOPO_JOB_NUM_SLICES) spec.num_slices = value;
     if (setting == TPUTOPO_JOB_SLICE_ID) job->value.slice_id = value;
     if (setting == TPUTOPO_JOB_PROCESSES_PER_HOST) spec.processes_per_host = value;
     if (setting == TPUTOPO_JOB_CHIPS_PER_JOB) spec.chips_per_job = value;
+    if (setting == TPUTOPO_JOB_NO_METADATA) spec.no_metadata = value != 0;
   });
 }
 

@@ -124,6 +124,7 @@ JobSpec job_spec_from(const Slice& slice, const Argument& settings) {
     spec.job_bounds = {bounds[0], bounds[1], bounds[2]};
   }
   spec.ports = ports_from(settings["ports"]);
+  spec.no_metadata = settings["no_metadata"] && settings["no_metadata"].flag();
   return spec;
 }
 

@@ -92,6 +92,8 @@ def random_request(rng):
         given["extra_variables"] = {rng.choice(["A", "TPU_WORKER_ID"]): 'it\'s "$x" ✓'}
     if rng.random() < 0.3:
         given["unset"] = [rng.choice(["B", "TPU_SKIP_MDS_QUERY"])]
+    if rng.random() < 0.2:
+        given["no_metadata"] = True
     process = {"worker": rng.choice([None, "auto", "auto", 0, pod.hosts - 1, pod.hosts - 1] * 3 + [pod.hosts])}
     process["local_rank"] = rng.choice([None, 0, 0, 0, 1])
     given["slice_id"] = rng.choice([None, 0, 1, 1] if given.get("num_slices", 1) > 1 else [None] * 12 + [0, 1])
@@ -124,7 +126,9 @@ def through_c(name, shape, given, process):
     for setting, key in enumerate(["hosts", "service_hosts", "unset", "coordinator", "subslice"]):
         if key in given:
             call("job_set_text", job, setting, given[key][0] if key == "unset" else given[key])
-    for setting, key in enumerate(["num_slices", "slice_id", "processes_per_host", "chips_per_job"], 100):
+    for setting, key in enumerate(
+        ["num_slices", "slice_id", "processes_per_host", "chips_per_job", "no_metadata"], 100
+    ):
         if key in given:
             call("job_set_number", job, setting, given[key])
     for port, number in given["ports"].items():
@@ -158,11 +162,10 @@ class EverySetting(Case):
             elif key == "extra_variables":
                 flags += [f"--set={name}={text}" for name, text in value.items()]
             elif value is True:
-                flags.append(f"--{key}")
+                flags.append(f"--{key.replace('_', '-')}")
             else:
-                flags.append(
-                    f"--{key.replace('_', '-')}={','.join(map(str, value)) if isinstance(value, (tuple, list)) else value}"
-                )
+                text = ",".join(map(str, value)) if isinstance(value, (tuple, list)) else value
+                flags.append(f"--{key.replace('_', '-')}={text}")
         return flags
 
     def through_python(self, name, shape, given, process):

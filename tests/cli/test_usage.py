@@ -10,7 +10,7 @@ from support import DATA, Case
 SLICE = "--topology --chips-per-host --twisted"
 JOB = f"""{SLICE} --profile --set --unset --num-slices --processes-per-host --chips-per-job --job-bounds --service-hosts
     --base-port --mesh-service-port --service-port --master-port --megascale-port --metrics-port
-    --jax-coordinator-port"""
+    --jax-coordinator-port --no-metadata"""
 PLACE = (
     "--hosts --hosts-file --host-pattern --worker --slice-id --local-rank --coordinator --chips --subslice --worker-map"
 )

@@ -37,6 +37,6 @@ TEST_CASE("devices out of range, and orders that nobody has shown") {
   check_refused(device_at("v4-8"_tpu, {0, 0, 0}, 1), ErrorCode::out_of_range, "only 0");
   check_refused(device_at("v4-8"_tpu, {-1, 0, 0}), ErrorCode::out_of_range, "x -1");
   check_refused(local_device("v4-8"_tpu, 1, 0), ErrorCode::out_of_range, "process index");
-  for (const Slice slice : {"v5e-8"_tpu, "tpu7-8"_tpu, "v4-64"_tpu})
+  for (const Slice slice : {"v5e-8"_tpu, "tpu7-8"_tpu})
     CHECK(mentions(device_order_caveat(slice), "not established"));
 }

@@ -15,7 +15,7 @@ static_assert(fixed_block(pod, {0, 1, 0}) ==
               "# Must not be set: TPU_PROCESS_BOUNDS TPU_CHIPS_PER_PROCESS_BOUNDS TPU_PROCESS_ADDRESSES "
               "TPU_PROCESS_PORT CLOUD_TPU_TASK_ID TPU_MESH_CONTROLLER_ADDRESS "
               "TPU_MESH_CONTROLLER_PORT PJRT_LOCAL_PROCESS_RANK PJRT_LOCAL_PROCESS_COUNT TPU_VISIBLE_DEVICES "
-              "TPU_VISIBLE_CHIPS TPU_VISIBLE_DEVICE_PATHS"
+              "TPU_VISIBLE_CHIPS TPU_VISIBLE_DEVICE_PATHS TPU_PROCESS_ADDRESSES_PATH"
               R"(
 TPU_SKIP_MDS_QUERY=true
 TPU_ACCELERATOR_TYPE=v4-16
@@ -33,8 +33,9 @@ TPU_WORKER_ID=1
 TPU_WORKER_HOSTNAMES=a,b
 )");
 
-static_assert(fixed_block(pod.profile(Profile::pjrt), {0, 1, 2}) ==
-              R"(# Must not be set: TPU_VISIBLE_DEVICES TPU_VISIBLE_DEVICE_PATHS
+static_assert(
+    fixed_block(pod.profile(Profile::pjrt), {0, 1, 2}) ==
+    R"(# Must not be set: TPU_VISIBLE_DEVICES TPU_VISIBLE_DEVICE_PATHS TPU_PROCESS_ADDRESSES_PATH TORCHELASTIC_USE_AGENT_STORE
 PJRT_DEVICE=TPU
 PJRT_LOCAL_PROCESS_RANK=2
 PJRT_LOCAL_PROCESS_COUNT=4
@@ -44,6 +45,11 @@ CLOUD_TPU_TASK_ID=6
 TPU_PROCESS_ADDRESSES=a:8476,a:8477,a:8478,a:8479,b:8476,b:8477,b:8478,b:8479
 TPU_VISIBLE_CHIPS=2
 TPU_PROCESS_PORT=8478
+TORCHELASTIC_RUN_ID=tputopo
+LOCAL_RANK=2
+LOCAL_WORLD_SIZE=4
+RANK=6
+WORLD_SIZE=8
 )");
 
 static_assert(fixed_block(pod.profile(Profile::xrt), {}) == R"(XRT_LOCAL_WORKER=c_localservice:0
@@ -71,9 +77,9 @@ XLA_EMIT_STEPLOG=1
 XRT_TPU_CONFIG=c_tpu_worker;0;t:8470
 )");
 
-static_assert(fixed_block(Job{"v5p-16"_tpu}.profile(Profile::torch_tpu).num_slices(2).hosts("a,b,c,d"),
-                          {1, 1, 3}) ==
-              R"(# Must not be set: TPU_VISIBLE_DEVICES TPU_VISIBLE_CHIPS TPU_VISIBLE_DEVICE_PATHS
+static_assert(
+    fixed_block(Job{"v5p-16"_tpu}.profile(Profile::torch_tpu).num_slices(2).hosts("a,b,c,d"), {1, 1, 3}) ==
+    R"(# Must not be set: TPU_VISIBLE_DEVICES TPU_VISIBLE_CHIPS TPU_VISIBLE_DEVICE_PATHS TPU_PROCESS_ADDRESSES_PATH
 RANK=15
 LOCAL_RANK=3
 WORLD_SIZE=16
@@ -89,7 +95,8 @@ MEGASCALE_SLICE_ID=1
 )");
 
 static_assert(fixed_block(Job{"v3-32"_tpu}.profile(Profile::split).chips_per_job(2), {0, 0, 1}) ==
-              "# Must not be set: TPU_VISIBLE_DEVICE_PATHS TPU_TOPOLOGY HOST_BOUNDS CHIPS_PER_HOST_BOUNDS "
+              "# Must not be set: TPU_VISIBLE_DEVICE_PATHS TPU_PROCESS_ADDRESSES_PATH TPU_TOPOLOGY "
+              "HOST_BOUNDS CHIPS_PER_HOST_BOUNDS "
               "TPU_TOPOLOGY_WRAP WRAP "
               "TPU_TOPOLOGY_ALT ALT ENABLE_ICI_RESILIENCY MEGASCALE_COORDINATOR_ADDRESS MEGASCALE_NUM_SLICES "
               "MEGASCALE_SLICE_ID MEGASCALE_PORT MEGASCALE_DEBUG_PORT"
@@ -106,6 +113,7 @@ TPU_MESH_CONTROLLER_ADDRESS=localhost:8477
 TPU_MESH_CONTROLLER_PORT=8477
 TPU_PROCESS_ADDRESSES=localhost:8477
 TPU_PROCESS_PORT=8477
+TPU_RUNTIME_METRICS_PORTS=8432
 CLOUD_TPU_TASK_ID=0
 ALLOW_MULTIPLE_LIBTPU_LOAD=1
 TPU_WORKER_ID=0
@@ -130,4 +138,19 @@ TEST_CASE("a fixed buffer that is too small says what would do") {
   CHECK(std::stoi(message.substr(message.find_first_of("0123456789"))) <= 512);
   const auto enough = make_fixed_plan<512>(pod.profile(Profile::xrt));
   check_refused(to_text<16>(enough->block(0), Format::sh), ErrorCode::capacity, "needs a capacity of ");
+}
+
+// The least capacities of release 0.2, as its own errors gave them.
+TEST_CASE("a capacity that sufficed still does") {
+  const Job pjrt = pod.profile(Profile::pjrt);
+  CHECK(make_fixed_plan<527>(Job{"v4-8"_tpu}));
+  CHECK(make_fixed_plan<231>(pjrt));
+  CHECK(make_fixed_plan<508>(Job{"tpu7x-16"_tpu}.hosts("a,b,c,d").num_slices(2).profile(Profile::pjrt)));
+  CHECK(make_fixed_plan<688>(pjrt.subslice("2x2x1").worker_map({1, 0})));
+  CHECK(make_fixed_plan<555>(Job{"v6e-8"_tpu}.profile(Profile::split)));
+  CHECK(make_fixed_plan<606>(
+      Job{"v5p-16"_tpu}.hosts("a,b").profile(Profile::torch_tpu).subslice("2x2x1").worker_map({1, 0})));
+  const Plan plan = *make_plan(pjrt);
+  const std::string whole = *to_string(plan.block(0), Format::k8s);
+  CHECK(*to_text<512>(plan.block(0), Format::k8s) == whole);
 }

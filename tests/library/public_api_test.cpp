@@ -25,7 +25,7 @@ TEST_CASE("the public names of slices") {
   STATIC_REQUIRE(
       (device.id == 1 && device.process_index == 0 && device.coords.x == 1 && device.core_on_chip == 0));
   STATIC_REQUIRE(device_by_id(slice, 1)->coords == local_device(slice, 0, 1)->coords);
-  STATIC_REQUIRE(!device_order_caveat(slice).empty());
+  STATIC_REQUIRE((device_order_caveat(slice).empty() && !device_order_caveat("tpu7-8"_tpu).empty()));
 
   std::string names;
   for (const Generation generation : {Generation::v2, Generation::v3, Generation::v4, Generation::v5e,

@@ -19,7 +19,8 @@ std::vector<std::string> arguments_of(const JobSpec& job) {
   bool is_placed = !job.hosts.empty() || job.worker_map || job.slice_id != 0;
   for (const JobOption& option : job_options()) {
     for (const std::string& value : option.write(job)) {
-      add(option.name, value);
+      words.push_back("--" + option.name);
+      if (!option.value.empty()) words.push_back(value);
       is_placed = is_placed || option.is_placed;
     }
   }

@@ -82,7 +82,7 @@ Texts write_chips(const JobSpec& job) {
 [[maybe_unused]] void count_fields(const JobSpec& job) {
   [[maybe_unused]] const auto& [slice, profile, hosts, service_hosts, num_slices, coordinator, slice_id,
                                 processes_per_host, chips_per_job, job_bounds, chips, subslice, worker_map,
-                                ports, extra_variables, unset] = job;
+                                ports, extra_variables, unset, no_metadata] = job;
 }
 
 }  // namespace
@@ -98,6 +98,13 @@ std::vector<tputopo::JobOption> tputopo::job_options() {
        }},
       count_option("num-slices", &JobSpec::num_slices,
                    "Multislice. Even 1 adds the MEGASCALE variables, as GKE does"),
+      {"no-metadata", "",
+       "For a place with no metadata server: also set all that the frameworks would ask it for",
+       [](JobSpec& job, std::string_view /*none*/) {
+         job.no_metadata = true;
+         return Refusal{};
+       },
+       [](const JobSpec& job) { return Texts(job.no_metadata ? 1 : 0); }},
       count_option("processes-per-host", &JobSpec::processes_per_host, "host on tpu7x may have 2"),
       count_option("chips-per-job", &JobSpec::chips_per_job, "split: the chips of each job, 1 by default"),
       {"job-bounds", "X,Y,Z", "split: the shape of each job's chips", read_job_bounds,

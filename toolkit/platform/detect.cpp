@@ -8,6 +8,13 @@ extern char** environ;  // NOLINT(readability-redundant-declaration): only glibc
 namespace tputopo::detail {
 namespace {
 
+Detector detector_with(const Metadata& metadata) {
+  const std::string path{variable("TPU_PROCESS_ADDRESSES_PATH")};
+  // To libtpu "-" is a file's name, not standard input.
+  return {environ, metadata,
+          guarded([&] { return path.empty() ? path : read_bytes(path == "-" ? "./-" : path); })};
+}
+
 /// Why a key that `found` could have used is missing; empty if none is.
 std::string_view needed_failure(const MetadataAnswers& answers, const Result<Detection>& found,
                                 bool rests_on_plain_name) {
@@ -28,7 +35,7 @@ Detection ask_server(std::string_view address, const Result<Detection>& local, b
   std::string failure;
   const Result<MetadataAnswers> answers = guarded([&] {
     const auto is_enough = [&](const MetadataAnswers& so_far) {
-      Detector detector{environ, so_far.values};
+      Detector detector = detector_with(so_far.values);
       found = detector.run();
       failure = needed_failure(so_far, found, detector.rests_on_plain_name());
       return failure.empty();
@@ -40,12 +47,7 @@ Detection ask_server(std::string_view address, const Result<Detection>& local, b
   if (!answers) failure = answers.error().message();
   if (!answers || answers->failures.count("tpu-env") != 0) found = local;
   if (failure.empty()) return value_of(std::move(found));
-  if (!found) {
-    // Each cause gets half of the room that an error has.
-    const std::string_view cause = found.error().message();
-    fail(ErrorCode::not_detected,
-         {cause.substr(0, 395 - std::min<std::size_t>(failure.size() + 8, 200)), "; also, ", failure});
-  }
+  if (!found) fail(ErrorCode::not_detected, {found.error().message(), "; also, ", failure});
   Detection partial = *found;
   partial.notices.push_back(
       {is_doubtful || !partial.is_complete() ? Severity::warning : Severity::note, failure});
@@ -57,7 +59,7 @@ Detection ask_server(std::string_view address, const Result<Detection>& local, b
 
 tputopo::Result<tputopo::Detection> tputopo::detect() {
   using namespace detail;
-  Detector detector{environ, {}};
+  Detector detector = detector_with({});
   Result<Detection> local = detector.run();
   if (local && detector.is_settled()) return local;
   const std::string_view address =

@@ -26,7 +26,7 @@ def by_slice_and_id(given: Sequence[Any], slice: Slice, num_slices: int) -> list
         raise error_of(
             "slice_count",
             f"this mesh has {num_slices} of {slice}, with {slice.devices} devices each, but the slice_index of these "
-            f"devices, {found}, groups them otherwise; name the slice that each is, and give dcn= for the axes across them",
+            f"devices, {found}, groups them otherwise; name the slice that each is, and give dcn= for the rest",
         )
     return [_by_place(group, slice) if hasattr(group[0], "coords") else group for group in groups]
 
@@ -39,6 +39,6 @@ def _by_place(group: list[Any], slice: Slice) -> list[Any]:
         shape = "x".join(str(max(axis) - min(axis) + 1) for axis in zip(*(coords for coords, _ in found)))
         raise error_of(
             "topology_mismatch",
-            f"this mesh is for {slice} ({slice.topology}), but no device has the coords {missing.args[0][0]} and the core "
-            f"{missing.args[0][1]}: they span {shape}; make the mesh for the slice that they belong to",
+            f"this mesh is for {slice} ({slice.topology}), but no device has the coords and core {missing.args[0]}: "
+            f"they span {shape}; make the mesh for the slice that they belong to",
         ) from None

@@ -192,11 +192,12 @@ def make_plan(
     ports: Mapping[str, int] | None = None,
     extra_variables: Mapping[str, str] | None = None,
     unset: Iterable[str] | str = (),
+    no_metadata: bool = False,
 ) -> Plan:
     """Validates a job. Each setting means what the flag of `tputopo env` does; `ports` is as {"base": 9000}.
 
     Given "auto" or what detect() found in place of a slice, it also takes the hosts and the multislice place from that.
-    A HostList as `hosts` brings the shape that its file describes, where the slice is given by a name that leaves it open.
+    A HostList as `hosts` brings the shape that its file describes, if the slice's name leaves it open.
     """
     given = dict(locals())
     del given["slice"]

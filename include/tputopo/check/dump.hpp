@@ -36,6 +36,7 @@ inline constexpr std::string_view checked_variables[] = {
     "TPU_WORKER_ID",
     "WORKER_ID",
     "TPU_PROCESS_ADDRESSES",
+    "TPU_PROCESS_ADDRESSES_PATH",
     "TPU_PROCESS_PORT",
     "CLOUD_TPU_TASK_ID",
     "TPU_VISIBLE_DEVICE_PATHS",

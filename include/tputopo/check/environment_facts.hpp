@@ -53,6 +53,24 @@ inline std::string_view repeated_entry(const std::vector<std::string_view>& entr
   return index == npos ? std::string_view{} : entries[index];
 }
 
+/// A boolean as libtpu's flags take it.
+constexpr Maybe<bool> read_truth(std::string_view text) {
+  if (is_among(trim(text), "true,t,yes,y,1")) return true;
+  return is_among(trim(text), "false,f,no,n,0") ? Maybe<bool>{false} : none;
+}
+constexpr bool is_true(std::string_view text) { return read_truth(text) && *read_truth(text); }
+
+/// libtpu takes blanks around each number, and a plus before it.
+inline std::string bare_numbers(std::string_view list) {
+  std::string bare;
+  for (Fields fields{list, ','}; !fields.done();) {
+    std::string_view field = trim(fields.next());
+    strip_prefix(field, "+");
+    bare.append(field).append(fields.done() ? "" : ",");
+  }
+  return bare;
+}
+
 /// Three of true or false, in any letter case.
 constexpr Maybe<Wrap> read_wrap(std::string_view text) {
   bool axes[3] = {};
@@ -91,6 +109,13 @@ struct EnvironmentFacts {
     return DumpAccess::first_tpu_variable(*dump) || !accelerator.absent();
   }
 
+  /// Whether it has what only the environment of a TPU process has. Scripts use the other names for their own
+  /// ends.
+  [[nodiscard]] bool is_of_a_process() const {
+    return !find("TPU_SKIP_MDS_QUERY").absent() || !grid().absent() || !own_chips().absent() ||
+           !hosts.absent() || !addresses.absent();
+  }
+
   /// libtpu takes each new name over its old one.
   [[nodiscard]] StatedBounds grid() const { return process_bounds.otherwise(host_bounds); }
   [[nodiscard]] StatedBounds own_chips() const { return process_chips.otherwise(host_chips); }
@@ -100,12 +125,21 @@ struct EnvironmentFacts {
         .otherwise(find("TPU_VISIBLE_CHIPS"))
         .otherwise(find("TPU_VISIBLE_DEVICES"));
   }
-  /// WRAP also means other things, so it counts only with a TPU's kind of value.
+  /// Other programs use WRAP and ALT too. They count with a TPU's kind of value, or where libtpu has nothing
+  /// else to ask.
   [[nodiscard]] StatedText wrap() const {
     const StatedText plain = find("WRAP");
-    return find("TPU_TOPOLOGY_WRAP").otherwise(plain && contains(*plain, ',') ? plain : StatedText{});
+    const bool counts = !find("TPU_SKIP_MDS_QUERY").absent() ||
+                        starts_with(plain.value.value_or(""), "true,") ||
+                        starts_with(plain.value.value_or(""), "false,");
+    return find("TPU_TOPOLOGY_WRAP").otherwise(counts ? plain : StatedText{});
   }
-  [[nodiscard]] StatedText twist() const { return find("TPU_TOPOLOGY_ALT").otherwise(find("ALT")); }
+  [[nodiscard]] StatedText twist() const {
+    const StatedText plain = find("ALT");
+    const bool counts =
+        !find("TPU_SKIP_MDS_QUERY").absent() || is_among(plain.value.value_or(""), "true,false");
+    return find("TPU_TOPOLOGY_ALT").otherwise(counts ? plain : StatedText{});
+  }
 
   /// The mesh of chips that the bounds make. Where they state no chips, the host is the slice's or else the
   /// usual one.
@@ -163,7 +197,7 @@ struct EnvironmentFacts {
 
   void read_twist(Findings& findings) {
     const StatedText text = twist();
-    if (!text || !known || !known->generation_known || !equal_ignoring_case(*text, "true")) return;
+    if (!text || !known || !known->generation_known || !is_true(*text)) return;
     const Slice slice = known->slice;
     const Result<Slice> twisted =
         slice_of_shape(row_of(slice), slice.chip_bounds(), slice.chips_per_host(), Twist::yes);
@@ -190,7 +224,7 @@ struct EnvironmentFacts {
 
   static StatedBounds bounds_of(const StatedText& text, Findings& findings) {
     if (!text) return text.as<Extents>(std::nullopt);
-    const Maybe<Extents> extents = read_extents(*text, ',');
+    const Maybe<Extents> extents = read_extents(bare_numbers(*text), ',');
     constexpr int most_places = 1 << 15;  // Twice any pod, and small enough that two bounds multiply safely.
     if (extents && extents->fields >= 3 && extents->product() <= most_places)
       return text.as<Extents>(*extents);
@@ -235,6 +269,16 @@ struct EnvironmentFacts {
   void read_lists(Findings& findings) {
     hosts = list_of(find("TPU_WORKER_HOSTNAMES"), false, findings);
     const StatedText text = find("TORCH_TPU_SLICEBUILDER_ADDRESSES").otherwise(find("TPU_PROCESS_ADDRESSES"));
+    if (const StatedText file = find("TPU_PROCESS_ADDRESSES_PATH"); !file.absent()) {
+      addresses = {std::nullopt, file.name, file.where, /*unreadable=*/true};
+      if (!text.absent()) {
+        findings.warning(
+            Code::conflicting_variables, file.where, {file.name, " is set"},
+            {"so is ", text.name, ", which libtpu 0.0.55 and JAX 0.12 then pass over and older ones take"},
+            {"unset the one that is left over from another launch"});
+      }
+      return;
+    }
     if (text.value == "local") local_addresses = text;
     if (!local_addresses) addresses = list_of(text, true, findings);
   }

@@ -136,11 +136,15 @@ constexpr std::size_t write_within(char* data, std::size_t capacity, std::size_t
 
 }  // namespace detail
 
-/// Up to `Capacity` bytes of text, owned and null-terminated. It compares and prints as a string_view does,
-/// converts to one or to a std::string, and `+` with any string gives a std::string.
+/// Text of `Capacity` bytes or a little more, owned and null-terminated. It compares and prints as a
+/// string_view does, converts to one or to a std::string, and `+` with any string gives a std::string.
 template <std::size_t Capacity>
 class Text {
  public:
+  /// What it holds at most. A capacity that held a block in an earlier release must hold what has been added
+  /// since.
+  static constexpr std::size_t room = Capacity < 200 ? Capacity : Capacity + 384;
+
   constexpr Text() = default;
   constexpr Text(detail::Pieces pieces) { write(pieces); }
 
@@ -158,12 +162,10 @@ class Text {
   /// Appends as much as fits.
   constexpr void append(std::string_view text) { write({text}); }
   /// Appends as much as fits of a braced list of strings and integers.
-  constexpr void write(detail::Pieces pieces) {
-    size_ = detail::write_within(data_, Capacity, size_, pieces);
-  }
+  constexpr void write(detail::Pieces pieces) { size_ = detail::write_within(data_, room, size_, pieces); }
 
  private:
-  char data_[Capacity + 1] = {};
+  char data_[room + 1] = {};
   std::size_t size_ = 0;
 };
 

@@ -27,7 +27,10 @@ namespace detail {
 
 class Detector {
  public:
-  Detector(const char* const* variables, const Metadata& metadata) {
+  /// `address_file` is the text of the file that TPU_PROCESS_ADDRESSES_PATH names, or why it was not read.
+  Detector(const char* const* variables, const Metadata& metadata,
+           const Result<std::string>& address_file = Error{ErrorCode::unreadable,
+                                                           {"detect_from() opens no file"}}) {
     Source& environment = sources_.emplace_back(Source{"the environment"});
     for (; variables != nullptr && *variables != nullptr; ++variables) {
       const std::string_view entry = *variables;
@@ -35,6 +38,13 @@ class Detector {
       if (name.size() < entry.size() && environment[name].empty())
         environment.dump.set(name, trim(entry.substr(name.size() + 1)));
     }
+    if (!environment["TPU_PROCESS_ADDRESSES_PATH"].empty()) {
+      if (address_file) environment.dump.set("TPU_PROCESS_ADDRESSES", trim(*address_file));
+      if (!address_file)
+        warn({"passed over TPU_PROCESS_ADDRESSES_PATH, which libtpu takes before any other list: ",
+              address_file.error().message()});
+    }
+    environment.dump.unset("TPU_PROCESS_ADDRESSES_PATH");
     for (const std::string_view key : metadata_keys) {
       if (const auto found = metadata.find(std::string{key}); found != metadata.end())
         add_key(key, found->second);
@@ -54,7 +64,8 @@ class Detector {
     keep_metrics_ports(detection);
     keep_wrap(*found, detection);
     detection.resiliency_off = is_whole_cubes(detection.slice.chip_bounds()) &&
-                               equal_ignoring_case(first("ENABLE_ICI_RESILIENCY"), "false");
+                               read_truth(first("ENABLE_ICI_RESILIENCY")) &&
+                               !is_true(first("ENABLE_ICI_RESILIENCY"));
     detection.uses_metadata =
         sources_[0]["TPU_SKIP_MDS_QUERY"].empty() && (used_.size() > 1 || used_[0] != sources_[0].label);
     detection.notices = notices_;

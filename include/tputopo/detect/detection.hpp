@@ -45,6 +45,8 @@ struct Detection {
     const detail::ProfileSpec& profile = detail::spec_of(spec.profile);
     if (profile.independent_jobs && local_rank && !spec.chips)
       spec.chips = std::vector{2 * *local_rank, 2 * *local_rank + 1};
+    if (profile.independent_jobs && ports.count(Port::metrics) != 0)
+      spec.ports.emplace(Port::metrics, ports.at(Port::metrics));
     if (profile.independent_jobs) return spec;
     const bool keeps_metrics_ports = spec.ports.count(Port::metrics) == 0 && !metrics_ports.empty();
     const bool own_hosts = spec.hosts.empty() && spec.slice.hosts() == slice.hosts();
@@ -65,7 +67,10 @@ struct Detection {
     for (const auto& [kind, number] : ports) {
       const bool is_used =
           kind == Port::megascale ? spec.num_slices.has_value() : kind != Port::base || !by_bare_names;
-      if (profile.default_port(kind) != 0 && is_used) spec.ports.emplace(kind, number);
+      const bool is_left_to_platform =
+          kind == Port::metrics && spec.profile != Profile::host && !spec.no_metadata;
+      if (profile.default_port(kind) != 0 && is_used && !is_left_to_platform)
+        spec.ports.emplace(kind, number);
     }
     if (spec.profile != Profile::host) return spec;
     const auto is_left_open = [&spec](std::string_view name) {
@@ -91,7 +96,8 @@ struct Detection {
     }
     // Under this variable torch_xla picks the wrong master on a pod, so it is not added where the platform
     // works without it.
-    if (uses_metadata && own_hosts && spec.slice == slice && is_left_open("TPU_SKIP_MDS_QUERY"))
+    if (uses_metadata && !spec.no_metadata && own_hosts && spec.slice == slice &&
+        is_left_open("TPU_SKIP_MDS_QUERY"))
       spec.unset.emplace_back("TPU_SKIP_MDS_QUERY");
     return spec;
   }

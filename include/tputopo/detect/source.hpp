@@ -166,7 +166,7 @@ class SourceReader {
 
   [[nodiscard]] Error contradiction(Pieces what) const {
     return {ErrorCode::not_detected,
-            {source_.label, " contradicts itself: ", Text<290>(what),
+            {source_.label, " contradicts itself: ", concat(what),
              "; unset what is left over from another launch, or name the slice"}};
   }
 

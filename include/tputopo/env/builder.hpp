@@ -201,6 +201,10 @@ class PlanBuilder {
     return job_.variables.find(name) != npos;
   }
 
+  [[nodiscard]] constexpr bool job_unsets(std::string_view name) const {
+    return job_has(name) && job_.variables.find(name) >= job_.variables.set_count;
+  }
+
   constexpr void note(std::string_view code, std::string_view message, std::string_view variable = {}) {
     head_.notes.push_back({code, variable, message});
   }
@@ -216,7 +220,7 @@ class PlanBuilder {
       if (set_.contains(name)) continue;
       const std::size_t index = own.find(name);
       if (index == npos) add_entry(name, {}, {}, Quoting::plain);
-      if (index < own.set_count)
+      if (index < own.set_count && !stands_for_unset_list(name))
         note("overridden", "the profile unsets it, but an extra variable sets it", name);
     }
     for (std::size_t i = own.set_count; i < own.count; ++i) add_entry(own.names[i], {}, {}, Quoting::plain);
@@ -233,9 +237,11 @@ class PlanBuilder {
  private:
   using NameList = FixedList<std::string_view, most_profile_names>;
 
-  /// Records that the profile has `name`. True if the job unsets it, or has a value that now stands in its
-  /// place.
+  /// Records that the profile has `name`. True if it had it already, or the job unsets it, or has a value
+  /// that now
+  /// stands in its place.
   constexpr bool is_taken(std::string_view name) {
+    if (set_.contains(name)) return true;
     set_.push_back(name);
     const std::size_t index = job_.variables.find(name);
     if (index < job_.variables.set_count) {
@@ -244,6 +250,12 @@ class PlanBuilder {
       add_own(index, name);
     }
     return index != npos;
+  }
+
+  /// That is how a list that is too long for a variable is given.
+  [[nodiscard]] constexpr bool stands_for_unset_list(std::string_view name) const {
+    return name == "TPU_PROCESS_ADDRESSES_PATH" &&
+           (job_unsets("TPU_PROCESS_ADDRESSES") || job_unsets("TPU_WORKER_HOSTNAMES"));
   }
 
   constexpr void add_own(std::size_t index, std::string_view static_name) {
@@ -271,8 +283,9 @@ class PlanBuilder {
     if (noted_length_ || name.size() + size + 2 <= longest_exec_string) return;
     noted_length_ = true;
     note("too-long-for-exec",
-         "a value is past the 128 KiB that Linux passes to a new program; shorten it (shorter host names "
-         "help), or set it inside the process",
+         "a value is past the 128 KiB that Linux passes to a new program; shorten it, or set it inside the "
+         "process. For a "
+         "list of hosts or addresses, unset it and name a file of addresses in TPU_PROCESS_ADDRESSES_PATH",
          static_name);
   }
 

@@ -214,7 +214,7 @@ template <std::size_t Capacity>
 constexpr Result<Text<Capacity>> to_text(const Block& block, Format format) {
   detail::TextWriter measure{nullptr, 0};
   if (const std::optional<Error> error = write_block(measure, block, format)) return *error;
-  if (measure.size() > Capacity) {
+  if (measure.size() > Text<Capacity>::room) {
     return Error{ErrorCode::capacity,
                  {"this block needs a capacity of ", measure.size(), ", not ", Capacity}};
   }

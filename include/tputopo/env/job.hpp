@@ -36,6 +36,7 @@ struct JobSettings {
   int ports[port_kinds] = {};
   bool has_port[port_kinds] = {};
   bool has_unknown_port = false;
+  bool no_metadata = false;
   VariableList extras = {};
   StringList unset = {};
   Copies copies = {};
@@ -151,6 +152,11 @@ class Job {
   }
   [[nodiscard]] constexpr Job worker_map(std::initializer_list<int> process_indexes) const {
     return with_copy<detail::NumberList>(&Settings::worker_map, process_indexes);
+  }
+
+  /// For a place with no metadata server: each block also sets all that its consumers would ask that for.
+  [[nodiscard]] constexpr Job no_metadata(bool value = true) const {
+    return with(&Settings::no_metadata, value);
   }
 
   [[nodiscard]] constexpr Job port(Port kind, int number) const {

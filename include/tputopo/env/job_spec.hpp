@@ -30,6 +30,7 @@ struct JobSpec {
   std::map<Port, int> ports = {};
   std::vector<std::pair<std::string, std::string>> extra_variables = {};
   std::vector<std::string> unset = {};
+  bool no_metadata = false;
 
   /// A Job that views this, for make_plan().
   [[nodiscard]] Job job() const& TPUTOPO_LIFETIMEBOUND {
@@ -38,7 +39,8 @@ struct JobSpec {
                   .hosts(hosts)
                   .service_hosts(service_hosts)
                   .extra_variables(extra_variables)
-                  .unset(unset);
+                  .unset(unset)
+                  .no_metadata(no_metadata);
     if (num_slices) job = job.num_slices(*num_slices);
     if (!coordinator.empty()) job = job.coordinator(coordinator, slice_id);
     if (processes_per_host) job = job.processes_per_host(*processes_per_host);

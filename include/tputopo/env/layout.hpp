@@ -12,7 +12,7 @@
 namespace tputopo::detail {
 
 /// No profile sets or unsets more names than this.
-inline constexpr std::size_t most_profile_names = 40;
+inline constexpr std::size_t most_profile_names = 48;
 
 using Notes = FixedList<Note, most_profile_names + 16>;
 

@@ -29,12 +29,12 @@ struct HeapStorage {
 /// What a fixed capacity has room for. The capacity counts the bytes of the names, and of the values that are
 /// not numbers; the rest of a plan has allowances that grow with it.
 struct FixedRoom {
-  static constexpr std::size_t base_slots = 2 * most_profile_names + 16;
+  static constexpr std::size_t base_slots = 2 * most_profile_names;
   static constexpr std::size_t bytes_per_slot = 64;
   static constexpr std::size_t bytes_per_host = 8;
   /// A capacity that was enough must stay so. A release that adds to a block adds as much to this, and to the
   /// slots.
-  static constexpr std::size_t grace = 64;
+  static constexpr std::size_t grace = 224;
 
   std::size_t capacity;
 
@@ -42,11 +42,12 @@ struct FixedRoom {
   [[nodiscard]] constexpr std::size_t slots() const { return base_slots + capacity / bytes_per_slot; }
   [[nodiscard]] constexpr std::size_t hosts() const { return capacity / bytes_per_host + 1; }
   /// Hosts and numbers take less than twice the address lists. Where a job overrides those, the numbers of
-  /// one slice still fit.
+  /// one slice still fit: two for each process.
   [[nodiscard]] constexpr std::size_t text() const {
-    constexpr std::size_t numbers_of_largest_slice = std::size_t{128} * 1024;
+    constexpr std::size_t numbers_of_largest_slice = std::size_t{256} * 1024;
     return 3 * capacity +
-           (4 * capacity < numbers_of_largest_slice ? 4 * capacity : numbers_of_largest_slice) + 1024;
+           (8 * capacity < numbers_of_largest_slice ? 8 * capacity : numbers_of_largest_slice) + 1024 +
+           2 * grace;
   }
 
   [[nodiscard]] constexpr bool holds(PlanSizes sizes) const {
@@ -157,6 +158,7 @@ inline constexpr bool lends_views<BasicPlan<Storage>> = true;
 constexpr PlanBuilder run_profile(const ValidJob& job, const PlanBuffers& buffers) {
   PlanBuilder builder{job, buffers};
   job.spec->write(builder);
+  note_what_metadata_knows(builder);
   builder.finish();
   return builder;
 }

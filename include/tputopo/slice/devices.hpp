@@ -105,19 +105,19 @@ constexpr Result<Device> local_device(const Slice& slice, int process_index, int
                    local_index % per_chip);
 }
 
-/// Where no public listing confirms the order for a slice like this, a sentence that says so; else empty.
+/// Where the runtime's own listing does not settle the order for a slice like this, a sentence that says so;
+/// else empty.
 constexpr std::string_view device_order_caveat(const Slice& slice) {
   if (!detail::row_of(slice).has(detail::Feature::known_order)) {
-    return "the device order is not established for this generation: no complete listing is public";
+    return "the device order is not established for this generation: libtpu does not list it, and no listing "
+           "is public";
   }
   if (detail::row_of(slice).has(detail::Feature::may_transpose) && detail::has_two_layouts(slice)) {
-    return "the device order is not established for an 8-chip v5e: one capture shows 2x4, as here, but one "
+    return "the device order is not established for an 8-chip v5e: libtpu and one capture give 2x4, as here, "
+           "but one "
            "partial listing shows 4x2";
   }
-  if (slice.hosts() > 4) {
-    return "the device order is not established for large slices: no complete public listing has over 4 "
-           "hosts";
-  }
+
   return {};
 }
 

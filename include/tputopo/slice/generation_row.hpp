@@ -25,10 +25,11 @@ enum class Feature : unsigned char {
   known_pair,         ///< Several launchers agree on the bounds of two neighbouring chips.
   pair_along_x,       ///< On a 4-chip host, chips 0 and 1 are neighbours along x, not y.
   pairs_fail,         ///< Jobs on two chips of a 4-chip host are reported not to start.
-  known_order,        ///< A complete device listing of this generation or its twin is public.
-  may_transpose,      ///< The runtime may report the largest host with x and y swapped.
+  known_order,        ///< libtpu lists the devices of its slices, in the order that we do.
+  may_transpose,      ///< One live listing has the largest host with x and y swapped.
   workload_policy,    ///< A multi-host node pool needs a workload policy, which its pods select.
   needs_own_runtime,  ///< The generic TPU software version is reported to find no chips.
+  runtime_aliases,    ///< libtpu knows it by its aliases too.
   joins_cubes,        ///< GKE can join node pools of one cube each into a larger slice.
 };
 

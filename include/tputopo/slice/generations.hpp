@@ -111,7 +111,7 @@ constexpr GenerationRow v5e_row() {
   row.runtime_version = "v2-alpha-tpuv5-lite";
   row.fixed_orders = FixedOrders::small_planes;
   row.add({Feature::torch_tpu, Feature::multislice, Feature::pair_along_x, Feature::known_order,
-           Feature::may_transpose, Feature::needs_own_runtime});
+           Feature::may_transpose, Feature::runtime_aliases, Feature::needs_own_runtime});
   return row;
 }
 

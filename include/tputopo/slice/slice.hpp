@@ -107,7 +107,8 @@ class Slice {
     if (!detail::is_on_sale(row(), chips())) {
       return "MaxText, AXLearn and xpk list sizes up to the whole pod, but Google offers no slice this large";
     }
-    if (twisted()) return "no capture of a twisted slice is public; its variables rest on their names alone";
+    if (twisted())
+      return "no capture of a twisted slice is public; only libtpu's reading of its variables is known";
     if (row().axes == 3 && chips() == 1) {
       return "xpk, MaxText and GKE's autoscaler know this one-chip slice, but Google's documentation does "
              "not";

@@ -127,7 +127,9 @@ void require_executable_size(const Environment& environment) {
     if (text.size() < longest_exec_string) continue;
     fail({text.substr(0, text.find('=')), " is too long for execve: ", text.size() + 1,
           " bytes, and Linux allows ", longest_exec_string,
-          " (128 KiB). Use shorter host names, or the host profile; nothing was started"});
+          " (128 KiB). For a list of hosts or addresses, write the addresses to a file, and add --unset ",
+          text.substr(0, text.find('=')),
+          " --set TPU_PROCESS_ADDRESSES_PATH=FILE; or use shorter host names. Nothing was started"});
   }
 }
 

@@ -73,6 +73,7 @@ enum {
   TPUTOPO_JOB_SLICE_ID, /**< With a coordinator, the slice whose hosts are given. */
   TPUTOPO_JOB_PROCESSES_PER_HOST,
   TPUTOPO_JOB_CHIPS_PER_JOB,
+  TPUTOPO_JOB_NO_METADATA, /**< Not 0, for a place with no metadata server. */
   TPUTOPO_JOB_BASE_PORT = 200,
   TPUTOPO_JOB_MESH_SERVICE_PORT,
   TPUTOPO_JOB_SERVICE_PORT,

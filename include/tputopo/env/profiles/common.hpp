@@ -38,6 +38,19 @@ constexpr void write_sequence(TextWriter& out, int first, int count) {
 /// What a list calls the host of a one-host slice. torch_xla and torch_tpu ignore its name.
 enum class OneHost { by_its_name, as_localhost };
 
+/// For a block with a list of its own: libtpu and JAX would take that of the file first.
+constexpr void unset_address_file(PlanBuilder& plan) { plan.unset({"TPU_PROCESS_ADDRESSES_PATH"}); }
+
+/// libtpu takes these over a host's own, and torch_xla sets them only if they are absent, so one left over
+/// from another launch would win.
+constexpr void unset_process_variables(PlanBuilder& plan) {
+  plan.unset({"TPU_PROCESS_BOUNDS", "TPU_CHIPS_PER_PROCESS_BOUNDS", "TPU_PROCESS_ADDRESSES",
+              "TPU_PROCESS_PORT", "CLOUD_TPU_TASK_ID", "TPU_MESH_CONTROLLER_ADDRESS",
+              "TPU_MESH_CONTROLLER_PORT", "PJRT_LOCAL_PROCESS_RANK", "PJRT_LOCAL_PROCESS_COUNT"});
+  unset_chip_selectors(plan);
+  unset_address_file(plan);
+}
+
 /// Sets `name` to the host:port of every process of a slice, host after host.
 constexpr void set_process_addresses(PlanBuilder& plan, std::string_view name, int first_port,
                                      OneHost one_host) {
@@ -103,12 +116,53 @@ constexpr void set_workers(PlanBuilder& plan, int processes) {
   });
 }
 
-/// For a profile that leaves the hosts' variables to the platform, whose own describe the parent of a
-/// sub-slice.
-constexpr void replace_parent_slice(PlanBuilder& plan) {
-  if (!plan.tiling()) return;
+/// GKE's device plugin gives a port to each PCI function. A process takes the one at its place among its
+/// host's.
+constexpr void set_metrics_ports(PlanBuilder& plan, const Slice& slice) {
+  const int ports = most_processes_per_host(slice);
+  const int first = plan.port(Port::metrics, ports);
+  plan.set_by_job("TPU_RUNTIME_METRICS_PORTS",
+                  [&](TextWriter& out, int) { write_sequence(out, first, ports); });
+}
+
+/// For a profile that leaves the hosts' variables to the platform: sets them where the platform has none, or
+/// where its own describe the parent of a sub-slice.
+constexpr void stand_in_for_platform(PlanBuilder& plan) {
+  if (!plan.tiling() && !plan.settings().no_metadata) return;
+  plan.set("TPU_SKIP_MDS_QUERY", {"true"});
   set_shape(plan, plan.slice(), 1);
   set_workers(plan, 1);
+  if (!plan.settings().no_metadata) return;
+  set_metrics_ports(plan, plan.slice());
+  unset_process_variables(plan);
+}
+
+/// JAX asks the metadata server for each of these that is unset, even under TPU_SKIP_MDS_QUERY. An empty
+/// value is an answer to it, and starts nothing in libtpu.
+constexpr void deny_multislice(PlanBuilder& plan) {
+  for (const char* name : {"MEGASCALE_COORDINATOR_ADDRESS", "MEGASCALE_NUM_SLICES", "MEGASCALE_SLICE_ID"})
+    plan.set(name, {});
+}
+
+constexpr void note_what_metadata_knows(PlanBuilder& plan) {
+  if (plan.job_unsets("TPU_SKIP_MDS_QUERY") && plan.settings().no_metadata) {
+    plan.note("needs-metadata",
+              "it is unset, so libtpu and torch_xla will wait for the metadata server after all",
+              "TPU_SKIP_MDS_QUERY");
+  } else if (plan.job_unsets("TPU_SKIP_MDS_QUERY") && plan.tiling()) {
+    plan.note("subslice-metadata",
+              "it is unset, so torch_xla takes the bounds and the workers of the whole slice from the "
+              "metadata server, "
+              "and the sub-slice is undone; keep it set",
+              "TPU_SKIP_MDS_QUERY");
+  }
+  if (plan.settings().no_metadata && !plan.job_has("TPU_NAME")) {
+    plan.note("unknown-name",
+              "only the platform knows what this TPU is called. Ray needs that for the slice's name and its "
+              "head resource, so set "
+              "it for Ray",
+              "TPU_NAME");
+  }
 }
 
 /// Unsets what would tie a part of a slice to the whole.
@@ -119,6 +173,7 @@ constexpr void cut_off_from_parent(PlanBuilder& plan) {
 
 constexpr void add_multislice(PlanBuilder& plan) {
   if (plan.tiling()) cut_off_from_parent(plan);
+  if (!plan.settings().num_slices && plan.settings().no_metadata) deny_multislice(plan);
   if (!plan.settings().num_slices) return;
   const int processes = plan.processes_per_host();
   // Each process also opens a debug port, one above its own.

@@ -16,17 +16,9 @@ constexpr Result<int> host_processes(const JobSettings& job) {
 constexpr void describe_slice(PlanBuilder& plan, const Slice& slice, int processes) {
   plan.set("TPU_SKIP_MDS_QUERY", {"true"});
   set_shape(plan, slice, processes);
-  // GKE's device plugin gives a port to each PCI function.
-  const int ports = most_processes_per_host(slice);
-  const int metrics = plan.port(Port::metrics, ports);
-  plan.set_by_job("TPU_RUNTIME_METRICS_PORTS",
-                  [&](TextWriter& out, int) { write_sequence(out, metrics, ports); });
+  set_metrics_ports(plan, slice);
 
-  // torch_xla sets these only if they are absent, so one left over from another launch would win.
-  plan.unset({"TPU_PROCESS_BOUNDS", "TPU_CHIPS_PER_PROCESS_BOUNDS", "TPU_PROCESS_ADDRESSES",
-              "TPU_PROCESS_PORT", "CLOUD_TPU_TASK_ID", "TPU_MESH_CONTROLLER_ADDRESS",
-              "TPU_MESH_CONTROLLER_PORT", "PJRT_LOCAL_PROCESS_RANK", "PJRT_LOCAL_PROCESS_COUNT"});
-  unset_chip_selectors(plan);
+  unset_process_variables(plan);
 }
 
 constexpr void write_host(PlanBuilder& plan) {
@@ -40,6 +32,11 @@ constexpr void write_host(PlanBuilder& plan) {
     plan.set_counter("TPU_PROCESS_PORT", Counter{port}.per_rank(1));
     plan.set_by_rank("TPU_VISIBLE_CHIPS",
                      [&](TextWriter& out, int rank) { write_sequence(out, rank * chips, chips); });
+    plan.note("half-host-spawn",
+              "torch_xla's spawn cannot work in a process with half of a host: it starts a child for every "
+              "chip of the "
+              "host, and they all inherit one port and these chips. Use one process for each host with it",
+              "TPU_VISIBLE_CHIPS");
   }
   add_multislice(plan);
   add_jax_coordinator(plan);

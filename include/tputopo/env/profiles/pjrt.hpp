@@ -18,12 +18,38 @@ constexpr void set_pjrt_master(PlanBuilder& plan) {
     while (!plan.tiling() && job.process_index_of(worker) != 0) ++worker;
     plan.set_by_job("MASTER_ADDR", [&](TextWriter& out, int group) { out.append(plan.host(group, worker)); });
   } else if (!plan.job_has("MASTER_ADDR")) {
-    plan.note(
-        "master-address",
-        "left out, because the runtime's process 0 need not be on worker 0. torch_xla finds it through the "
-        "metadata server, but under TPU_SKIP_MDS_QUERY it picks the wrong host or raises. On a TPU VM, unset "
-        "TPU_SKIP_MDS_QUERY; on GKE, give a worker map, or set MASTER_ADDR to the host of process 0",
-        "MASTER_ADDR");
+    plan.note("master-address",
+              "left out, because the runtime's process 0 need not be on worker 0. torch_xla finds it through "
+              "the metadata server, but "
+              "under TPU_SKIP_MDS_QUERY, as on GKE, it picks the wrong host or raises. There, give a worker "
+              "map, or do without its store: "
+              "set MASTER_ADDR=localhost, TORCH_DIST_INIT_BARRIER=0 and XLA_USE_DUMMY_STORE=1",
+              "MASTER_ADDR");
+  }
+}
+
+/// Under these, and only under these, init_process_group("xla", init_method="xla://") sets up replication.
+constexpr void stand_in_for_torchrun(PlanBuilder& plan) {
+  const int processes = plan.processes_per_host();
+  const int in_slice = plan.slice().hosts() * processes;
+  plan.set("TORCHELASTIC_RUN_ID", {"tputopo"});
+  plan.set_counter("LOCAL_RANK", Counter{}.per_rank(1));
+  plan.set("LOCAL_WORLD_SIZE", {processes});
+  plan.set_counter("RANK", Counter{}.per_slice(in_slice).per_worker(processes).per_rank(1));
+  plan.set("WORLD_SIZE", {plan.settings().slices() * in_slice});
+  // It would make every process a client of a store that only torchrun's agent serves.
+  plan.unset({"TORCHELASTIC_USE_AGENT_STORE"});
+  if (plan.slice().devices_per_host() > processes) {
+    plan.note("two-devices-a-process",
+              "each process has the two devices of a chip, and only torch_xla's spawn runs a thread for "
+              "each, so collectives "
+              "cannot work in a program that does not spawn; use the host profile and torch_xla.launch");
+  } else if (in_slice > 1) {
+    plan.note("replication",
+              "torch_xla's world size is 1, and all_reduce does nothing, until the program calls "
+              "init_process_group(\"xla\", init_method=\"xla://\"). One that never does must first call "
+              "torch_xla._internal.pjrt.initialize_multiprocess(LOCAL_RANK, LOCAL_WORLD_SIZE), with those "
+              "two numbers");
   }
 }
 
@@ -42,19 +68,21 @@ constexpr void write_pjrt(PlanBuilder& plan) {
   plan.set_counter("TPU_VISIBLE_CHIPS", Counter{}.per_rank(1));
   plan.set_counter("TPU_PROCESS_PORT", Counter{port}.per_rank(1));
   unset_chip_selectors(plan);
+  unset_address_file(plan);
+  stand_in_for_torchrun(plan);
 
   set_pjrt_master(plan);
   const int master_port = plan.port(Port::master);
   if (plan.settings().port(Port::master)) plan.set("MASTER_PORT", {master_port});
 
   if (row_of(slice).has(Feature::chiplets)) {
-    plan.note(
-        "four-field-bounds",
-        "torch_xla raises ValueError when it finds these four fields already set; with torch_xla on this "
-        "generation, use the host profile",
-        "TPU_PROCESS_BOUNDS");
+    plan.note("four-field-bounds",
+              "under TPU_SKIP_MDS_QUERY, as on GKE, torch_xla raises ValueError when it finds these four "
+              "fields already set, so it cannot set up "
+              "replication; with torch_xla on this generation, use the host profile and torch_xla.launch",
+              "TPU_PROCESS_BOUNDS");
   }
-  replace_parent_slice(plan);
+  stand_in_for_platform(plan);
   add_multislice(plan);
   add_jax_coordinator(plan);
   note_slice_caveat(plan);
@@ -65,6 +93,7 @@ constexpr ProfileSpec pjrt_profile() {
   spec.multislice = spec.subslices = true;
   spec.uses(Port::base, libtpu_port);
   spec.uses(Port::master, 12355);
+  spec.uses(Port::metrics, metrics_port);
   spec.uses(Port::megascale, megascale_port);
   spec.uses(Port::jax_coordinator, jax_coordinator_port);
   return spec;

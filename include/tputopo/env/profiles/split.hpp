@@ -136,10 +136,15 @@ constexpr void write_part_of_host(PlanBuilder& plan, const Slice& host) {
   plan.set_by_rank("TPU_VISIBLE_DEVICES", visible);
   plan.set_by_rank("TPU_VISIBLE_CHIPS", visible);
   unset_chip_selectors(plan);
+  unset_address_file(plan);
   plan.set_counter("TPU_MESH_CONTROLLER_ADDRESS", address);
   plan.set_counter("TPU_MESH_CONTROLLER_PORT", port);
   plan.set_counter("TPU_PROCESS_ADDRESSES", address);
   plan.set_counter("TPU_PROCESS_PORT", port);
+  // Each job is alone in its list, so it would take the first of the platform's ports.
+  plan.set_counter(
+      "TPU_RUNTIME_METRICS_PORTS",
+      Counter{plan.port(Port::metrics, offset + plan.processes_per_host()) + offset}.per_rank(1));
   plan.set("CLOUD_TPU_TASK_ID", {"0"});
   plan.set("ALLOW_MULTIPLE_LIBTPU_LOAD", {"1"});
   // What the platform says of the whole slice would contradict the job's bounds.
@@ -163,6 +168,7 @@ constexpr void write_split(PlanBuilder& plan) {
   plan.set("TPU_WORKER_ID", {"0"});
   plan.set("TPU_WORKER_HOSTNAMES", {"localhost"});
   cut_off_from_parent(plan);
+  if (plan.settings().no_metadata) deny_multislice(plan);
   add_jax_coordinator(plan);
 }
 

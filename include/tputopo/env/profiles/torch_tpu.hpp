@@ -24,7 +24,8 @@ constexpr void write_torch_tpu(PlanBuilder& plan) {
   plan.set("TORCH_TPU_TOPOLOGY", {device_grid(slice)});
   // torch_tpu would give every rank the one device that a stale index names.
   unset_chip_selectors(plan);
-  replace_parent_slice(plan);
+  unset_address_file(plan);
+  stand_in_for_platform(plan);
   add_multislice(plan);
   note_slice_caveat(plan);
 }
@@ -34,6 +35,7 @@ constexpr ProfileSpec torch_tpu_profile() {
   spec.multislice = spec.subslices = true;
   spec.uses(Port::base, 8070);  // torch_tpu's own, which leaves room for ten ports below multislice's.
   spec.uses(Port::master, 29500);
+  spec.uses(Port::metrics, metrics_port);
   spec.uses(Port::megascale, megascale_port);
   return spec;
 }

@@ -46,6 +46,8 @@ constexpr void write_xrt(PlanBuilder& plan) {
       out.write({worker == 0 ? "" : "|", job_name, ";", worker, ";", server, ":", port});
     }
   });
+  // A TPU Node's client loads no libtpu.
+  if (!node) stand_in_for_platform(plan);
   note_slice_caveat(plan);
 }
 
@@ -64,6 +66,7 @@ constexpr ProfileSpec xrt_profile() {
   ProfileSpec spec = as_xrt({Profile::xrt, "xrt", xrt_processes, write_xrt});
   spec.uses(Port::base, libtpu_port);
   spec.uses(Port::service, 51011);
+  spec.uses(Port::metrics, metrics_port);
   return spec;
 }
 

@@ -80,7 +80,7 @@ Result<ChosenProcess> choose_process(const Placement& job, const ProcessChoice& 
 /// A field of JobSpec as an option of the command, which a launch script can pass on.
 struct JobOption {
   std::string name;
-  std::string_view value;  ///< What help calls its value.
+  std::string_view value;  ///< What help calls its value; empty for a switch.
   std::string_view help;
   std::function<std::optional<Error>(JobSpec&, std::string_view)> read;
   /// The values that give the field of a job; none if it is not set.
