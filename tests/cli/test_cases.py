@@ -36,7 +36,7 @@ class Cases(Case):
                     self.assertNotIn("warning", result.stderr)
 
     def test_checks(self):
-        for folder in ("reads", "kinds"):
+        for folder in ("reads", "kinds", "runtime"):
             for name, arguments, expected, why in self.variants(folder):
                 with self.subTest(why):
                     result = self.tputopo("check", name, *arguments, "--format", "json")
@@ -51,6 +51,17 @@ class Cases(Case):
                         "consistent": report["verdict"] == "consistent" and not found,
                     }
                     self.assertTrue(holds[expected], report)
+
+    def test_what_the_runtime_cases_say(self):
+        for row in table(CASES / "runtime" / "expected.tsv"):
+            if row["says"]:
+                self.assertRegex(self.tputopo("check", CASES / "runtime" / row["file"]).stdout, row["says"])
+
+    def test_a_scripts_own_variables_are_not_libtpus(self):
+        script = (
+            "#!/bin/sh\nexport TPU_ACCELERATOR_TYPE=v7x-128 WRAP=80 ALT=text\nTPU_TOPOLOGY_WRAP=1\npython3 order.py\n"
+        )
+        self.assertEqual(self.codes(script) | self.codes(script, severity="warning"), set())
 
     def test_no_format_shows_a_secret_or_a_control(self):
         self.write("controls.env", "TPU_ACCELERATOR_TYPE=v4\u009b31m\u202e-8\n")

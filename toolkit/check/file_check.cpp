@@ -46,6 +46,7 @@ void check_dump(const Dump& dump, Completeness completeness, FileCheck& file) {
 void check_passage(const Passage& passage, Kind kind, FileCheck& file) {
   if (kind == Kind::environment) check_environments(passage, file);
   if (kind == Kind::environment || kind == Kind::log) {
+    check_libtpu_summaries(passage, file);
     check_listing(passage, file);
     check_log(passage, file.findings);
   }

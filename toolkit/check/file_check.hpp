@@ -74,6 +74,8 @@ void check_yaml(const Passage& passage, FileCheck& file);
 void check_terraform(const Passage& passage, FileCheck& file);
 void check_listing(const Passage& passage, FileCheck& file);
 void check_log(const Passage& passage, Findings& findings);
+inline constexpr std::string_view libtpu_summary_mark = "[libtpu] init:";
+void check_libtpu_summaries(const Passage& passage, FileCheck& file);
 bool has_startup_error(std::string_view text);
 
 }  // namespace tputopo::detail

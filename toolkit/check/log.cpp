@@ -36,6 +36,12 @@ constexpr StartupError startup_errors[] = {
     {"unexpected worker hostname",
      "an entry of TPU_WORKER_HOSTNAMES has a port, or is the text of a failed look-up",
      "set it to bare hosts"},
+    {"ERROR: Illegal value",
+     "libtpu made a flag of a TPU variable or of LIBTPU_INIT_ARGS, and exits on its value",
+     "check the environment of that process; the flag that the line names tells which variable"},
+    {"ERROR: Unknown command line flag",
+     "LIBTPU_INIT_ARGS has a flag that this libtpu does not know, so it exits",
+     "remove the flag that the line names, or install the libtpu that has it"},
     {"could not determine TPU worker hostnames",
      "neither the variables nor the metadata server gave the hosts", "export the block of `tputopo env`"},
     {"does not match the topology, expected", "the visible chips were narrowed, and the bounds were not",
@@ -90,6 +96,7 @@ std::string_view find_error(std::string_view text, const StartupError& error) {
 }  // namespace
 
 bool has_startup_error(std::string_view text) {
+  if (contains(text, libtpu_summary_mark)) return true;
   for (const StartupError& error : startup_errors) {
     if (!find_error(text, error).empty()) return true;
   }

@@ -5,6 +5,7 @@
 
 #include "tputopo/check/environment_bounds.hpp"
 #include "tputopo/check/environment_peers.hpp"
+#include "tputopo/check/environment_runtime.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -21,6 +22,7 @@ inline void check_stated_variables(const EnvironmentFacts& facts, Findings& find
   check_xrt(facts, findings);
   check_torch_ranks(facts, findings);
   check_multislice(facts, findings);
+  check_runtime_values(facts, findings);
 
   const StatedText skip = facts.find("TPU_SKIP_MDS_QUERY");
   if (skip && (*skip == "0" || equal_ignoring_case(*skip, "false"))) {
@@ -38,9 +40,12 @@ inline void check_nothing_missing(const EnvironmentFacts& facts, Findings& findi
   const auto expect = [&missing](bool present, std::string_view name) {
     if (!present) missing.write({missing.empty() ? "" : ", ", name});
   };
-  expect(!facts.accelerator.absent(), "TPU_ACCELERATOR_TYPE");
-  expect(!facts.grid().absent(), "TPU_HOST_BOUNDS");
-  expect(!facts.own_chips().absent(), "TPU_CHIPS_PER_HOST_BOUNDS");
+  // libtpu reads none of the three under its name without TPU_.
+  const auto is_read = [](const auto& stated) { return !stated.absent() && contains(stated.name, "TPU_"); };
+  expect(is_read(facts.accelerator), "TPU_ACCELERATOR_TYPE");
+  expect(is_read(facts.grid()), "TPU_HOST_BOUNDS");
+  expect(is_read(facts.own_chips()) || !facts.find("TORCH_TPU_TOPOLOGY").absent(),
+         "TPU_CHIPS_PER_HOST_BOUNDS");
   expect(has_id, "TPU_WORKER_ID");
   expect(has_list, "TPU_WORKER_HOSTNAMES");
   if (!skip.absent() && !missing.empty()) {
@@ -52,6 +57,8 @@ inline void check_nothing_missing(const EnvironmentFacts& facts, Findings& findi
     findings.warning(Code::missing_variable, facts.hosts.where, {facts.hosts.name, " is set"},
                      {"JAX then needs TPU_WORKER_ID too"}, {"set it to this host's index in the list"});
   }
+
+  if (!skip.absent()) check_wrap_is_given(facts, skip, findings);
 
   missing = {};
   expect(!facts.slice_id.absent(), "MEGASCALE_SLICE_ID");

@@ -117,7 +117,7 @@ inline void check_twins(const EnvironmentFacts& facts, Findings& findings) {
   for (const auto& [name, other_name] : twins) {
     const StatedText own = facts.find(name);
     const StatedText twin = facts.find(other_name);
-    if (!own || !twin || *own == *twin) continue;
+    if (!own || !twin || bare_numbers(*own) == bare_numbers(*twin)) continue;
     findings.warning(Code::conflicting_variables, twin.where, {said(twin)}, {said(own)},
                      {"make them equal, or unset ", twin.name});
   }
@@ -125,7 +125,8 @@ inline void check_twins(const EnvironmentFacts& facts, Findings& findings) {
 
 inline void check_wrap(const EnvironmentFacts& facts, Findings& findings) {
   const StatedText wrap = facts.wrap();
-  if (!wrap || !facts.known || !facts.known->generation_known || facts.within_parent) return;
+  if (!wrap || !read_wrap(*wrap) || !facts.known || !facts.known->generation_known || facts.within_parent)
+    return;
   const Slice& slice = facts.known->slice;
   const bool established = row_of(slice).axes == 3 || row_of(slice).ring_length != 0;
   if (!established || equal_ignoring_case(*wrap, slice.wrap().text())) return;
