@@ -84,6 +84,17 @@ pip_environment() {
 # The oldest Python that the package supports, with what tests and lints it. That gets the oldest libtpu too.
 python_environment() { pip_environment tests 3.10 nanobind pytest mypy pre-commit 'jax[tpu]'; }
 
+# The newest JAX, with its libtpu.
+newest_environment() { pip_environment libtpu 3.13 'jax[tpu]'; }
+
+# Without its dependencies, because PyPI's torch brings gigabytes for GPUs.
+torch_xla_environment() {
+  local prefix
+  prefix=$(conda_environment torch-xla python=3.11 'pytorch=2.9.*=cpu_generic*' numpy pyyaml requests absl-py pip) || return
+  "$prefix/bin/python" -m pip install --quiet --root-user-action=ignore --no-deps torch-xla==2.9.0 >&2 || return
+  echo "$prefix"
+}
+
 # Installs this checkout as a user does, with pip's isolated build, and prints the python of that environment.
 installed_python_package() {
   local prefix

@@ -13,6 +13,6 @@ jax.distributed.initialize(
     cluster_detection_method="gketpu" if "OMPI_COMM_WORLD_RANK" in os.environ else None,
     initialization_timeout=int(sys.argv[1]),
 )
-own = [int(os.environ.get(name, 0)) for name in ("MEGASCALE_SLICE_ID", "TPU_WORKER_ID")]
+own = [int(os.environ.get(name) or 0) for name in ("MEGASCALE_SLICE_ID", "TPU_WORKER_ID")]
 gathered = multihost_utils.process_allgather(np.array(own)).tolist()
 os.write(1, f"\nRESULT {json.dumps([own, jax.process_index(), gathered])}\n".encode())

@@ -4,11 +4,11 @@ import json
 import subprocess
 from pathlib import Path
 
-from fence import CLIENTS
+from fence import NEWEST
 from metadata_mock import MetadataMock
 from support import CLEAN, TPUTOPO, Case
 
-WORKER = [CLIENTS / "python", Path(__file__).with_name("jax_worker.py")]
+WORKER = [NEWEST, Path(__file__).with_name("jax_worker.py")]
 ON_CPU = {"JAX_PLATFORMS": "cpu", "JAX_FORCE_TPU_INIT": "1", "GCE_METADATA_IP": "127.0.0.1:9"}
 HOSTS = ["--hosts", "127.0.0.1,127.0.0.2,127.0.0.3,127.0.0.4"]
 POD = ["v4-32", "--num-slices", "1", *HOSTS]
@@ -43,6 +43,17 @@ class Jax(Case):
     def test_four_hosts(self):
         output = self.cluster(self.objects("env", *POD, "--all"))
         self.assertEqual(results(output), expected(1, 4), output)
+
+    def test_with_no_metadata(self):
+        output = self.cluster(self.objects("env", "v4-32", *HOSTS, "--no-metadata", "--all"))
+        self.assertEqual(results(output), expected(1, 4), output)
+
+    def test_a_file_of_addresses_is_read_by_auto_and_not_inherited(self):
+        path = self.write("addresses", "127.0.0.1:8471,127.0.0.2:8471\n")
+        pod = {"TPU_ACCELERATOR_TYPE": "v4-16", "TPU_PROCESS_ADDRESSES_PATH": str(path), "TPU_WORKER_HOSTNAMES": "x,y"}
+        workers = [{"env": pod | {"TPU_WORKER_ID": worker}} for worker in "01"]
+        output = self.cluster(workers, launcher=[TPUTOPO, "exec", "auto", "--no-metadata", "--"])
+        self.assertEqual(results(output), expected(1, 2), output)
 
     def test_two_slices_of_two_hosts(self):
         output = self.cluster(self.objects("env", *TWO_SLICES, "--all"))
