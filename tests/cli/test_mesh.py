@@ -39,8 +39,17 @@ def commas(numbers):
 
 class Meshes(Case):
     def test_every_mesh_that_jax_made(self):
-        for row in map(json.loads, (DATA / "meshes.jsonl").read_text().splitlines()):
-            arguments = ["mesh", row["slice"], commas(row["ici"]), "--topology", row["topology"]]
+        self.hold_to("meshes.jsonl", "jax")
+
+    def test_the_order_of_the_earlier_jax_and_a_note_where_it_differs(self):
+        self.hold_to("meshes-jax-0.10.jsonl", "jax-0.10")
+        for order in ("jax", "jax-0.10"):
+            self.assertIn("JAX 0.11.1", self.tputopo("mesh", "tpu7x-64", "8,8", "--order", order).stderr)
+            self.assertEqual(self.tputopo("mesh", "tpu7x-64", "64", "--order", order).stderr, "")
+
+    def hold_to(self, name, order):
+        for row in map(json.loads, (DATA / name).read_text().splitlines()):
+            arguments = ["mesh", row["slice"], commas(row["ici"]), "--topology", row["topology"], "--order", order]
             arguments += ["--dcn", commas(row["dcn"]), "--num-slices", row["num_slices"]] if row["dcn"] else []
             arguments += ["--allow-split"] * row["allow_split_physical_axes"] + ["--contiguous"] * row[
                 "contiguous_submeshes"

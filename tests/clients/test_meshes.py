@@ -1,4 +1,4 @@
-"""Seeded random meshes, beside those of the real JAX's mesh_utils."""
+"""Seeded random meshes, beside those of JAX 0.10. tests/bindings holds them to the newest."""
 
 import json
 import math
@@ -58,6 +58,7 @@ class Meshes(Case):
                 "--dcn",
                 ",".join(map(str, dcn)),
                 "--format=json",
+                "--order=jax-0.10",
                 *["--allow-split"] * split,
             )
             mesh = json.loads(result.stdout or "null")

@@ -32,13 +32,15 @@ constexpr Factors physical_shape(const Slice& slice) {
 }
 
 /// Each logical axis, from the last, takes whole physical ones. JAX does not backtrack, so neither may this.
-constexpr Maybe<Assignment> assign_whole_axes(Factors left, const Shape& shape) {
+constexpr Maybe<Assignment> assign_whole_axes(Factors left, const Shape& shape, bool prefers_core) {
   // By falling size, and then in the order xy, xz, yz. The highest bit is x.
-  constexpr unsigned sets[] = {15, 14, 13, 11, 7, 12, 10, 9, 6, 5, 3, 8, 4, 2, 1};
+  // Since 0.11.1, JAX ranks them on tpu7x as if the axes ran core, x, y, z.
+  constexpr unsigned sets[2][15] = {{15, 14, 13, 11, 7, 12, 10, 9, 6, 5, 3, 8, 4, 2, 1},
+                                    {15, 13, 11, 7, 14, 9, 5, 3, 12, 10, 6, 1, 8, 4, 2}};
   Assignment assignment;
   for (std::size_t axis = shape.rank; axis-- > 0;) {
     bool placed = shape.sizes[axis] == 1;
-    for (const unsigned set : sets) {
+    for (const unsigned set : sets[prefers_core ? 1 : 0]) {
       if (placed) break;
       Factors taken;
       int product = 1;

@@ -13,15 +13,19 @@ TPUTOPO_BEGIN_NAMESPACE
 
 /// The order of devices along each axis.
 enum class MeshOrder {
-  jax,    ///< JAX's own.
-  rings,  ///< JAX's groups, each reordered to lower first the link load and then the longest hop.
+  jax,       ///< JAX's own.
+  rings,     ///< JAX's groups, each reordered to lower first the link load and then the longest hop.
+  jax_0_10,  ///< That of JAX before 0.11.1, which differs for some meshes on tpu7x.
 };
 
 /// Every MeshOrder.
-inline constexpr auto all_mesh_orders = detail::enumerators<MeshOrder, 2>();
+inline constexpr auto all_mesh_orders = detail::enumerators<MeshOrder, 3>();
 
-/// "jax" or "rings".
-constexpr std::string_view name_of(MeshOrder order) { return order == MeshOrder::jax ? "jax" : "rings"; }
+/// "jax", "rings" or "jax-0.10".
+constexpr std::string_view name_of(MeshOrder order) {
+  if (order == MeshOrder::jax_0_10) return "jax-0.10";
+  return order == MeshOrder::jax ? "jax" : "rings";
+}
 
 /// The order of that name.
 constexpr Result<MeshOrder> parse_mesh_order(std::string_view name) {
@@ -29,7 +33,7 @@ constexpr Result<MeshOrder> parse_mesh_order(std::string_view name) {
     if (name_of(order) == name) return order;
   }
   return Error{ErrorCode::unsupported,
-               {"there is no order ", detail::Quoted{name}, "; choose from jax, rings"}};
+               {"there is no order ", detail::Quoted{name}, "; choose from jax, rings, jax-0.10"}};
 }
 
 /// A Mesh in one of the orders. It holds a list for one slice, on the heap.
@@ -37,8 +41,9 @@ class MeshLayout {
  public:
   explicit MeshLayout(const Mesh& mesh, MeshOrder order = MeshOrder::jax)
       : mesh_(mesh), order_(order), ids_(static_cast<std::size_t>(mesh.slice().devices())) {
+    if (order == MeshOrder::jax_0_10) mesh_.placement_.assign(/*as_jax_0_10=*/true);
     // Each digit of an index adds its own amount to the id, so a later run repeats the first, shifted.
-    const detail::MeshPlacement& placement = mesh.placement_;
+    const detail::MeshPlacement& placement = mesh_.placement_;
     const std::size_t run = placement.fixed ? ids_.size() : span_of(0).stride;
     for (std::size_t i = 0; i < run; ++i) ids_[i] = placement.id_at(static_cast<int>(i));
     for (std::size_t start = run; start < ids_.size(); start += run) {

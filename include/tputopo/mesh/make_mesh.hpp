@@ -18,6 +18,8 @@ struct MeshOptions {
   AxisSizes dcn = {};
   /// By default the product of `dcn`.
   std::optional<int> num_slices = {};
+  /// As JAX before 0.11.1, which did not prefer the core axis of tpu7x.
+  bool as_jax_0_10 = false;
 };
 
 namespace detail {
@@ -59,7 +61,8 @@ constexpr double distance_between(const Shape& a, const Shape& b) {
 }
 
 /// The shapes of whole physical axes that are nearest to `wanted`, and use only its last few axes above 1.
-constexpr FixedList<Shape, 2> nearest_whole_shapes(const Factors& whole, const Shape& wanted) {
+constexpr FixedList<Shape, 2> nearest_whole_shapes(const Factors& whole, const Shape& wanted,
+                                                   bool prefers_core) {
   FixedList<std::size_t, 6> used;
   for (std::size_t axis = wanted.rank; axis-- > 0 && used.size() < 6;) {
     if (wanted.sizes[axis] > 1) used.push_back(axis);
@@ -74,7 +77,8 @@ constexpr FixedList<Shape, 2> nearest_whole_shapes(const Factors& whole, const S
       for (std::size_t p = 0, rest = choice; p < physical_axes; ++p, rest /= count)
         shape.sizes[used[rest % count]] *= whole.of[p];
       if (best && distance_between(shape, wanted) >= distance_between(*best, wanted)) continue;
-      if ((nearest.empty() || distance_between(shape, nearest[0]) > 1) && assign_whole_axes(whole, shape))
+      if ((nearest.empty() || distance_between(shape, nearest[0]) > 1) &&
+          assign_whole_axes(whole, shape, prefers_core))
         best = shape;
     }
     if (best) nearest.push_back(*best);
@@ -87,7 +91,7 @@ constexpr Error needs_split(const MeshPlacement& mesh) {
       "this shape must split a physical axis of ", mesh.slice.name(), " (", mesh.slice.topology(),
       "), which JAX and MaxText refuse unless allow_split_physical_axes is true; without a split, try "};
   FixedList<ShortText, 3> offered;
-  for (const Shape& shape : nearest_whole_shapes(physical_shape(mesh.slice), mesh.ici)) {
+  for (const Shape& shape : nearest_whole_shapes(physical_shape(mesh.slice), mesh.ici, mesh.prefers_core)) {
     ShortText sizes;
     const char* separator = offered.empty() ? "" : " or ";
     for (std::size_t i = 0; i < shape.rank; ++i) {
@@ -170,12 +174,8 @@ constexpr Result<Mesh> make_mesh(const Slice& slice, const AxisSizes& axes, cons
           options.contiguous ? detail::validate_contiguous(slice, mesh.ici) : detail::none)
     return *error;
   mesh.swaps_y_and_z = options.contiguous && detail::is_whole_cubes(slice.chip_bounds());
-  const detail::Factors own = detail::physical_shape(slice);
-  const detail::Factors whole{{own.of[0], own.of[mesh.physical(1)], own.of[mesh.physical(2)], own.of[3]}};
-  const detail::Maybe<detail::Assignment> unsplit = detail::assign_whole_axes(whole, mesh.ici);
-  if (!unsplit && !options.allow_split) return detail::needs_split(mesh);
-  mesh.split = !unsplit;
-  mesh.assignment = unsplit ? *unsplit : detail::assign_by_splitting(whole, mesh.ici);
+  mesh.assign(options.as_jax_0_10);
+  if (mesh.split && !options.allow_split) return detail::needs_split(mesh);
   return Mesh{mesh};
 }
 

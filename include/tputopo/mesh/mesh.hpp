@@ -60,6 +60,18 @@ struct MeshPlacement {
   Assignment assignment = {};
   bool swaps_y_and_z = false;  ///< In the assignment, as for contiguous submeshes.
   bool split = false;
+  bool prefers_core = false;
+
+  /// Gives each logical axis its physical ones, by splitting them if it must.
+  constexpr void assign(bool as_jax_0_10) {
+    prefers_core = !as_jax_0_10 && row_of(slice).has(Feature::chiplets);
+    if (fixed) return;
+    const Factors own = physical_shape(slice);
+    const Factors whole{{own.of[0], own.of[physical(1)], own.of[physical(2)], own.of[3]}};
+    const Maybe<Assignment> unsplit = assign_whole_axes(whole, ici, prefers_core);
+    split = !unsplit;
+    assignment = unsplit ? *unsplit : assign_by_splitting(whole, ici);
+  }
 
   /// The physical axis that the assignment has in place `p`.
   [[nodiscard]] constexpr std::size_t physical(std::size_t p) const {
@@ -140,6 +152,21 @@ class Mesh {
   /// Whether a physical axis had to be split, which JAX does only if it is allowed to.
   [[nodiscard]] constexpr bool is_split() const { return placement_.split; }
 
+  /// Where JAX 0.10 and the newest give different meshes, a sentence that says so; else empty.
+  [[nodiscard]] constexpr std::string_view version_caveat() const {
+    detail::MeshPlacement other = placement_;
+    other.assign(/*as_jax_0_10=*/placement_.prefers_core);
+    bool same = other.split == placement_.split;
+    for (std::size_t i = 0; i < rank() * detail::physical_axes; ++i) {
+      const std::size_t axis = i / detail::physical_axes;
+      same = same && other.assignment.taken[axis].of[i % detail::physical_axes] ==
+                         placement_.assignment.taken[axis].of[i % detail::physical_axes];
+    }
+    if (same) return {};
+    return "JAX 0.11.1 and later prefer this generation's core axis, and build another mesh here than "
+           "earlier releases do; the "
+           "order jax is the newer, and jax-0.10 the earlier";
+  }
   /// How many axes it has.
   [[nodiscard]] constexpr std::size_t rank() const { return placement_.ici.rank; }
   /// `index` must be less than rank().

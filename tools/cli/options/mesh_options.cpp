@@ -18,13 +18,16 @@ MeshLayout layout_from(const Arguments& arguments, const Slice& slice, std::stri
   MeshOptions options{arguments.has("allow-split"), arguments.has("contiguous")};
   if (const auto dcn = arguments.text("dcn")) options.dcn = value_or_fail(parse_axes(*dcn));
   options.num_slices = arguments.number("num-slices");
+  const MeshOrder order = value_or_fail(parse_mesh_order(arguments.choice("order")));
+  options.as_jax_0_10 = order == MeshOrder::jax_0_10;
   const Result<Mesh> mesh = make_mesh(slice, value_or_fail(parse_axes(axes)), options);
   if (!mesh) {
     const ErrorCode code = mesh.error().code();
     fail({mesh.error().message(), code == ErrorCode::needs_split ? ", or add --allow-split" : "",
           code == ErrorCode::slice_count ? " (--dcn, --num-slices)" : ""});
   }
-  return MeshLayout{*mesh, value_or_fail(parse_mesh_order(arguments.choice("order")))};
+  if (!mesh->version_caveat().empty()) tell("note", {mesh->version_caveat()});
+  return MeshLayout{*mesh, order};
 }
 
 std::string label_of_axis(const Mesh& mesh, std::size_t axis) {
