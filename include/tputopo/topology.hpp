@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tputopo/check.hpp"
+#include "tputopo/dialects.hpp"
 #include "tputopo/env.hpp"
 #include "tputopo/mesh.hpp"
 #include "tputopo/slice.hpp"

@@ -46,3 +46,43 @@ class Names(Case):
 
     def test_the_host_bounds_of_a_pathways_capture(self):
         self.assertIn("1 consistent", self.ok("check", DATA / "captures" / "tpu7x-512.pathways.env.txt"))
+
+    def test_a_dialect(self):
+        for dialect, name, spelling in [
+            ("xpk", "v6e-2x4", "ct6e-standard-4t:2x4"),
+            ("xpk", "v4-768", "v4-4x4x24"),
+            ("axlearn", "v6e-8-1", "v6e-8"),
+            ("axlearn", "7x-128", "tpu7x-128"),
+            ("pathways", "tpuv5:4x4x8_untwisted", "v5p-4x4x8_untwisted"),
+            ("gcluster", "v5p-128", "v5p-256"),
+            ("gcluster", "v4-8", "v4-8"),
+            ("gcluster", "tpu7x-32 --topology 2x4x4", "tpu7x-64"),
+            ("skypilot-kubernetes", "tpu-v5p-4", "v5p-8"),
+            ("skypilot-kubernetes", "tpu-v5-lite-podslice:8", "v5litepod-8"),
+        ]:
+            self.assertEqual(self.objects("describe", *name.split(), "--dialect", dialect)[0]["spelling"], spelling)
+        for dialect, name, words in [
+            ("xpk", "v7x-8", "its name for that slice is tpu7x-8"),
+            ("xpk", "v5litepod-4", "xpk has no 'v5litepod-4'"),
+            ("xpk", "v3-8", "knows no v3"),
+            ("maxtext", "v5litepod-8", "is v5e-8"),
+            ("pathways", "v5p-8", "is tpuv5:2x2x1"),
+            ("gcluster", "tpu7x-32", "give the topology too"),
+            ("gcluster", "v5p-12", "counts chips"),
+            ("xkp", "v4-8", "choose from xpk"),
+        ]:
+            self.refused(words, "describe", name, "--dialect", dialect)
+        self.assertEqual(self.ok("hosts", "v6e-8", "--dialect", "xpk", "--hosts", "a,b"), "a\nb\n")
+        self.ok("check", "--accelerator", "v5p-16", "--dialect", "gcluster", "--host-count", "4")
+
+    def test_a_machine_type_lists_only_its_slices(self):
+        for machine, names in [
+            ("ct6e-standard-8t", ["v6e-8"]),
+            ("ct3-hightpu-4t", ["v3-8"]),
+            ("ct5l-hightpu-4t", ["v5litepod-4"]),
+        ]:
+            self.assertEqual([row["name"] for row in self.objects("list", machine)], names)
+        self.assertEqual(
+            {row["machine_type"] for row in self.objects("list", "ct6e-standard-4t", "--shapes")}, {"ct6e-standard-4t"}
+        )
+        self.assertEqual(len(self.objects("list", "ct6e-standard-4t")), 7)

@@ -7,7 +7,7 @@ import xml.etree.ElementTree as ET
 
 from support import DATA, Case
 
-SLICE = "--topology --chips-per-host --twisted"
+SLICE = "--topology --chips-per-host --twisted --dialect"
 JOB = f"""{SLICE} --profile --set --unset --num-slices --processes-per-host --chips-per-job --job-bounds --service-hosts
     --base-port --mesh-service-port --service-port --master-port --megascale-port --metrics-port
     --jax-coordinator-port --no-metadata"""
@@ -63,6 +63,11 @@ V4_32 = {
     "host_vcpus": 240,
     "host_memory_gb": 407,
     "caveat": None,
+    "spelling": "v4-32",
+    "on_sale": True,
+    "can_twist": False,
+    "needs_workload_policy": False,
+    "chip_config_name": "megacore",
 }
 
 

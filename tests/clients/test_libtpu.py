@@ -307,11 +307,8 @@ class Devices(Case):
 
         asked = []
         for row in chosen:
-            name = f"{row['generation'].replace('v5p', 'v5')}:{row['topology']}{'_twisted' * row['twisted']}"
-            settings = {key: row[key] for key in ("chips_per_host_bounds", "wrap")}
-            asked.append(
-                [name, settings | {"chip_config_name": "megacore" if row["generation"] in ("v4", "v5p") else "default"}]
-            )
+            settings = {key: row[key] for key in ("chip_config_name", "chips_per_host_bounds", "wrap")}
+            asked.append([row["compiler_name"], settings])
         with turn_at_libtpu():
             lines = "".join(json.dumps(case) + "\n" for case in asked)
             env = {"TPU_SKIP_MDS_QUERY": "true", "JAX_PLATFORMS": "cpu", "TPU_LOG_DIR": str(self.dir)}

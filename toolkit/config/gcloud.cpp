@@ -59,7 +59,7 @@ class GcloudScript {
     if (slice_.chips_per_host() != default_chips_per_host(row_, slice_.chips()))
       refuse({"the Cloud TPU API creates ", slice_.name(),
               " as one host; for two, use `tputopo config jobset`"});
-    if (!is_on_sale(row_, slice_.chips()))
+    if (!slice_.on_sale())
       refuse({"Google offers at most ", size_name(row_, row_.cubes_on_sale * cube_chips),
               "; ask for several smaller slices, as multislice"});
     if (!by_name() && row_.api_type.empty())

@@ -86,7 +86,7 @@ Config write_jobset(const Slice& slice, const JobSetOptions& options) {
               indented(pod_of(slice, options), 4)}),
       8);
   if (options.num_slices > 1 && slice.hosts() == 1) add_note(config, {lone_host_multislice_caveat});
-  if (row_of(slice).has(Feature::workload_policy) && slice.hosts() > 1 && options.placement_policy.empty()) {
+  if (slice.needs_workload_policy() && options.placement_policy.empty()) {
     add_note(config, {"a multi-host ", row_of(slice).name,
                       " node pool has a workload policy, which Autopilot and xpk make pods select; if these "
                       "stay pending, give its name as the placement policy (--placement-policy)"});

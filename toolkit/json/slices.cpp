@@ -24,6 +24,9 @@ std::vector<SliceField> fields_of(const Slice& slice) {
   const auto figure = [](std::string_view key, int value) {
     return SliceField{key, Type::literal, value == 0 ? "" : std::to_string(value)};
   };
+  const auto truth = [](std::string_view key, bool value) {
+    return SliceField{key, Type::literal, value ? "true" : "false"};
+  };
   return {
       field("name", Type::string, slice.name()),
       field("generation", Type::string, name_of(slice.generation())),
@@ -40,7 +43,7 @@ std::vector<SliceField> fields_of(const Slice& slice) {
       field("host_bounds", Type::array, slice.host_bounds().text()),
       field("chips_per_host_bounds", Type::array, slice.chips_per_host_bounds().text()),
       field("wrap", Type::array, slice.wrap().text()),
-      field("twisted", Type::literal, slice.twisted() ? "true" : "false"),
+      truth("twisted", slice.twisted()),
       figure("hbm_gib_per_chip", slice.hbm_gib_per_chip()),
       field("gke_accelerator", Type::string, slice.gke_accelerator()),
       field("machine_type", Type::string, slice.machine_type()),
@@ -53,6 +56,11 @@ std::vector<SliceField> fields_of(const Slice& slice) {
       figure("host_vcpus", slice.host_vcpus()),
       figure("host_memory_gb", slice.host_memory_gb()),
       field("caveat", Type::string, slice.caveat()),
+      field("spelling", Type::string, slice.spelling()),
+      truth("on_sale", slice.on_sale()),
+      truth("can_twist", slice.can_twist()),
+      truth("needs_workload_policy", slice.needs_workload_policy()),
+      field("chip_config_name", Type::string, slice.chip_config_name()),
   };
 }
 

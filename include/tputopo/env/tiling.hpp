@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "tputopo/slice/catalog.hpp"
 #include "tputopo/slice/devices.hpp"
 #include "tputopo/slice/validate.hpp"
 
@@ -79,18 +80,22 @@ constexpr bool tiles(Bounds shape, const Slice& parent) {
   return divides(shape, parent.chip_bounds()) && divides(parent.chips_per_host_bounds(), shape);
 }
 
-/// "2x2, 2x4, 4x4": the default shapes that tile `parent`, as many as fit.
-constexpr Text<150> shapes_that_tile(const Slice& parent) {
-  const GenerationRow& row = row_of(parent);
-  Text<150> shapes;
-  for (int chips = next_size(row, 0); chips != 0 && shapes.size() < 130; chips = next_size(row, chips)) {
-    const Bounds shape = default_shape(row, chips);
-    if (tiles(shape, parent)) shapes.write({shapes.empty() ? "" : ", ", topology_text(shape, row.axes)});
+}  // namespace detail
+
+/// The shapes that make_tiling() takes, by size; the last is the slice's own.
+constexpr detail::FixedList<ShortText, 48> subslice_shapes(const Slice& parent) {
+  const detail::GenerationRow& row = detail::row_of(parent);
+  detail::FixedList<ShortText, 48> shapes;
+  for (int chips = detail::next_size(row, 0); chips != 0 && chips <= parent.chips();
+       chips = detail::next_size(row, chips)) {
+    if (parent.chips() % chips != 0) continue;
+    for (const Slice tile : variants_of(detail::named_slice(row, chips))) {
+      if (detail::tiles(tile.chip_bounds(), parent) && !shapes.contains(tile.topology()))
+        shapes.push_back(tile.topology());
+    }
   }
   return shapes;
 }
-
-}  // namespace detail
 
 /// Tiles `parent` with `shape`, such as "4x4": a shape that Google sells and that divides it into whole
 /// hosts.
@@ -106,10 +111,12 @@ constexpr Result<Tiling> make_tiling(const Slice& parent, std::string_view shape
                  {"a sub-slice has whole hosts, and ", detail::Quoted{shape}, " is less than a host of ",
                   parent.name(), "; the split profile runs jobs on parts of a host"}};
   }
+  Text<400> shapes;
+  for (const ShortText& own : subslice_shapes(parent)) shapes.write({shapes.empty() ? "" : ", ", own});
   return Error{ErrorCode::invalid_subslice,
                {"the sub-slice ", detail::Quoted{shape},
                 topology ? " does not divide " : " is no shape that Google sells within ", parent.name(),
-                " (", parent.topology(), "); choose from ", detail::shapes_that_tile(parent)}};
+                " (", parent.topology(), "); choose from ", shapes}};
 }
 
 TPUTOPO_END_NAMESPACE

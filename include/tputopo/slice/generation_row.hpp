@@ -65,7 +65,7 @@ struct GenerationRow {
   std::string_view product_name = {};  ///< What Google's announcements call it.
   std::string_view device_kinds = {};  ///< JAX's, comma separated; the runtime reports the first.
   std::string_view pathways_prefix = {};
-  std::string_view compiler_prefix = {};  ///< In MaxText's compile targets.
+  std::string_view compiler_prefix = {};  ///< In libtpu's compile targets.
   std::string_view caveat = {};           ///< Set if the whole row rests on weak evidence.
 
   int cores_per_chip = 0;

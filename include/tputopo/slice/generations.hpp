@@ -21,7 +21,7 @@ inline constexpr std::string_view generic_runtime_version = "tpu-ubuntu2204-base
 constexpr GenerationRow v2_row() {
   GenerationRow row;
   row.id = Generation::v2;
-  row.name = row.prefix = row.api_type = "v2";
+  row.name = row.prefix = row.compiler_prefix = row.api_type = "v2";
   row.device_kinds = "TPU v2";
   row.cores_per_chip = row.devices_per_chip = 2;
   row.hbm_gib = 16;
@@ -41,7 +41,7 @@ constexpr GenerationRow v2_row() {
 constexpr GenerationRow v3_row() {
   GenerationRow row;
   row.id = Generation::v3;
-  row.name = row.prefix = row.api_type = "v3";
+  row.name = row.prefix = row.compiler_prefix = row.api_type = "v3";
   row.device_kinds = "TPU v3";
   row.cores_per_chip = row.devices_per_chip = 2;
   row.hbm_gib = 32;

@@ -29,6 +29,14 @@ class Slice {
   [[nodiscard]] constexpr Generation generation() const { return generation_; }
   /// The platform's name, whose number counts TensorCores: "v5litepod-16". Shapes of one size share it.
   [[nodiscard]] constexpr ShortText name() const { return detail::size_name(row(), chips()); }
+  /// Text that parse() turns back into this very slice: its name, or "v4-4x4x16", or "ct6e-standard-4t:2x4".
+  [[nodiscard]] constexpr ShortText spelling() const {
+    if (chips_per_host_ != detail::default_chips_per_host(row(), chips()))
+      return {machine_type(), ":", topology()};
+    return has_default_topology() && twist_ == detail::Twist::no
+               ? name()
+               : ShortText{row().prefix, "-", suffixed_topology()};
+  }
   /// The mesh of chips: "4x4" on a 2D generation, "2x2x4" on a 3D one.
   [[nodiscard]] constexpr ShortText topology() const { return detail::topology_text(shape_, row().axes); }
 
@@ -73,6 +81,14 @@ class Slice {
   [[nodiscard]] constexpr ShortText suffixed_topology() const {
     return {topology(), detail::suffix_of(twist_)};
   }
+  /// Whether its shape can be ordered as a twisted torus.
+  [[nodiscard]] constexpr bool can_twist() const { return detail::can_twist(row(), shape_); }
+  /// False for a size that launchers list, but that is past the largest that Google offers.
+  [[nodiscard]] constexpr bool on_sale() const { return detail::is_on_sale(row(), chips()); }
+  /// Whether its node pool needs a workload policy, and not a placement policy.
+  [[nodiscard]] constexpr bool needs_workload_policy() const {
+    return hosts() > 1 && row().has(detail::Feature::workload_policy);
+  }
   /// Whether the name alone gives this topology.
   [[nodiscard]] constexpr bool has_default_topology() const {
     return shape_ == detail::default_shape(row(), chips());
@@ -94,8 +110,16 @@ class Slice {
         host().pathways_prefix.empty() ? row().pathways_prefix : host().pathways_prefix;
     return prefix.empty() ? ShortText{} : ShortText{prefix, ":", suffixed_topology()};
   }
-  /// The topology name that MaxText compiles for: "v5:4x4x4"; empty where there is none.
-  [[nodiscard]] constexpr ShortText compiler_name() const { return shaped_name(row().compiler_prefix); }
+  /// The topology name that libtpu compiles for: "v5:4x4x4", "v4:4x4x8_twisted"; empty where it has none.
+  [[nodiscard]] constexpr ShortText compiler_name() const {
+    if (row().compiler_prefix.empty()) return {};
+    return {row().compiler_prefix, ":", twisted() ? suffixed_topology() : topology()};
+  }
+  /// What the compiler needs beside that name, the chips of a host and the wraparound: "megacore" where a
+  /// chip's two cores are one device, else "default".
+  [[nodiscard]] constexpr std::string_view chip_config_name() const {
+    return devices_per_chip() < cores_per_chip() ? "megacore" : "default";
+  }
   /// JAX's `device_kind`: "TPU v5 lite".
   [[nodiscard]] constexpr std::string_view device_kind() const {
     return detail::Fields{row().device_kinds, ','}.next();
@@ -104,7 +128,7 @@ class Slice {
   /// Where this slice rests on weak evidence, a sentence that says so; otherwise empty.
   [[nodiscard]] constexpr std::string_view caveat() const {
     if (!row().caveat.empty()) return row().caveat;
-    if (!detail::is_on_sale(row(), chips())) {
+    if (!on_sale()) {
       return "MaxText, AXLearn and xpk list sizes up to the whole pod, but Google offers no slice this large";
     }
     if (twisted())
@@ -154,10 +178,6 @@ class Slice {
 
   [[nodiscard]] constexpr const detail::GkeNames& gke() const {
     return hosts() == 1 && row().needs_one_host_names ? row().gke_one_host : row().gke;
-  }
-
-  [[nodiscard]] constexpr ShortText shaped_name(std::string_view prefix) const {
-    return prefix.empty() ? ShortText{} : ShortText{prefix, ":", topology()};
   }
 
   /// All that tells slices apart, as one number.

@@ -41,7 +41,7 @@ FileReport check_flags(const Arguments& arguments, const CheckOptions& options) 
                   arguments.number("num-slices"),
                   arguments.number("devices"),
                   arguments.number("world-size")};
-  if (arguments.text("accelerator") == "auto") {
+  if (arguments.text("accelerator") == "auto" || (options.slice && arguments.has("dialect"))) {
     cluster.accelerator = options.slice->name();
     cluster.topology = options.slice->topology();
     cluster.chips_per_host = options.slice->chips_per_host();
@@ -53,7 +53,8 @@ FileReport check_flags(const Arguments& arguments, const CheckOptions& options) 
 
 std::optional<Slice> supplied_slice(const Arguments& arguments) {
   const std::optional<std::string_view> name = arguments.text("accelerator");
-  if (name && (!arguments.operands().empty() || arguments.has("twisted") || name == "auto"))
+  if (name && (!arguments.operands().empty() || arguments.has("twisted") || arguments.has("dialect") ||
+               name == "auto"))
     return slice_named(*name, arguments).slice;
   for (const Option& option : slice_options()) {
     if (arguments.has(option.name) && !states_cluster(arguments))

@@ -14,6 +14,7 @@ int run_describe(const Arguments& arguments, Output& out) {
   }
   const auto or_none = [](std::string_view text) { return std::string{text.empty() ? "none" : text}; };
   out.write({"name                   ", slice.name(), "\n"});
+  if (slice.spelling() != slice.name()) out.write({"spelling               ", slice.spelling(), "\n"});
   out.write({"generation             ", name_of(slice.generation()), "\n"});
   out.write({"topology               ", slice.topology(), "\n"});
   out.write({"hosts                  ", slice.hosts(), "\n"});

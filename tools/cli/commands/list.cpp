@@ -13,6 +13,7 @@ std::vector<Slice> slices_to_list(const Arguments& arguments) {
     for (const Slice slice : range) slices.push_back(slice);
   };
   SliceRange named = named_slices();
+  bool any_hosts = true;
   if (!arguments.operands().empty()) {
     const std::string_view name = arguments.operands().front();
     const Result<Generation> generation = parse_generation(name);
@@ -23,13 +24,16 @@ std::vector<Slice> slices_to_list(const Arguments& arguments) {
       add(variants_of(*slice));
       return slices;
     }
-    named = named_slices(*generation);
+    named = value_or_fail(named_slices(name));
+    const SliceRange all = named_slices(*generation);
+    any_hosts = std::equal(named.begin(), named.end(), all.begin(), all.end());
   }
   for (const Slice slice : named) {
-    if (arguments.has("shapes")) {
-      add(variants_of(slice));
-    } else {
-      slices.push_back(slice);
+    for (const Slice variant : variants_of(slice)) {
+      if (variant == slice ||
+          (arguments.has("shapes") && (any_hosts || variant.chips_per_host() == slice.chips_per_host())))
+        slices.push_back(variant);
+      if (variant == slice && !arguments.has("shapes")) break;
     }
   }
   return slices;
@@ -88,7 +92,7 @@ int run_list(const Arguments& arguments, Output& out) {
 
 Command list_command() {
   return {"list",
-          "[GENERATION|SLICE]",
+          "[GENERATION|MACHINE-TYPE|SLICE]",
           "Every named slice, or every shape of one size",
           {
               {"min-chips", "N", "Only slices with at least N chips"},

@@ -35,6 +35,7 @@ Placement placement_from(const Arguments& arguments) {
   const ChosenSlice chosen = slice_named(name, arguments);
   JobRequest request{job_from(arguments, chosen.slice), name, slice_options_from(arguments),
                      chosen.detection};
+  if (arguments.has("dialect")) request.slice_name = {};
   request.slice_id = arguments.number("slice-id");
   request.wording = Wording::flags;
   arguments.allow_one_of({"hosts", "hosts-file", "host-pattern"});

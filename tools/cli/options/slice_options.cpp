@@ -5,10 +5,16 @@
 namespace tputopo::cli {
 
 Options slice_options() {
+  static const std::string help = [] {
+    Words names;
+    for (const Dialect dialect : all_dialects) names.push_back(name_of(dialect));
+    return "Read the name as that tool does: " + listed(names);
+  }();
   return {
       {"topology", "AxBxC", "The grid of chips, if it is not the default for the size"},
       {"chips-per-host", "N", "4 makes an 8-chip v5e or v6e two hosts"},
       {"twisted", "", "A twisted torus (v4 and v5p)"},
+      {"dialect", "NAME", help},
   };
 }
 
@@ -19,6 +25,9 @@ SliceOptions slice_options_from(const Arguments& arguments) {
 }
 
 ChosenSlice slice_named(std::string_view name, const Arguments& arguments) {
+  if (const auto dialect = arguments.text("dialect"); dialect && name != "auto")
+    return {
+        value_or_fail(parse(name, slice_options_from(arguments), value_or_fail(parse_dialect(*dialect))))};
   ChosenSlice chosen = value_or_fail(choose_slice(name, slice_options_from(arguments)));
   if (chosen.detection) tell_notices(chosen.detection->notices);
   return chosen;
