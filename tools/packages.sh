@@ -64,7 +64,7 @@ conda_environment() {
 }
 
 clients_environment() {
-  conda_environment clients python=3.12 jax 'jaxlib=*=cpu*' requests accelerate 'pytorch=*=cpu*' kubernetes-client docker-compose
+  conda_environment clients python=3.12 jax=0.10 'jaxlib=*=cpu*' requests accelerate 'pytorch=*=cpu*' kubernetes-client docker-compose
 }
 
 # As conda_environment, for packages from PyPI on one version of Python.
@@ -95,10 +95,14 @@ torch_xla_environment() {
   echo "$prefix"
 }
 
-# Installs this checkout as a user does, with pip's isolated build, and prints the python of that environment.
+# Only for their tables, so without what they need to run.
+launchers_environment() { pip_environment launchers 3.13 --no-deps --ignore-requires-python xpk==1.16.0 maxtext==0.2.7 ray==2.61.0; }
+
+# Installs this checkout as a user does, with pip's isolated build, in the environment that a function prints, and
+# prints its python.
 installed_python_package() {
   local prefix
-  prefix=$(python_environment) || return
+  prefix=$("${1:-python_environment}") || return
   "$prefix/bin/python" -m pip install --quiet --force-reinstall "$checkout" >&2 || return
   echo "$prefix/bin/python"
 }

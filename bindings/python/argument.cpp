@@ -52,6 +52,26 @@ Slice Argument::slice() const {
   return unwrap(parse(text()));
 }
 
+std::string Argument::name() const {
+  return nb::isinstance<Slice>(value_) ? std::string{slice().name()} : text();
+}
+
+std::string Argument::shape(std::string_view owner) const {
+  if (nb::isinstance<Slice>(value_)) return slice().suffixed_topology();
+  if (!PyTuple_Check(value_.ptr()) && !PyList_Check(value_.ptr())) {
+    if (*this && !is_text() && !PyBytes_Check(value_.ptr())) refuse("a str or a tuple");
+    return text_or_empty();
+  }
+  std::vector<std::string> axes;
+  for (const int axis : numbers()) axes.push_back(std::to_string(axis));
+  const Result<Generation> generation =
+      parse(owner) ? parse(owner)->generation() : parse_generation(owner.substr(0, owner.rfind('-')));
+  const Result<Generation> whole = parse_generation(owner);
+  const bool is_flat = (whole || generation) && facts_of(whole ? *whole : *generation).axes == 2;
+  if (is_flat && axes.size() == 3 && axes[2] == "1") axes.pop_back();
+  return detail::listed(axes, "x");
+}
+
 std::vector<Argument> Argument::items() const {
   if (!nb::isinstance<nb::iterable>(value_)) refuse("a list");
   std::vector<Argument> all;

@@ -38,6 +38,12 @@ class Argument {
   /// Of a Slice or its name.
   [[nodiscard]] Slice slice() const;
 
+  /// Of a str, or a Slice for its name.
+  [[nodiscard]] std::string name() const;
+  /// Of "4x4", (4, 4), a Slice's `chip_bounds` or a Slice; empty for None. `owner` names its slice or
+  /// generation.
+  [[nodiscard]] std::string shape(std::string_view owner) const;
+
   [[nodiscard]] std::vector<Argument> items() const;
   [[nodiscard]] std::vector<std::string> texts() const;
   [[nodiscard]] std::vector<int> numbers() const;

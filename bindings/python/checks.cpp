@@ -34,8 +34,10 @@ void bind_checks(nb::module_& module) {
                           }));
   });
   define(module, "check_cluster", [](const Argument& given) {
-    const std::string texts[] = {given["accelerator"].text_or_empty(), given["topology"].text_or_empty(),
-                                 given["machine_type"].text_or_empty()};
+    const std::string accelerator = given["accelerator"].text_or_empty();
+    const std::string machine = given["machine_type"].text_or_empty();
+    const std::string texts[] = {
+        accelerator, given["topology"].shape(accelerator.empty() ? machine : accelerator), machine};
     const auto count = [&](const char* key) { return given[key].optional_number(); };
     const Cluster cluster{
         texts[0],        texts[1],         texts[2],           count("hosts"), count("chips_per_host"),

@@ -34,8 +34,11 @@ void bind_meshes(nb::module_& module) {
           "__init__",
           [](MeshLayout* self, nb::handle slice, const nb::dict& settings) {
             const Argument given{settings, "settings"};
-            const MeshOptions options{given["allow_split"].flag(), given["contiguous"].flag(),
-                                      axes_of(given["dcn"]), given["num_slices"].optional_number()};
+            const MeshOptions options{
+                given["allow_split"].flag(), given["contiguous"].flag(), axes_of(given["dcn"]),
+                given["num_slices"].optional_number(),
+                // Pickles from before JAX preferred the core axis lack the setting, and keep their order.
+                !given["prefers_core"] || !given["prefers_core"].flag()};
             new (self) MeshLayout{
                 unwrap(make_mesh(Argument{slice, "slice"}.slice(), axes_of(given["axes"]), options)),
                 unwrap(parse_mesh_order(given["order"].text()))};
@@ -48,7 +51,7 @@ void bind_meshes(nb::module_& module) {
             for (std::size_t i = 0; i < self.mesh().rank(); ++i)
               shape.append(nb::make_tuple(str_or_none(self.mesh().axis(i).name), self.mesh().axis(i).size()));
             return nb::make_tuple(self.mesh().slice(), self.mesh().num_slices(), self.mesh().is_split(),
-                                  shape);
+                                  str_or_none(self.mesh().version_caveat()), shape);
           })
       .def("axes", axis_tuples)
       .def("ids", [](const MeshLayout& self) { return numbers_tuple(self.ids()); })

@@ -46,6 +46,7 @@ NB_MODULE(_core, module) {
   const auto name = [](auto value) { return to_str(name_of(value)); };
   module.attr("generations") = tuple_of(all_generations, name);
   module.attr("profiles") = tuple_of(all_profiles, name);
+  module.attr("dialects") = tuple_of(all_dialects, name);
   module.attr("ports") = tuple_of(all_ports, name);
   module.attr("formats") = tuple_of(all_formats, name);
   module.attr("finding_codes") = tuple_of(finding_codes, to_str);

@@ -114,7 +114,7 @@ JobSpec job_spec_from(const Slice& slice, const Argument& settings) {
   spec.processes_per_host = settings["processes_per_host"].optional_number();
   spec.chips_per_job = settings["chips_per_job"].optional_number();
   if (settings["chips"]) spec.chips = settings["chips"].numbers();
-  spec.subslice = settings["subslice"].text_or_empty();
+  spec.subslice = settings["subslice"].shape(slice.name());
   if (settings["worker_map"]) spec.worker_map = settings["worker_map"].numbers();
   spec.extra_variables = settings["extra_variables"].variables();
   if (settings["job_bounds"]) {

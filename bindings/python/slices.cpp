@@ -9,15 +9,48 @@ namespace {
 
 using namespace nb::literals;
 
-Slice parse_with(nb::handle name, nb::handle topology, nb::handle chips_per_host, nb::handle twisted) {
-  if (topology.is_none() && chips_per_host.is_none() && twisted.ptr() == Py_False &&
+Slice parse_with(nb::handle name, nb::handle topology, nb::handle chips_per_host, nb::handle twisted,
+                 nb::handle dialect) {
+  if (dialect.is_none() && topology.is_none() && chips_per_host.is_none() && twisted.ptr() == Py_False &&
       PyUnicode_Check(name.ptr()) && PyUnicode_IS_COMPACT_ASCII(name.ptr()))
     return unwrap(parse({static_cast<const char*>(PyUnicode_DATA(name.ptr())),
                          static_cast<std::size_t>(PyUnicode_GET_LENGTH(name.ptr()))}));
-  return unwrap(parse(Argument{name, "name"}.text(),
-                      {Argument{topology, "topology"}.text_or_empty(),
-                       Argument{chips_per_host, "chips_per_host"}.optional_number().value_or(0),
-                       Argument{twisted, "twisted"}.flag()}));
+  const std::string text = Argument{name, "name"}.name();
+  std::string shape = Argument{topology, "topology"}.shape(text);
+  SliceOptions options{shape, Argument{chips_per_host, "chips_per_host"}.optional_number().value_or(0),
+                       Argument{twisted, "twisted"}.flag()};
+  const std::optional<Dialect> tool =
+      dialect.is_none() ? std::nullopt
+                        : std::optional{unwrap(parse_dialect(Argument{dialect, "dialect"}.text()))};
+  if (!nb::isinstance<Slice>(name)) return unwrap(tool ? parse(text, options, *tool) : parse(text, options));
+  const Slice given = nb::cast<Slice>(name);
+  if (shape.empty()) options.topology = shape = given.suffixed_topology();
+  if (options.chips_per_host == 0) options.chips_per_host = given.chips_per_host();
+  return unwrap(parse(text, options));
+}
+
+/// The other keys of to_dict() follow from these four, and must agree with them.
+void construct(Slice* self, nb::handle name, nb::handle topology, nb::handle chips_per_host,
+               nb::handle twisted, const nb::kwargs& facts) {
+  const std::string spelling =
+      facts.contains("spelling") ? Argument{facts["spelling"], "spelling"}.text() : "";
+  const Slice slice =
+      parse_with(spelling.empty() ? name : facts["spelling"], topology, chips_per_host, twisted, nb::none());
+  const nb::dict own = nb::cast<nb::dict>(nb::cast(slice).attr("to_dict")());
+  for (const auto [key, value] : facts) {
+    const Argument fact{value, nb::borrow<nb::str>(key).c_str()};
+    if (!own.contains(key)) fact.refuse("left out, as it is no fact of a slice");
+    if (!nb::object{own[key]}.equal(PyTuple_Check(value.ptr()) ? nb::list{value} : value))
+      raise({ErrorCode::invalid_option,
+             {nb::borrow<nb::str>(key).c_str(), " is not that of ", slice.spelling(), "; leave it out"}});
+  }
+  new (self) Slice{slice};
+}
+
+/// A generation or a machine type. A slice, or its name, stands for its generation.
+std::string family_of(const Argument& given) {
+  const std::string name = given.name();
+  return parse(name) ? std::string{name_of(parse(name)->generation())} : name;
 }
 
 nb::tuple device_tuple(const Device& device) {
@@ -60,7 +93,10 @@ void bind_facts(nb::class_<Slice>& type) {
   text("machine_type", &Slice::machine_type, "The machine type of each host, or None.");
   text("runtime_version", &Slice::runtime_version, "The usual TPU software version, or None.");
   text("pathways_name", &Slice::pathways_name, "Pathways' instance type, or None.");
-  text("compiler_name", &Slice::compiler_name, "The topology name that MaxText compiles for, or None.");
+  text("compiler_name", &Slice::compiler_name, "The topology name that libtpu compiles for, or None.");
+  text("chip_config_name", &Slice::chip_config_name,
+       "What the compiler needs beside that name: 'megacore' or 'default'.");
+  text("spelling", &Slice::spelling, "Text that parse() turns back into this very slice.");
   text("device_kind", &Slice::device_kind, "JAX's device_kind.");
   text("caveat", &Slice::caveat,
        "Where this slice rests on weak evidence, a sentence that says so; else None.");
@@ -87,6 +123,10 @@ void bind_facts(nb::class_<Slice>& type) {
   type.def_prop_ro(
       "wrap", [](const Slice& slice) { return to_tuple(slice.wrap()); }, "Which axes close into rings.");
   type.def_prop_ro("twisted", &Slice::twisted, "Whether it is a twisted torus.");
+  type.def_prop_ro("on_sale", &Slice::on_sale, "False for a size past the largest that Google offers.");
+  type.def_prop_ro("can_twist", &Slice::can_twist, "Whether its shape can be ordered as a twisted torus.");
+  type.def_prop_ro("needs_workload_policy", &Slice::needs_workload_policy,
+                   "Whether its node pool needs a workload policy.");
   type.def_prop_ro("untwisted", &Slice::untwisted,
                    "Whether its name ruled a twist out. It takes no part in equality.");
   type.def_prop_ro("has_default_topology", &Slice::has_default_topology,
@@ -112,6 +152,17 @@ void bind_slices(nb::module_& module) {
   // NOLINTEND(misc-redundant-expression)
   type.def("__hash__", [](const Slice& slice) { return std::hash<Slice>{}(slice); });
   type.def("__str__", [](const Slice& slice) { return to_str(slice.name()); });
+  type.def("__format__", [](const Slice& slice, nb::handle format) {
+    return to_str(slice.name()).attr("__format__")(format);
+  });
+  type.def("__init__", construct, "name"_a.none(), nb::kw_only(), "topology"_a = nb::none(),
+           "chips_per_host"_a = nb::none(), "twisted"_a.none() = false, "facts"_a);
+  type.def(
+      "name_in",
+      [](const Slice& slice, nb::handle dialect) {
+        return to_str(unwrap(name_in(slice, unwrap(parse_dialect(Argument{dialect, "dialect"}.text())))));
+      },
+      "dialect"_a.none(), "That tool's name for it. It raises Error if the tool has none.");
   type.def("__repr__", [](const Slice& slice) { return to_str(repr_of(slice)); });
   type.def("__reduce__", [](const Slice& slice) {
     return nb::make_tuple(nb::module_::import_("tputopo._slices").attr("restore_slice"),
@@ -127,26 +178,48 @@ void bind_slices(nb::module_& module) {
       "The same as a dict.");
   type.attr("__module__") = "tputopo";
 
-  module.def("parse", parse_with, "name"_a.none(), nb::kw_only(), "topology"_a = nb::none(),
-             "chips_per_host"_a = nb::none(), "twisted"_a.none() = false,
-             "The slice of any accelerator name: 'v4-32', 'tpu-v5e-16', 'tpu7x-4x4x4'. With a topology, the "
-             "name may be\n"
-             "a generation, a GKE label or a machine type.");
+  module.def(
+      "parse", parse_with, "name"_a.none(), nb::kw_only(), "topology"_a = nb::none(),
+      "chips_per_host"_a = nb::none(), "twisted"_a.none() = false, "dialect"_a = nb::none(),
+      "The slice of any accelerator name: 'v4-32', 'tpu-v5e-16', 'tpu7x-4x4x4'. With a topology, the "
+      "name may be\n"
+      "a generation, a GKE label or a machine type. With a dialect, it is read as that tool reads it.");
   const auto slices_tuple = [](const SliceRange& range) {
     return tuple_of(range, [](const Slice& slice) { return slice; });
   };
   define(module, "named_slices", [=](const Argument& given) {
-    return slices_tuple(given["generation"]
-                            ? named_slices(unwrap(parse_generation(given["generation"].text())))
-                            : named_slices());
+    return slices_tuple(given["generation"] ? unwrap(named_slices(family_of(given["generation"])))
+                                            : named_slices());
   });
   define(module, "variants_of",
          [=](const Argument& given) { return slices_tuple(variants_of(given["slice"].slice())); });
   define(module, "smallest_slice", [](const Argument& given) {
-    return unwrap(
-        smallest_slice(unwrap(parse_generation(given["generation"].text())),
-                       {given["chips"].number(), given["devices"].number(), given["hbm_gib"].number()}));
+    const std::string family = family_of(given["generation"]);
+    const SliceNeeds needs{given["chips"].number(), given["devices"].number(), given["hbm_gib"].number()};
+    const Slice smallest = unwrap(smallest_slice(unwrap(parse_generation(family)), needs));
+    for (const Slice slice : unwrap(named_slices(family))) {
+      if (needs.met_by(slice)) return slice;
+    }
+    raise({ErrorCode::no_such_size,
+           {"no slice of ", family, " hosts is that large; ", smallest.name(), " is, on ",
+            smallest.machine_type()}});
   });
+  define(module, "facts_of", [](const Argument& given) {
+    const GenerationFacts facts = facts_of(unwrap(parse_generation(family_of(given["generation"]))));
+    return nb::make_tuple(to_str(name_of(facts.generation)), to_str(facts.prefix), to_str(facts.device_kind),
+                          facts.axes, facts.cores_per_chip, facts.devices_per_chip, facts.chips_per_host,
+                          facts.hbm_gib_per_chip, facts.hbm_gb_per_s_per_chip, facts.bf16_tflops_per_chip,
+                          facts.multislice);
+  });
+  define(module, "device_at", [](const Argument& given) {
+    std::vector<int> at = given["coords"].numbers();
+    if (at.size() != 2 && at.size() != 3) given["coords"].refuse("two or three numbers");
+    at.resize(3);
+    return device_tuple(
+        unwrap(device_at(given["slice"].slice(), {at[0], at[1], at[2]}, given["core_on_chip"].number())));
+  });
+  define(module, "subslice_shapes",
+         [](const Argument& given) { return tuple_of(subslice_shapes(given["slice"].slice()), to_str); });
   define(module, "devices", [](const Argument& given) {
     const Slice slice = given["slice"].slice();
     nb::list all;
@@ -159,7 +232,8 @@ void bind_slices(nb::module_& module) {
     return device_tuple(unwrap(device_by_id(given["slice"].slice(), given["id"].number())));
   });
   define(module, "tiling", [](const Argument& given) {
-    const Tiling tiling = unwrap(make_tiling(given["slice"].slice(), given["shape"].text()));
+    const Slice parent = given["slice"].slice();
+    const Tiling tiling = unwrap(make_tiling(parent, given["shape"].shape(parent.name())));
     std::vector<std::vector<int>> tiles(static_cast<std::size_t>(tiling.size()));
     for (int host = 0; host < tiling.parent().hosts(); ++host)
       tiles[static_cast<std::size_t>(tiling.tile_of(host))].push_back(host);

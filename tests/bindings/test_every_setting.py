@@ -20,6 +20,7 @@ SLICES = [
     ("v6e-8", {}),
     ("v6e-8", {"chips_per_host": 4}),
     ("v6e-16", {}),
+    ("v5p-8", {"dialect": "gcluster"}),
     ("tpu7x-16", {}),
     ("v4-512", {}),
     ("v4-512", {"topology": "4x4x16"}),
@@ -199,8 +200,8 @@ class EverySetting(Case):
                 except tputopo.Error:
                     text = ""
                 self.assertEqual((text, result.returncode), (result.stdout, 0 if text else 2), (request, result.stderr))
-                # C reads no files, and names the slice in each call.
-                in_c = not given.keys() & {"hosts_file", "host_pattern"} and (
+                # C reads no files and no dialects, and names the slice in each call.
+                in_c = not {*given, *shape} & {"hosts_file", "host_pattern", "dialect"} and (
                     "slice_id" in given or "coordinator" not in given
                 )
                 if in_c and process["worker"] == "auto" and process["local_rank"] is not None:

@@ -1,5 +1,6 @@
 """The installed package, as its users call it."""
 
+import dataclasses
 import gc
 import inspect
 import json
@@ -7,12 +8,14 @@ import pickle
 import re
 import subprocess
 import sys
+import typing
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import stored_values
 import tputopo
+from libtpu_lock import turn_at_libtpu
 from metadata_mock import MetadataMock
 from support import CLEAN, DATA, ROOT, Case, hosts, run
 
@@ -22,7 +25,9 @@ PUBLIC = """Block Config Detection Device Error Finding HostList Mesh MeshAxis N
     Slice Tiling __version__ accelerate_config check_cluster check_path check_text detect detect_from device_by_id
     devices expand_host_pattern finding_codes formats gcloud_script generations jobset_manifest lightning_config
     make_mesh make_plan make_tiling named_slices parse profiles read_hosts read_hosts_file read_worker_map
-    read_worker_map_file reads_yaml slurm_script smallest_slice variants_of"""
+    read_worker_map_file reads_yaml slurm_script smallest_slice variants_of
+    Dialect Format Generation GenerationFacts Profile compile_only_devices device_at dialects facts_of parse_generation
+    subslice_shapes"""
 GKE = {"TPU_ACCELERATOR_TYPE": "v4-16", "TPU_WORKER_HOSTNAMES": "a,b", "TPU_WORKER_ID": "1"}
 
 
@@ -41,7 +46,7 @@ class Package(Case):
         self.assertCountEqual(tputopo.__all__, PUBLIC.split())
         self.assertEqual(self.succeed(BIN / "tputopo", "--version"), f"tputopo {tputopo.__version__}\n")
         for name in tputopo.__all__:
-            self.assertTrue(getattr(tputopo, name).__doc__, name)
+            self.assertTrue(getattr(tputopo, name).__doc__ or typing.get_args(getattr(tputopo, name)), name)
 
     def test_slices_have_the_keys_of_the_json(self):
         slices = [variant for named in tputopo.named_slices() for variant in tputopo.variants_of(named)]
@@ -178,7 +183,7 @@ class OneWay(Case):
     def test_a_wrong_type_names_its_argument(self):
         plan = tputopo.make_plan("v4-8")
         first = {"name": "v4-8", "slice": "v4-8", "generation": "v4", "axes": [4], "pattern": "w", "shape": "2x2x1"}
-        first |= {"id": 0, "text": "a", "path": "a", "variables": {}, "parent": {}}
+        first |= {"id": 0, "text": "v4", "path": "a", "variables": {}, "parent": {}, "coords": (0, 0)}
         functions = [getattr(tputopo, name) for name in tputopo.__all__ if name.islower() and name != "parse"]
         for function in [*filter(callable, functions), plan.block, plan.block().merged_over, plan.block().to_string]:
             parameters = [
@@ -196,7 +201,10 @@ class OneWay(Case):
             self.assertRaisesRegex(TypeError, f"^{name} must", tputopo.parse, **{"name": "v4-8", name: 1.5})
 
     def test_functions_can_be_pickled(self):
-        for function in [*filter(callable, map(vars(tputopo).get, tputopo.__all__)), tputopo.Slice.to_json]:
+        for function in [
+            *filter(callable, (getattr(tputopo, n) for n in tputopo.__all__ if n.islower())),
+            tputopo.Slice.to_json,
+        ]:
             self.assertIs(pickle.loads(pickle.dumps(function)), function)
         self.assertIn("v4-8", pickle.loads(pickle.dumps(tputopo.parse("v4-8").to_json))())
         self.assertTrue(pickle.loads(pickle.dumps(tputopo.parse("v5p-4x4x8_untwisted"))).untwisted)
@@ -230,6 +238,82 @@ class OneWay(Case):
         mesh = tputopo.make_mesh("v4-16", [2, 4], dcn=[2, 1])
         placed = mesh.to_jax(tpus("v4-16", 2)[::-1]).devices.flat
         self.assertEqual([(device.slice_index, device.id) for device in placed], list(zip(mesh.slices, mesh.ids)))
+
+
+class AsPython(Case):
+    def test_a_slice_stands_for_its_name_and_a_tuple_for_a_shape(self):
+        pod, flat = tputopo.parse("v4-512", topology=(4, 4, 16)), tputopo.parse("v5e-64")
+        self.assertEqual((f"{pod:>8}|{pod}", tputopo.parse(pod), pod.spelling), ("  v4-512|v4-512", pod, "v4-4x4x16"))
+        self.assertEqual(tputopo.parse("v5e", topology=flat.chip_bounds), flat)
+        self.assertEqual(tputopo.named_slices(flat), tputopo.named_slices("v5e"))
+        self.assertEqual(tputopo.smallest_slice("ct6e-standard-4t", chips=8).hosts, 2)
+        self.assertTrue(tputopo.check_cluster("tpu-v6e-slice", topology=(4, 4, 1), hosts=4))
+        for shape in [(4, 4), (4, 4, 1), tputopo.parse("v5e-16")]:
+            self.assertEqual(tputopo.make_tiling(flat, shape), tputopo.make_tiling(flat, "4x4"))
+            self.assertEqual(
+                tputopo.make_plan(flat, hosts=hosts(16), subslice=shape, worker_map=range(16)).block(0)["TPU_TOPOLOGY"],
+                "4x4",
+            )
+        self.assertEqual(tputopo.subslice_shapes(flat), ("2x2", "2x4", "4x4", "4x8", "8x8"))
+        self.assertEqual(
+            tputopo.device_at("v5e-16", (2, 1)), tputopo.Device(id=6, process_index=1, coords=(2, 1, 0), core_on_chip=0)
+        )
+        self.assertEqual(
+            (tputopo.facts_of("TPU v5 lite").bf16_tflops_per_chip, tputopo.parse_generation("TPU-V7X")), (197, "tpu7x")
+        )
+
+    def test_values_come_back_from_their_dicts(self):
+        for value in [
+            tputopo.parse("v5p-4x4x8_twisted"),
+            tputopo.parse("v6e-8", chips_per_host=4),
+            tputopo.devices("v2-8")[1],
+            tputopo.facts_of("v4"),
+        ]:
+            self.assertEqual(type(value)(**json.loads(json.dumps(value.to_dict()))), value)
+        self.assertEqual(tputopo.Slice(name="v4-512", topology="4x4x16").chip_bounds, (4, 4, 16))
+        self.assertRaisesRegex(tputopo.Error, "hosts is not that", tputopo.Slice, "v4-8", hosts=2)
+        self.assertEqual(dataclasses.replace(tputopo.devices("v2-8")[1], id=9).id, 9)
+        for value in stored_values.values():
+            json.dumps(value.to_dict())
+
+    def test_the_literal_types_are_the_modules_lists(self):
+        for kind in ("Generation", "Profile", "Format", "Dialect"):
+            self.assertEqual(typing.get_args(getattr(tputopo, kind)), getattr(tputopo, f"{kind.lower()}s"))
+
+    def test_mypy_knows_the_results_and_takes_any_str(self):
+        good = "def f(text: str) -> None: t.make_plan(text, profile=text).block().to_string(text); t.named_slices(text)"
+        bad = [
+            "t.parse('v4-8').generation == 'v5litepod'",
+            "t.make_plan('v4-8').profile == 'hots'",
+            "t.devices('v4-8')[0].id = 1",
+        ]
+        bad += [
+            "t.make_plan('v4-8').processes = 1",
+            "t.make_plan('v4-8').block().worker = 1",
+            "t.parse('v4-8').hosts = 1",
+        ]
+        said = run(
+            sys.executable,
+            "-m",
+            "mypy",
+            "--strict",
+            self.write("use.py", "\n".join(["import tputopo as t", good, *bad])),
+            cwd=self.dir,
+        ).stdout
+        self.assertEqual(re.findall(r"use.py:(\d+): error", said), [str(line) for line in range(3, 3 + len(bad))], said)
+
+    def test_a_stored_mesh_keeps_its_order(self):
+        settings = {
+            "axes": ((None, 8), (None, 8)),
+            "dcn": (),
+            "num_slices": None,
+            "order": "jax",
+            "allow_split": False,
+            "contiguous": False,
+        }
+        stored = tputopo.Mesh("tpu7x-64", settings)  # What a pickle of release 0.2 calls.
+        self.assertEqual(stored.ids, tputopo.make_mesh("tpu7x-64", [8, 8], order="jax-0.10").ids)
+        self.assertNotEqual(stored.ids, tputopo.make_mesh("tpu7x-64", [8, 8]).ids)
 
 
 class WithOtherPrograms(Case):
@@ -284,7 +368,10 @@ class WithOtherPrograms(Case):
         self.assertGreater(len(snippets), 4)
         for snippet in snippets:
             env = GKE | {"JAX_PLATFORMS": "cpu", "XLA_FLAGS": "--xla_force_host_platform_device_count=8"}
-            self.succeed(sys.executable, "-c", snippet, cwd=ROOT / "examples", env=env)
+            with turn_at_libtpu():
+                self.succeed(
+                    sys.executable, "-c", snippet, cwd=ROOT / "examples", env=env | {"TPU_SKIP_MDS_QUERY": "true"}
+                )
 
     def test_types(self):
         self.succeed(

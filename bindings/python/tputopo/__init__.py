@@ -10,8 +10,9 @@ Wherever a function takes a slice, it takes its name too. Bad input raises `Erro
 """
 
 from ._checks import Finding, PathReport, Report, check_cluster, check_path, check_text
+from ._compiler import compile_only_devices
 from ._config import Config, accelerate_config, gcloud_script, jobset_manifest, lightning_config, slurm_script
-from ._core import Error, Slice, finding_codes, formats, generations, parse, profiles, reads_yaml
+from ._core import Error, Slice, dialects, finding_codes, formats, generations, parse, profiles, reads_yaml
 from ._core import version as __version__
 from ._meshes import Mesh, MeshAxis, make_mesh
 from ._plans import Block, Note, Plan, make_plan
@@ -26,7 +27,22 @@ from ._platform import (
     read_worker_map,
     read_worker_map_file,
 )
-from ._slices import Device, Tiling, device_by_id, devices, make_tiling, named_slices, smallest_slice, variants_of
+from ._slices import (
+    Device,
+    GenerationFacts,
+    Tiling,
+    device_at,
+    device_by_id,
+    devices,
+    facts_of,
+    make_tiling,
+    named_slices,
+    parse_generation,
+    smallest_slice,
+    subslice_shapes,
+    variants_of,
+)
+from ._types import Dialect, Format, Generation, Profile
 from ._values import Notice
 
 __all__ = [
@@ -34,8 +50,12 @@ __all__ = [
     "Config",
     "Detection",
     "Device",
+    "Dialect",
     "Error",
     "Finding",
+    "Format",
+    "Generation",
+    "GenerationFacts",
     "HostList",
     "Mesh",
     "MeshAxis",
@@ -43,6 +63,7 @@ __all__ = [
     "Notice",
     "PathReport",
     "Plan",
+    "Profile",
     "Report",
     "Slice",
     "Tiling",
@@ -51,11 +72,15 @@ __all__ = [
     "check_cluster",
     "check_path",
     "check_text",
+    "compile_only_devices",
     "detect",
     "detect_from",
+    "device_at",
     "device_by_id",
     "devices",
+    "dialects",
     "expand_host_pattern",
+    "facts_of",
     "finding_codes",
     "formats",
     "gcloud_script",
@@ -67,6 +92,7 @@ __all__ = [
     "make_tiling",
     "named_slices",
     "parse",
+    "parse_generation",
     "profiles",
     "read_hosts",
     "read_hosts_file",
@@ -75,5 +101,6 @@ __all__ = [
     "reads_yaml",
     "slurm_script",
     "smallest_slice",
+    "subslice_shapes",
     "variants_of",
 ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -112,7 +112,7 @@ def check_path(
 def check_cluster(
     accelerator: Slice | str | None = None,
     *,
-    topology: str | None = None,
+    topology: str | Sequence[int] | None = None,
     machine_type: str | None = None,
     hosts: int | None = None,
     chips_per_host: int | None = None,

@@ -1,10 +1,14 @@
-from typing import Any, final
+from collections.abc import Sequence
+from typing import Any, Final, final
 
-version: str
-reads_yaml: bool
-generations: tuple[str, ...]
-profiles: tuple[str, ...]
-formats: tuple[str, ...]
+from ._types import Dialect, Format, Generation, Profile
+
+version: Final[str]
+reads_yaml: Final[bool]
+generations: Final[tuple[Generation, ...]]
+profiles: Final[tuple[Profile, ...]]
+formats: Final[tuple[Format, ...]]
+dialects: Final[tuple[Dialect, ...]]
 finding_codes: tuple[str, ...]
 
 class Error(ValueError):
@@ -13,10 +17,30 @@ class Error(ValueError):
 
 @final
 class Slice:
+    def __init__(
+        self,
+        name: Slice | str,
+        *,
+        topology: str | Sequence[int] | None = None,
+        chips_per_host: int | None = None,
+        twisted: bool = False,
+        **facts: object,
+    ) -> None: ...
+    def name_in(self, dialect: str) -> str: ...
+    @property
+    def spelling(self) -> str: ...
+    @property
+    def chip_config_name(self) -> str: ...
+    @property
+    def on_sale(self) -> bool: ...
+    @property
+    def can_twist(self) -> bool: ...
+    @property
+    def needs_workload_policy(self) -> bool: ...
     @property
     def name(self) -> str: ...
     @property
-    def generation(self) -> str: ...
+    def generation(self) -> Generation: ...
     @property
     def topology(self) -> str: ...
     @property
@@ -85,7 +109,12 @@ class Slice:
     def __ge__(self, other: Slice, /) -> bool: ...
 
 def parse(
-    name: str, *, topology: str | None = None, chips_per_host: int | None = None, twisted: bool = False
+    name: Slice | str,
+    *,
+    topology: str | Sequence[int] | None = None,
+    chips_per_host: int | None = None,
+    twisted: bool = False,
+    dialect: str | None = None,
 ) -> Slice: ...
 
 # The rest gives plain tuples, which only the package's own modules see.

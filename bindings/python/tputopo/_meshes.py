@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from . import _core
+from ._compiler import compile_only_devices
 from ._core import Slice
 from ._jax import by_slice_and_id
-from ._values import Value, items_of, pairs_of
+from ._values import Value, error_of, items_of, pairs_of, wrong_type
 
 Axes = Mapping[str, int] | Sequence[int] | str
 
@@ -33,11 +34,15 @@ class MeshAxis(Value):
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Mesh(Value):
-    """The devices of one or more slices on named axes. Get one from make_mesh()."""
+    """The devices of one or more slices on named axes. Get one from make_mesh().
+
+    `version_caveat` is a sentence where JAX 0.10 and the newest build different meshes.
+    """
 
     slice: Slice
     num_slices: int
     is_split: bool
+    version_caveat: str | None
     shape: tuple[int, ...]
     if TYPE_CHECKING:
         _names: tuple[str | None, ...]
@@ -47,7 +52,9 @@ class Mesh(Value):
     def __init__(self, slice: Slice | str, settings: dict[str, Any]) -> None:
         native = _core.Mesh(slice, settings)
         *facts, axes = native.facts()
-        vars(self).update(zip(("slice", "num_slices", "is_split", "_names", "shape"), (*facts, *zip(*axes))))
+        vars(self).update(
+            zip(("slice", "num_slices", "is_split", "version_caveat", "_names", "shape"), (*facts, *zip(*axes)))
+        )
         vars(self).update(_settings=settings, _native=native)
 
     @property
@@ -74,11 +81,18 @@ class Mesh(Value):
         """The line that `tputopo mesh --format json` prints."""
         return str(self._native.to_json())
 
-    def to_jax(self, devices: Iterable[Any] | None = None) -> Any:
+    def to_jax(self, devices: Iterable[Any] | None = None, *, compile_only: bool = False) -> Any:
         """A jax.sharding.Mesh of `devices`, by default jax.devices(). A bare axis is named by its number.
 
-        It refuses devices whose `coords` or `slice_index` are not those of this mesh's slices.
+        It refuses devices whose `coords` or `slice_index` are not those of this mesh's slices. With `compile_only`, it
+        takes those of compile_only_devices(), and needs no TPU.
         """
+        if not isinstance(compile_only, bool):
+            raise wrong_type("compile_only", "True or False", compile_only)
+        if compile_only and devices is not None:
+            raise error_of("invalid_option", "compile_only makes its own devices; leave them out")
+        if compile_only:
+            devices = compile_only_devices(self.slice, self.num_slices)
         jax, numpy = importlib.import_module("jax"), importlib.import_module("numpy")
         given = jax.devices() if devices is None else items_of(devices, "devices")
         groups = by_slice_and_id(given, self.slice, self.num_slices)
@@ -119,6 +133,8 @@ def make_mesh(
     """The mesh that JAX would build: `axes` is {"data": -1, "tensor": 4} or bare sizes, with the busiest last.
 
     `dcn` gives the sizes across slices. `order="rings"` keeps JAX's groups, and reorders each into a better ring.
+    `order="jax-0.10"` is that of JAX before it preferred the core axis of tpu7x.
     """
     settings = {"axes": _pairs(axes, "axes"), "dcn": _pairs(dcn, "dcn"), "num_slices": num_slices, "order": order}
+    settings["prefers_core"] = order != "jax-0.10"
     return Mesh(slice, {**settings, "allow_split": bool(allow_split), "contiguous": bool(contiguous)})

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, KeysView, Mapping, MutableMapping
+from collections.abc import Iterable, Iterator, KeysView, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _core
 from ._core import Slice
 from ._platform import Detection, HostList, detect
+from ._types import Profile
 from ._values import Notice, Value, items_of, notices_of, pairs_of, wrong_type
 
 
@@ -104,7 +105,7 @@ class Plan(Value):
     """A validated job. Get one from make_plan(). `notices` has the doubts about its hosts and its detection."""
 
     slice: Slice
-    profile: str
+    profile: Profile
     num_slices: int
     processes_per_host: int
     processes: int
@@ -164,6 +165,8 @@ def job_settings(given: Mapping[str, Any]) -> dict[str, Any]:
     if unknown := given.keys() - settings.keys():
         raise TypeError(f"a job has no setting {min(unknown)!r}")
     settings.update(given)
+    if isinstance(settings["subslice"], list):
+        settings["subslice"] = tuple(settings["subslice"])
     if isinstance(settings["worker_map"], Mapping):
         settings["worker_map"] = _core.make_worker_map(worker_map=pairs_of(settings["worker_map"], "worker_map"))
     for key in ("hosts", "service_hosts", "job_bounds", "chips", "worker_map", "unset"):
@@ -187,7 +190,7 @@ def make_plan(
     chips_per_job: int | None = None,
     job_bounds: tuple[int, int, int] | None = None,
     chips: Iterable[int] | None = None,
-    subslice: str | None = None,
+    subslice: Slice | str | Sequence[int] | None = None,
     worker_map: Iterable[int] | Mapping[int, int] | None = None,
     ports: Mapping[str, int] | None = None,
     extra_variables: Mapping[str, str] | None = None,

@@ -20,9 +20,19 @@ copyreg.pickle(type(_bound_method), lambda method: (getattr, (method.__self__, m
 
 @dataclass(frozen=True)
 class Value:
+    def __post_init__(self) -> None:
+        # So that the lists of to_dict() make an equal value again.
+        for name, value in vars(self).items():
+            if isinstance(value, list):
+                vars(self)[name] = _frozen(value)
+
     def to_dict(self) -> dict[str, Any]:
         """Its fields as dicts, lists, strings and numbers, as json.dumps() takes them."""
         return {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
 def _plain(value: Any) -> Any:
