@@ -15,7 +15,7 @@ GIB = 2**30
 
 
 def compile_step(pod: tputopo.Slice, width: int, layers: int, batch: int) -> Any:
-    """One step of gradient descent on a stack of dense layers, with the weights and the batch sharded over all devices."""
+    """One step of gradient descent on a stack of dense layers, with weights and batch sharded over all devices."""
     mesh = tputopo.make_mesh(pod, {"fsdp": -1}).to_jax(compile_only=True)
     jax = importlib.import_module("jax")
 

@@ -66,7 +66,8 @@ class Compiler(Case):
 
     def test_a_lock_that_another_process_holds(self):
         # The holder takes the lock as libtpu does, so that only one process has libtpu loaded.
-        hold = "import fcntl; file = open('/tmp/libtpu_lockfile', 'w'); fcntl.lockf(file, fcntl.LOCK_EX); print(flush=True); input()"
+        hold = "import fcntl; file = open('/tmp/libtpu_lockfile', 'w'); fcntl.lockf(file, fcntl.LOCK_EX)"
+        hold += "; print(flush=True); input()"
         with turn_at_libtpu(), subprocess.Popen([sys.executable, "-c", hold], stdin=-1, stdout=-1, env=CLEAN) as holder:
             holder.stdout.readline()
             result = run(NEWEST, "-c", "import tputopo; tputopo.compile_only_devices('v4-8')", env=SKIP)

@@ -85,7 +85,8 @@ class Launchers(Case):
         self.assertGreater(len(tpus), 200)
 
     def test_ray(self):
-        others = "ray ray._private.accelerators.accelerator ray._private.ray_constants ray.util.placement_group ray.util.scheduling_strategies requests"
+        others = "ray ray._private.accelerators.accelerator ray._private.ray_constants"
+        others += " ray.util.placement_group ray.util.scheduling_strategies requests"
         with mock.patch.dict(sys.modules, {name: mock.MagicMock() for name in others.split()}):
             ray = runpy.run_path(PACKAGES / "ray/_private/accelerators/tpu.py")
         agreed = 0
