@@ -44,3 +44,6 @@ TEST_CASE("the shapes of sub-slices are those that a tiling takes") {
     CHECK(shapes[shapes.size() - 1] == parent.topology());
   }
 }
+
+static_assert(tputopo::parse("v6e-8", {})->hosts() == 1,
+              "empty braces are no options, and not the first dialect");

@@ -1,6 +1,8 @@
 // Reading and writing a slice's name as one tool does.
 #pragma once
 
+#include <type_traits>
+
 #include "tputopo/dialects/table.hpp"
 #include "tputopo/slice/parse.hpp"
 
@@ -165,7 +167,10 @@ constexpr Result<Slice> parse(std::string_view text, const SliceOptions& options
   return not_in_dialect(name, dialect);
 }
 
-/// The same, with nothing beside the name.
-constexpr Result<Slice> parse(std::string_view name, Dialect dialect) { return parse(name, {}, dialect); }
+/// The same, with nothing beside the name. It is a template so that `parse(name, {})` still means no options.
+template <class Enum, std::enable_if_t<std::is_same_v<Enum, Dialect>, int> = 0>
+constexpr Result<Slice> parse(std::string_view name, Enum dialect) {
+  return parse(name, {}, dialect);
+}
 
 TPUTOPO_END_NAMESPACE
