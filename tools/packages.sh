@@ -102,7 +102,7 @@ launchers_environment() { pip_environment launchers 3.13 --no-deps --ignore-requ
 # prints its python.
 installed_python_package() {
   local prefix
-  prefix=$("${1:-python_environment}") || return
+  prefix=$("$1") || return
   "$prefix/bin/python" -m pip install --quiet --force-reinstall "$checkout" >&2 || return
   echo "$prefix/bin/python"
 }
