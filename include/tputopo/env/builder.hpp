@@ -22,7 +22,7 @@ namespace detail {
 struct PlanBuffers {
   char* text = nullptr;
   Entry* entries = nullptr;
-  Span* values = nullptr;
+  StoredText* values = nullptr;
   PlanSizes room = {};
 };
 
@@ -277,7 +277,7 @@ class PlanBuilder {
 
   constexpr void end_value(std::size_t start, std::string_view name, std::string_view static_name) {
     const std::size_t size = text_.size() - start;
-    const Span value = end_string(start);
+    const StoredText value = end_string(start);
     if (sizes_.values < buffers_.room.values) buffers_.values[sizes_.values] = value;
     ++sizes_.values;
     if (noted_length_ || name.size() + size + 2 <= longest_exec_string) return;
@@ -289,8 +289,9 @@ class PlanBuilder {
          static_name);
   }
 
-  constexpr Span end_string(std::size_t start) {
-    const Span span{static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(text_.size() - start)};
+  constexpr StoredText end_string(std::size_t start) {
+    const StoredText span{static_cast<std::uint32_t>(start),
+                          static_cast<std::uint32_t>(text_.size() - start)};
     reserve_cells(1, 0);
     return span;
   }

@@ -16,12 +16,12 @@ inline constexpr std::size_t most_profile_names = 48;
 
 using Notes = FixedList<Note, most_profile_names + 16>;
 
-struct Span {
+struct StoredText {
   std::uint32_t offset = 0;
   std::uint32_t size = 0;
 };
 
-/// Strings of one width, side by side in the text. They need no Span each.
+/// Strings of one width, side by side in the text. They need no StoredText each.
 struct Cells {
   std::uint32_t offset = 0;
   std::uint32_t width = 0;  ///< 0 if there are none.
@@ -47,7 +47,7 @@ struct Steps {
 
 /// A variable. `steps` picks one of its values, which are in `cells` or else from `first_value` on.
 struct Entry {
-  Span name;
+  StoredText name;
   Steps steps;
   Cells cells;
   std::uint32_t first_value = 0;
@@ -92,12 +92,14 @@ struct PlanSizes {
 struct PlanView {
   const char* text = nullptr;
   const Entry* entries = nullptr;
-  const Span* values = nullptr;
+  const StoredText* values = nullptr;
   /// With sub-slices, each worker's place among the hosts of all groups.
   const std::uint32_t* places = nullptr;
   PlanShape shape = {};
 
-  [[nodiscard]] constexpr std::string_view view(Span span) const { return {text + span.offset, span.size}; }
+  [[nodiscard]] constexpr std::string_view view(StoredText span) const {
+    return {text + span.offset, span.size};
+  }
   [[nodiscard]] constexpr std::string_view view(Cells cells, int index) const {
     return text + cells.offset + std::size_t{cells.width} * static_cast<std::size_t>(index);
   }

@@ -18,7 +18,7 @@ namespace detail {
 struct HeapStorage {
   std::vector<char> text;
   std::vector<Entry> entries;
-  std::vector<Span> values;
+  std::vector<StoredText> values;
   std::vector<std::uint32_t> places;
 
   [[nodiscard]] PlanView view(const PlanShape& shape) const {
@@ -70,7 +70,7 @@ struct FixedStorage {
 
   char text[room.text()] = {};
   Entry entries[room.slots()] = {};
-  Span values[room.slots()] = {};
+  StoredText values[room.slots()] = {};
   std::uint32_t places[room.hosts()] = {};
 
   [[nodiscard]] constexpr PlanView view(const PlanShape& shape) const {
@@ -190,7 +190,7 @@ inline Result<Plan> make_plan(const Job& job) {
   const detail::PlanSizes sizes = measured.sizes();
   if (sizes.text > detail::largest_plan) return detail::plan_too_large();
   detail::HeapStorage storage{std::vector<char>(sizes.text), std::vector<detail::Entry>(sizes.entries),
-                              std::vector<detail::Span>(sizes.values), std::move(places)};
+                              std::vector<detail::StoredText>(sizes.values), std::move(places)};
   const detail::PlanBuffers buffers{storage.text.data(), storage.entries.data(), storage.values.data(),
                                     sizes};
   return Plan{detail::run_profile(*valid, buffers).head(), std::move(storage)};

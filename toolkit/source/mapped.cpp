@@ -1,0 +1,88 @@
+#include "source/mapped.hpp"
+
+#include <algorithm>
+
+namespace tputopo::detail {
+
+Mapped Mapped::written(std::string_view text, Span from) {
+  Mapped mapped;
+  mapped.add(text, from, text.size() == from.size() ? Kind::literal : Kind::escaped);
+  return mapped;
+}
+
+Mapped Mapped::unknown(Span from) {
+  Mapped mapped;
+  mapped.add("$_", from, Kind::unknown);
+  return mapped;
+}
+
+void Mapped::add(std::string_view text, Span from, Kind kind) {
+  if (text.empty()) return;
+  const auto narrow = [](std::size_t offset) { return static_cast<std::uint32_t>(offset); };
+  if (kind == Kind::literal && !parts_.empty() && parts_.back().kind == kind &&
+      parts_.back().end == from.begin) {
+    parts_.back().end = narrow(from.end);
+  } else {
+    parts_.push_back({narrow(text_.size()), narrow(from.begin), narrow(from.end), kind});
+  }
+  if (kind == Kind::unknown) ++unknown_parts_;
+  text_ += text;
+}
+
+std::size_t Mapped::segment_at(std::size_t offset) const {
+  const auto after = std::partition_point(parts_.begin(), parts_.end(),
+                                          [&](const Segment& part) { return part.at <= offset; });
+  return static_cast<std::size_t>(after - parts_.begin()) - 1;
+}
+
+std::size_t Mapped::end_of(std::size_t segment) const {
+  return segment + 1 < parts_.size() ? parts_[segment + 1].at : text_.size();
+}
+
+Span Mapped::source_of(std::size_t segment, Span wanted) const {
+  const Segment& part = parts_[segment];
+  if (part.kind != Kind::literal) return {part.begin, part.end};
+  return {part.begin + std::max<std::size_t>(wanted.begin, part.at) - part.at,
+          part.begin + std::min(wanted.end, end_of(segment)) - part.at};
+}
+
+bool Mapped::is_known_at(std::size_t offset) const {
+  return is_known() || parts_[segment_at(offset)].kind != Kind::unknown;
+}
+
+void Mapped::append(const Mapped& more) {
+  for (std::size_t i = 0; i < more.parts_.size(); ++i) {
+    const Segment& part = more.parts_[i];
+    add(std::string_view{more.text_}.substr(part.at, more.end_of(i) - part.at), {part.begin, part.end},
+        part.kind);
+  }
+}
+
+Mapped Mapped::sub(std::size_t offset, std::size_t size) const {
+  Mapped piece;
+  if (offset >= text_.size()) return piece;
+  const Span wanted{offset, offset + std::min(size, text_.size() - offset)};
+  for (std::size_t i = segment_at(offset); i < parts_.size() && parts_[i].at < wanted.end; ++i) {
+    const std::size_t begin = std::max<std::size_t>(offset, parts_[i].at);
+    piece.add(std::string_view{text_}.substr(begin, std::min(wanted.end, end_of(i)) - begin),
+              source_of(i, wanted), parts_[i].kind);
+  }
+  return piece;
+}
+
+Mapped::Place Mapped::place_of(std::size_t offset, std::size_t size) const {
+  if (parts_.empty()) return {{}, false};
+  constexpr std::size_t most_quotes = 2;  // As between the parts of 'v4'"-8".
+  offset = std::min(offset, text_.size());
+  const Span wanted{offset, offset + std::min(size, text_.size() - offset)};
+  std::size_t i = segment_at(offset);
+  Span span = source_of(i, wanted);
+  for (++i; i < parts_.size() && parts_[i].at < wanted.end; ++i) {
+    const Span next = source_of(i, wanted);
+    if (next.begin < span.end || next.begin > span.end + most_quotes) return {span, false};
+    span.end = next.end;
+  }
+  return {span, true};
+}
+
+}  // namespace tputopo::detail

@@ -1,0 +1,68 @@
+// Text that knows where in its file each part of it was written.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tputopo/core/position.hpp"
+
+namespace tputopo::detail {
+
+/// Bytes of a text.
+struct Span {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  [[nodiscard]] std::size_t size() const { return end - begin; }
+  [[nodiscard]] bool holds(Span inner) const { return begin <= inner.begin && inner.end <= end; }
+};
+
+/// A word, a fenced block or a here-document: text put together from pieces of one file.
+class Mapped {
+ public:
+  /// Text that stands for the bytes `from` of the file. They are those very bytes, or an escape for them.
+  static Mapped written(std::string_view text, Span from);
+  /// Stands for text that depends on a branch, a command or the caller. Every reader takes it for a
+  /// placeholder, so it stays unknown when it is parsed again.
+  static Mapped unknown(Span from = {});
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] bool is_known() const { return unknown_parts_ == 0; }
+  [[nodiscard]] bool is_known_at(std::size_t offset) const;
+  /// What it takes in memory.
+  [[nodiscard]] std::size_t cost() const { return text_.size() + parts_.size() * sizeof(Segment); }
+
+  void append(const Mapped& more);
+  [[nodiscard]] Mapped sub(std::size_t offset, std::size_t size = npos) const;
+
+  /// Where the start of those bytes was written, as far as they go on in that place.
+  struct Place {
+    Span span;
+    bool is_whole;
+  };
+  [[nodiscard]] Place place_of(std::size_t offset, std::size_t size) const;
+
+ private:
+  enum class Kind : unsigned char { literal, escaped, unknown };
+  struct Segment {
+    std::uint32_t at;  ///< In the text.
+    std::uint32_t begin;
+    std::uint32_t end;
+    Kind kind;
+  };
+
+  void add(std::string_view text, Span from, Kind kind);
+  [[nodiscard]] std::size_t segment_at(std::size_t offset) const;
+  [[nodiscard]] std::size_t end_of(std::size_t segment) const;
+  /// The file's bytes behind the part of a segment that is within `wanted`.
+  [[nodiscard]] Span source_of(std::size_t segment, Span wanted) const;
+
+  std::string text_;
+  std::vector<Segment> parts_;
+  std::size_t unknown_parts_ = 0;
+};
+
+}  // namespace tputopo::detail
