@@ -12,6 +12,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
 TPUTOPO = os.environ.get("TPUTOPO", str(ROOT / "build" / "dev" / "bin" / "tputopo"))
+SHOW_SYNTAX = Path(TPUTOPO).parents[1] / "tests" / "toolkit" / "tputopo_show_syntax"
 # Nothing of the caller's own TPU, MPI or Slurm environment may reach a test.
 CLEAN = {"PATH": f"{Path(TPUTOPO).parent}:{os.environ['PATH']}", "LC_ALL": "C.UTF-8"}
 # A sanitizer would otherwise exit 1, as `check` does for a finding.

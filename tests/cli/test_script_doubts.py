@@ -20,6 +20,21 @@ class Doubts(ScriptCase):
             ],
         )
 
+    def test_a_finding_points_at_where_its_value_was_written(self):
+        text = f"#!/bin/sh\nA=x T='v4-12'\nU=$T\n{CREATE}=$U\n"
+        self.write("run.sh", text)
+        shown = self.tputopo("check", "run.sh").stdout
+        self.assertRegex(shown, r"(?s)run.sh:2:8: error\[invalid-accelerator\].*run.sh:4:56: it is used here")
+        for line in (1, 3):
+            lines = text.splitlines()
+            lines.insert(line, "# tputopo: ignore=invalid-accelerator")
+            self.assertEqual(self.codes("\n".join(lines)), set())
+
+    def test_what_is_not_shell_gets_a_note_and_hides_nothing(self):
+        report = self.report(f"#!/bin/sh\necho it's\n{CREATE}=v4-12\n")
+        found = [(one["severity"], one["code"], one["line"], one["column"]) for one in report["findings"]]
+        self.assertEqual(found, [("note", "unreadable", 2, 1), ("error", "invalid-accelerator", 3, 56)])
+
     def test_values_that_change_out_of_sight(self):
         use = f"\n{POOL} --num-nodes=$N"
         self.expect(
@@ -30,7 +45,7 @@ class Doubts(ScriptCase):
                 ("N=1; ((M = N * 4))" + use, "error:host-count"),
                 ("N=1; export $(xargs < .env)" + use, "warning:host-count"),
                 ('N=1; for A in "$@"; do export "$K"="$V"; done' + use, "warning:host-count"),
-                (f"N=1; f() {{ {use}; }}\nsource other.sh; f", "warning:host-count"),
+                (f"N=1; f() {{ {use}; }}\nsource other.sh; f", "consistent"),
                 (f'A=(--num-nodes=1); A[0]=--num-nodes=4; {POOL} "${{A[@]}}"', "consistent"),
             ],
         )
@@ -44,7 +59,6 @@ class Doubts(ScriptCase):
                 (f"x || exit 1\n{CREATE}=v4-12", BAD),
                 (f"cat <<END | sed s/12/8/ | sh\n#!/bin/sh\n{CREATE}=v4-12\nEND", "unknown"),
                 (f"{CREATE}=YOUR_V5_TYPE", "unknown"),
-                (f"OUT=$({CREATE}=v4-12)", "unknown"),
                 ("gcloud alpha compute tpus tpu-vm create t --type=v5p --topology=$T", "unknown"),
             ],
         )

@@ -56,6 +56,7 @@ class Checker {
     std::string text;
     Findings findings;
     std::optional<Error> error = {};
+    Uses uses = {};
   };
 
   void add_folder(const std::string& path, Chosen chosen) {
@@ -111,7 +112,7 @@ class Checker {
     }
     const Passage whole{file.text};
     const auto read_with = [&](Findings& findings, Defaults defaults, JobCheck* job) {
-      FileCheck check{whole, name, options_.slice, findings, job};
+      FileCheck check{whole, name, options_.slice, findings, file.uses, job};
       check.defaults = defaults;
       if (has_folder)
         check.neighbours = [&]() -> const Definitions& { return definitions_beside(file.path); };
@@ -157,8 +158,11 @@ class Checker {
   void hand_over() {
     for (; !pending_.empty(); pending_.pop_front()) {
       const Pending& file = pending_.front();
-      FileReport report = finish_report(file.findings, file.text, options_.ignore);
+      FileReport report = finish_report(file.findings, file.text, file.uses, options_.ignore);
       report.file = file.path;
+      for (std::vector<Related>& places : report.related) {
+        for (Related& place : places) place.file = file.path;
+      }
       report.error = file.error;
       visit_(report);
     }

@@ -1,4 +1,4 @@
-// A container's `command` and `args`, as the shell command that they amount to.
+// A container's `command` and `args`, as the words that it is started with.
 #include "check/pod_reader.hpp"
 #include "check/shell/script.hpp"
 #include "tputopo/check/dump_reader.hpp"
@@ -6,58 +6,68 @@
 namespace tputopo::detail {
 namespace {
 
-using Variables = std::map<std::string, std::string, std::less<>>;
-
 /// Kubernetes fills in $(NAME) from the container's variables, and turns $$ into $. A template's holes are
 /// unknown.
-std::string as_started(std::string_view text, const Variables& variables, std::size_t& budget) {
-  std::string word;
-  while (!text.empty()) {
-    const std::string_view name = starts_with(text, "$(") ? leading_name(text.substr(2, 256)) : "";
-    const auto found = variables.find(name);
-    if (found != variables.end() && starts_with(text.substr(2 + name.size()), ")") &&
-        found->second.size() < budget) {
-      word += found->second;
-      budget -= found->second.size();
-      text.remove_prefix(name.size() + 3);
-    } else if (const std::size_t end = starts_with(text, "{{") ? text.substr(0, 256).find("}}") : npos;
-               end != npos) {
-      word += unknown_text;
-      text.remove_prefix(end + 2);
-    } else {
-      word += text.front();
-      text.remove_prefix(starts_with(text, "$$") ? 2 : 1);
+Mapped as_started(const Mapped& written, const Setting& setting, FileCheck& file) {
+  const std::string_view text = written.text();
+  Mapped word;
+  std::size_t copied = 0;
+  const auto replace = [&](std::size_t at, std::size_t size, const Mapped& with) {
+    file.budget.spend(with.cost());
+    word.append(written.sub(copied, at - copied));
+    word.append(with);
+    copied = at + size;
+  };
+  for (std::size_t at = text.find_first_of("${"); at != npos;
+       at = text.find_first_of("${", std::max(at + 1, copied))) {
+    const std::string_view near = text.substr(at, 256);
+    const std::string_view name = starts_with(near, "$(") ? leading_name(near.substr(2)) : "";
+    const auto found = setting.variables.find(name);
+    if (!name.empty() && found != setting.variables.end() && starts_with(near.substr(2 + name.size()), ")")) {
+      replace(at, name.size() + 3, found->second);
+    } else if (const std::size_t end = starts_with(near, "{{") ? near.find("}}") : npos; end != npos) {
+      replace(at, end + 2, Mapped::unknown(written.place_of(at, end + 2).span));
+    } else if (starts_with(near, "$$")) {
+      replace(at, 2, written.sub(at, 1));
     }
   }
+  word.append(written.sub(copied));
   return word;
+}
+
+Span span_of(const Node& node, const FileCheck& file) {
+  const std::size_t start = file.whole.offset_of(node.where());
+  return {start, start + static_cast<std::size_t>(node.where().length)};
 }
 
 }  // namespace
 
 void check_container_command(const Node& container, const std::optional<Target>& target, FileCheck& file) {
   std::vector<Node> items = container["command"].items();
-  // An image's own entry point is not in the file, but vLLM's images start the server.
-  std::string line = items.empty() && contains(container["image"].text(), "vllm") ? "vllm" : "";
+  const bool has_entry_point = !items.empty();
   for (const Node& argument : container["args"].items()) items.push_back(argument);
   if (items.empty()) return;
-  Variables variables;
+  Setting setting{target, {}, /*in_container=*/true, static_cast<bool>(container["envFrom"])};
   for (const Node& item : container["env"].items()) {
-    const std::string_view value = item["value"].text();
-    variables[std::string{item["name"].text()}] =
-        item["valueFrom"] || is_placeholder(value) ? std::string{unknown_word} : std::string{value};
+    const Node value = item["value"];
+    setting.variables[std::string{item["name"].text()}] = item["valueFrom"] || is_placeholder(value.text())
+                                                              ? Mapped::unknown(span_of(item["name"], file))
+                                                              : value.mapped();
   }
-  Position start = items.front().where();
+  std::vector<Argument> words;
   for (const Node& item : items) {
-    line += ' ' + shell_word(item.is_scalar() ? as_started(item.text(), variables, file.expansion_budget)
-                                              : std::string{unknown_word});
-    if (item.where().line < start.line) start = item.where();
+    const Span used = span_of(item, file);
+    words.push_back(
+        {item.is_scalar() ? as_started(item.mapped(), setting, file) : Mapped::unknown(used), used});
   }
-  check_quoted_script(line, start,
-                      {target,
-                       {variables.begin(), variables.end()},
-                       /*in_container=*/true,
-                       static_cast<bool>(container["envFrom"])},
-                      file);
+  // An image's own entry point is not in the file. One that is given a whole command line must be a shell,
+  // and vLLM's images start the server.
+  const std::string_view first = trim(words[0].text());
+  if (!has_entry_point && words.size() == 1 && contains(first, ' ') && !starts_with(first, "-"))
+    return check_quoted_script(words[0], setting, file);
+  if (!has_entry_point && contains(container["image"].text(), "vllm"))
+    words.insert(words.begin(), {Mapped::written("vllm", words[0].used), words[0].used});
+  check_words(std::move(words), setting, file);
 }
 
 }  // namespace tputopo::detail

@@ -99,8 +99,7 @@ void check_yaml(const Passage& passage, FileCheck& file) {
   Findings& findings = file.findings;
   const Findings::Mark start = findings.mark();
   try {
-    read_yaml(
-        text, file.name, [&](const Node& root) { check_document(root, {file}); }, passage.origin_at(0));
+    read_yaml(passage, file.name, [&](const Node& root) { check_document(root, {file}); });
   } catch (const SyntaxError&) {
     if (!is_template(text)) throw;
     if (mentions_tpus(text)) {

@@ -17,7 +17,7 @@ std::string lead_of(std::string_view before, bool starts_line) {
     while (key > 0 && (contains(characters, before[key - 1]) || (words && is_word_char(before[key - 1]))))
       --key;
   };
-  back_over(" \t", false);
+  back_over(" \t\"'", false);
   const bool has_key = key > 0 && (before[key - 1] == ':' || before[key - 1] == '=');
   if (has_key) {
     --key;
@@ -38,8 +38,7 @@ Excerpt excerpt_at(const Passage& whole, Position where) {
   const std::string_view text = whole.text();
   if (where.length == 0 || text.empty()) return {};
   const std::size_t at = whole.offset_of(where);
-  // Variables in a here-document shift the columns after them, and what stands there may be a secret.
-  if (at > 0 && at < text.size() && is_word_char(text[at - 1]) && is_word_char(text[at])) return {};
+
   const std::string_view before =
       text.substr(at - std::min(at, longest_excerpt_part), std::min(at, longest_excerpt_part));
   const std::size_t line_start = before.find_last_of(line_ends);
@@ -56,7 +55,7 @@ Excerpt excerpt_at(const Passage& whole, Position where) {
   }
   const std::string_view value = rest.substr(0, size);
   const std::string_view after = rest.substr(size);
-  const bool harmless = after.find_first_not_of(" \t,:)]}\\") == npos;
+  const bool harmless = after.find_first_not_of(" \t,:)]}\\\"'") == npos;
   return {printable(lead + std::string{value} + std::string{harmless ? after : " ..."}),
           count_characters(lead), std::max<std::size_t>(1, count_characters(value))};
 }

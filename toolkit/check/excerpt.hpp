@@ -1,7 +1,7 @@
 // The source line under a finding.
 #pragma once
 
-#include "syntax/passage.hpp"
+#include "source/passage.hpp"
 #include "tputopo/toolkit/checks.hpp"
 
 namespace tputopo::detail {

@@ -8,16 +8,16 @@ namespace tputopo::detail {
 namespace {
 
 void check_environments(const Passage& passage, FileCheck& file) {
-  const Origin origin = passage.origin_at(0);
   for (Dump& dump : read_prefixed_dumps(passage.text())) {
-    for (auto& entry : DumpAccess::entries(dump)) entry.where = origin.shift(entry.where);
+    for (auto& entry : DumpAccess::entries(dump)) entry.where = passage.locate(entry.where);
     check_dump(dump, Completeness::whole, file);
   }
 }
 
 void check_markdown(const Passage& passage, FileCheck& file) {
-  read_fences(passage.text(), [&](const Passage& block, std::string_view language) {
-    check_inner_passage(block, kind_of_fence(block.text(), language), file);
+  file.is_guide = true;
+  read_fences(passage, [&](const Mapped& block, std::string_view language) {
+    check_inner_passage({block, passage}, kind_of_fence(block.text(), language), file);
     file.environment_slice.reset();
     std::exchange(file.inventory, {}).check(file.findings);
   });

@@ -9,9 +9,11 @@
 #include <vector>
 
 #include "check/rules/inventory.hpp"
+#include "check/uses.hpp"
+#include "source/passage.hpp"
 #include "syntax/defaults.hpp"
 #include "syntax/failure.hpp"
-#include "syntax/passage.hpp"
+#include "syntax/shell/state.hpp"
 #include "tputopo/check/together.hpp"
 
 namespace tputopo::detail {
@@ -23,6 +25,7 @@ struct FileCheck {
   std::string_view name;  ///< For messages.
   const std::optional<Slice>& supplied;
   Findings& findings;
+  Uses& uses;
   /// Set if its environments belong to one job with those of other files.
   JobCheck* job = nullptr;
   /// What the other Terraform files of its folder define, if it has a folder.
@@ -30,7 +33,9 @@ struct FileCheck {
 
   Defaults defaults = {};
   Inventory inventory = {};
-  std::size_t expansion_budget = (std::size_t{16} << 20U) + 8 * whole.text().size();
+  shell::Budget budget{name, (std::size_t{16} << 20U) + 8 * whole.text().size(),
+                       500'000 + 16 * whole.text().size()};
+  bool is_guide = false;  ///< Its commands are shown to a reader, among prose and output.
   std::size_t depth = 0;  ///< Of texts within texts.
   int environments = 0;
   /// The slice of its last environment, if that is of a whole one. A listing beside it is held to that.

@@ -20,8 +20,10 @@ Findings blank_like(const Findings& findings) {
   return blank;
 }
 
-/// The codes that a comment "tputopo: ignore=A,B" drops, for its own line and the next.
-std::map<int, CodeSet> ignored_by_line(const Passage& whole) {
+/// The codes that a comment "tputopo: ignore=A,B" drops, for its own line and the next, and for all of a
+/// command that starts there.
+std::map<int, CodeSet> ignored_by_line(const Passage& whole, const Uses& uses) {
+  constexpr int longest_command = 1000;
   constexpr std::string_view mark = "tputopo:";
   std::map<int, CodeSet> ignored;
   for (std::size_t at = whole.text().find(mark); at != npos; at = whole.text().find(mark, at + 1)) {
@@ -29,14 +31,33 @@ std::map<int, CodeSet> ignored_by_line(const Passage& whole) {
     rest = trim(rest.substr(0, rest.find('\n')));
     if (!strip_prefix(rest, "ignore=")) continue;
     const int line = whole.locate(at, 0).line;
+    int last = line + 1;
+    const std::size_t next_line_end = whole.offset_of({line + 2, 1, 0});
+    // Only the last of them can go on over further lines.
+    if (auto command = uses.commands.lower_bound(next_line_end); command != uses.commands.begin()) {
+      --command;
+      if (whole.locate(command->first, 0).line >= line)
+        last = std::clamp(whole.locate(command->second, 0).line, last, last + longest_command);
+    }
+    CodeSet named = 0;
     for (Fields codes{rest, ','}; !codes.done();) {
       std::string_view code = trim(codes.next());
       code = code.substr(0, code.find_first_not_of("abcdefghijklmnopqrstuvwxyz-"));
       strip_suffix(code, "--");  // Of "-->".
-      for (const int covered : {line, line + 1}) ignored[covered] |= code_bit(code);
+      named |= code_bit(code);
     }
+    for (int covered = line; covered <= last; ++covered) ignored[covered] |= named;
   }
   return ignored;
+}
+
+std::vector<Related> uses_of(const Finding& finding, const Passage& whole, const Uses& uses) {
+  std::vector<Related> related;
+  const auto found =
+      uses.of_value.empty() ? uses.of_value.end() : uses.of_value.find(whole.offset_of(finding.where));
+  if (found == uses.of_value.end()) return related;
+  for (const Span use : found->second) related.push_back({{}, whole.locate(use), "it is used here"});
+  return related;
 }
 
 }  // namespace
@@ -59,7 +80,7 @@ void soften_errors_of_defaults(Findings& findings, const Report& certain) {
   findings = std::move(softened);
 }
 
-FileReport finish_report(const Findings& findings, std::string_view text,
+FileReport finish_report(const Findings& findings, std::string_view text, const Uses& uses,
                          const std::vector<std::string>& ignore) {
   const Report rest = findings.report().without(ignore);
   std::vector<const Finding*> sorted;
@@ -68,23 +89,26 @@ FileReport finish_report(const Findings& findings, std::string_view text,
     return std::pair{a->where.line, a->where.column} < std::pair{b->where.line, b->where.column};
   });
   const Passage whole{text};
-  std::map<int, CodeSet> ignored = sorted.empty() ? std::map<int, CodeSet>{} : ignored_by_line(whole);
+  std::map<int, CodeSet> ignored = sorted.empty() ? std::map<int, CodeSet>{} : ignored_by_line(whole, uses);
   std::set<decltype(identity_of(Finding{}))> seen;
   Findings kept = blank_like(findings);
   FileReport report;
   bool lists_an_error = false;
   for (const Finding* finding : sorted) {
     lists_an_error = lists_an_error || finding->severity == Severity::error;
+    std::vector<Related> related = uses_of(*finding, whole, uses);
+    CodeSet dropped = ignored[finding->where.line];
+    for (const Related& use : related) dropped |= ignored[use.where.line];
     // An anchor that several pods share shows its fault once.
-    if ((ignored[finding->where.line] & code_bit(finding->code)) != 0 ||
-        !seen.insert(identity_of(*finding)).second)
-      continue;
+    if ((dropped & code_bit(finding->code)) != 0 || !seen.insert(identity_of(*finding)).second) continue;
+    report.related.push_back(std::move(related));
     kept.add(*finding);
     report.excerpts.push_back(excerpt_at(whole, finding->where));
   }
   // Past the limit on findings, an error still counts though it is not listed.
   static_cast<Report&>(report) = !rest.ok() && !lists_an_error ? rest : kept.take();
   report.excerpts.resize(report.findings().size());
+  report.related.resize(report.findings().size());
   return report;
 }
 

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "check/uses.hpp"
 #include "tputopo/toolkit/checks.hpp"
 
 namespace tputopo::detail {
@@ -13,7 +14,7 @@ namespace tputopo::detail {
 void soften_errors_of_defaults(Findings& findings, const Report& certain);
 
 /// Sorts the findings, drops repeats and those that `ignore` or a comment in `text` names, and adds excerpts.
-FileReport finish_report(const Findings& findings, std::string_view text,
+FileReport finish_report(const Findings& findings, std::string_view text, const Uses& uses,
                          const std::vector<std::string>& ignore);
 
 }  // namespace tputopo::detail

@@ -1,6 +1,7 @@
 #include "syntax/hcl.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "syntax/tree_builder.hpp"
 
@@ -104,6 +105,16 @@ class HclParser {
     builder_.add_scalar(term, true, where);
   }
 
+  bool is_for_expression(std::size_t bracket) {
+    const std::size_t resume = std::exchange(at_, bracket + 1);
+    skip_gap("\n");
+    const bool has_keyword = read_name() == "for";
+    skip_gap("\n");
+    const bool has_variable = !read_name().empty();
+    at_ = resume;
+    return has_keyword && has_variable;
+  }
+
   void read_expression(int depth) {
     skip_gap();
     if (ends_expression()) refuse("a value is missing");
@@ -111,8 +122,7 @@ class HclParser {
     skip_term(depth);
     const std::string_view term = text_.substr(start, at_ - start);
     skip_gap();
-    const std::string_view inside = trim(term.substr(1));
-    const bool simple = ends_expression() && !starts_with(inside, "for ");
+    const bool simple = ends_expression() && !(contains("{[", term.front()) && is_for_expression(start));
     for (; !ends_expression(); skip_gap()) skip_term(depth);
     const char first = term.front();
     if (simple && (first == '{' || first == '[')) return read_collection(start, depth);
@@ -127,18 +137,23 @@ class HclParser {
     const bool object = text_[start] == '{';
     builder_.open(object ? Tree::Kind::mapping : Tree::Kind::sequence, passage_.locate(start, 1));
     at_ = start + 1;
-    if (object) return read_members('}', depth + 1);
+    if (object) return read_members('}', depth + 1, /*in_object=*/true);
     for (skip_gap("\n,"); peek() != ']'; skip_gap("\n,")) read_expression(depth + 1);
     ++at_;
     builder_.close();
   }
 
   /// Attributes and blocks, up to `end`.
-  void read_members(char end, int depth) {
+  void read_members(char end, int depth, bool in_object = false) {
     require_depth(depth);
     for (skip_gap("\n,"); peek() != end; skip_gap("\n,")) {
       if (at_ == text_.size()) refuse("a block is never closed");
       add_scalar(read_key(depth));
+      // An object's key may be any expression.
+      while (in_object && !ends_expression() && !contains("=:", peek())) {
+        skip_term(depth);
+        skip_gap();
+      }
       if (peek() == '=' || peek() == ':') {
         ++at_;
         read_expression(depth);
@@ -177,7 +192,7 @@ class HclParser {
 
 void read_hcl(const Passage& passage, std::string_view name, const NodeVisitor& visit) {
   require_modest_documents(passage.text(), name);
-  TreeBuilder builder{name, visit};
+  TreeBuilder builder{passage.file(), name, visit};
   HclParser{passage, builder}.read_file();
 }
 

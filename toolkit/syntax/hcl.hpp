@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "syntax/passage.hpp"
+#include "source/passage.hpp"
 #include "syntax/tree.hpp"
 
 namespace tputopo::detail {

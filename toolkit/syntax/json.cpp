@@ -10,8 +10,7 @@ namespace {
 /// With no builder it only validates.
 class JsonParser {
  public:
-  JsonParser(std::string_view text, Origin origin, TreeBuilder* builder)
-      : text_(text), origin_(origin), builder_(builder) {}
+  JsonParser(std::string_view text, TreeBuilder* builder) : text_(text), builder_(builder) {}
 
   std::size_t read_documents() {
     std::size_t end = 0;
@@ -39,9 +38,7 @@ class JsonParser {
     return found;
   }
 
-  [[nodiscard]] Position here() const {
-    return origin_.shift({line_, static_cast<int>(at_ - line_start_) + 1, 1});
-  }
+  [[nodiscard]] Position here() const { return {line_, static_cast<int>(at_ - line_start_) + 1, 1}; }
 
   bool read_value(int depth) {
     constexpr int past_any_limit = 300;
@@ -107,7 +104,6 @@ class JsonParser {
   }
 
   std::string_view text_;
-  Origin origin_;
   TreeBuilder* builder_;
   std::size_t at_ = 0;
   std::size_t line_start_ = 0;
@@ -117,10 +113,8 @@ class JsonParser {
 
 }  // namespace
 
-std::size_t json_prefix(std::string_view text) { return JsonParser{text, {}, nullptr}.read_documents(); }
+std::size_t json_prefix(std::string_view text) { return JsonParser{text, nullptr}.read_documents(); }
 
-void parse_json(std::string_view text, Origin origin, TreeBuilder& builder) {
-  JsonParser{text, origin, &builder}.read_documents();
-}
+void parse_json(std::string_view text, TreeBuilder& builder) { JsonParser{text, &builder}.read_documents(); }
 
 }  // namespace tputopo::detail

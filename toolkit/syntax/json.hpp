@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <string_view>
 
-#include "syntax/passage.hpp"
 #include "syntax/tree_builder.hpp"
 
 namespace tputopo::detail {
@@ -13,6 +12,6 @@ namespace tputopo::detail {
 std::size_t json_prefix(std::string_view text);
 
 /// Makes a document of each value of `text`, which json_prefix() has accepted.
-void parse_json(std::string_view text, Origin origin, TreeBuilder& builder);
+void parse_json(std::string_view text, TreeBuilder& builder);
 
 }  // namespace tputopo::detail

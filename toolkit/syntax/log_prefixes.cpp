@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "syntax/passage.hpp"
+#include "source/passage.hpp"
 #include "tputopo/check/dump_reader.hpp"
 
 namespace tputopo::detail {
@@ -61,7 +61,7 @@ std::string_view strip_prefixes(std::string_view line, std::string* label) {
 
 struct LabelledText {
   std::string text;
-  std::vector<Origin> lines;
+  std::vector<Position> lines;  ///< Where in the log each starts.
 };
 
 }  // namespace
@@ -93,15 +93,15 @@ std::vector<Dump> read_prefixed_dumps(std::string_view text) {
     if (stream.lines.empty()) in_order.push_back(&stream);
     stream.text.append(rest).push_back('\n');
     stream.lines.push_back(
-        {number, static_cast<int>(count_characters(line.substr(0, line.size() - rest.size())))});
+        {number + 1, static_cast<int>(count_characters(line.substr(0, line.size() - rest.size()))) + 1, 0});
   }
   std::vector<Dump> dumps;
   for (const LabelledText* stream : in_order) {
     for (Dump& dump : read_dumps(stream->text)) {
       for (auto& entry : DumpAccess::entries(dump)) {
         if (entry.where.line == 0) continue;
-        entry.where = stream->lines[static_cast<std::size_t>(entry.where.line) - 1].shift(
-            {1, entry.where.column, entry.where.length});
+        const Position start = stream->lines[static_cast<std::size_t>(entry.where.line) - 1];
+        entry.where = {start.line, start.column + entry.where.column - 1, entry.where.length};
       }
       if (dumps.size() < most_dumps) dumps.push_back(std::move(dump));
     }

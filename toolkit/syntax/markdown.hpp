@@ -4,12 +4,13 @@
 #include <functional>
 #include <string_view>
 
-#include "syntax/passage.hpp"
+#include "source/passage.hpp"
 
 namespace tputopo::detail {
 
-/// Calls `visit` with each block, less the indentation of its fence, and with its language in lower case.
-void read_fences(std::string_view text,
-                 const std::function<void(const Passage&, std::string_view language)>& visit);
+/// Takes a block, less the indentation of its fence, and its language in lower case.
+using FenceVisitor = std::function<void(const Mapped& block, std::string_view language)>;
+
+void read_fences(const Passage& passage, const FenceVisitor& visit);
 
 }  // namespace tputopo::detail

@@ -1,5 +1,7 @@
 #include "syntax/tree.hpp"
 
+#include "syntax/yaml_scalar.hpp"
+
 #include <algorithm>
 
 namespace tputopo::detail {
@@ -16,7 +18,12 @@ std::string_view Node::text() const {
 
 Position Node::where() const {
   if (tree_ == nullptr) return {};
-  return is_scalar() || key_.line == 0 ? node().where : key_;
+  return tree_->passage->locate(is_scalar() || key_.line == 0 ? node().where : key_);
+}
+
+Mapped Node::mapped() const {
+  return is_scalar() ? map_yaml_scalar(*tree_->passage, tree_->passage->offset_of(node().where), text())
+                     : Mapped{};
 }
 
 Node Node::child(std::uint32_t link) const {

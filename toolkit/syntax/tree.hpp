@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "source/passage.hpp"
 #include "syntax/failure.hpp"
 #include "tputopo/core/position.hpp"
 
@@ -25,6 +26,7 @@ struct Tree {
     bool visited = false;
   };
 
+  const Passage* passage = nullptr;  ///< In whose lines the positions are.
   std::vector<Entry> nodes;
   std::vector<std::uint32_t> links;
   std::string text;
@@ -47,6 +49,8 @@ class Node {
 
   /// A scalar's text; empty for anything else.
   [[nodiscard]] std::string_view text() const;
+  /// A YAML scalar's text, with the place in the file of each part.
+  [[nodiscard]] Mapped mapped() const;
   /// Where a scalar is, or where the key of a collection is.
   [[nodiscard]] Position where() const;
 

@@ -31,6 +31,7 @@ void require_modest_documents(std::string_view text, std::string_view name) {
 }
 
 std::string TreeBuilder::place(Position where) const {
+  where = tree_.passage->locate(where);
   return concat({name_, ":", where.line, ":", where.column, ": "});
 }
 

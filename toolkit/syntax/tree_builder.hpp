@@ -14,7 +14,11 @@ namespace tputopo::detail {
 
 class TreeBuilder {
  public:
-  TreeBuilder(std::string_view name, const NodeVisitor& visit) : name_(name), visit_(visit) {}
+  /// The positions that it is given are in the lines of `passage`.
+  TreeBuilder(const Passage& passage, std::string_view name, const NodeVisitor& visit)
+      : name_(name), visit_(visit) {
+    tree_.passage = &passage;
+  }
 
   void add_scalar(std::string_view text, bool plain, Position where, std::string_view anchor = {});
   void add_alias(std::string_view anchor, Position where);

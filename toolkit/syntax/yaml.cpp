@@ -4,16 +4,16 @@
 
 namespace tputopo::detail {
 
-void read_yaml(std::string_view text, std::string_view name, const NodeVisitor& visit, Origin origin) {
+void read_yaml(const Passage& passage, std::string_view name, const NodeVisitor& visit) {
+  const std::string_view text = passage.text();
   require_modest_documents(text, name);
-  TreeBuilder builder{name, visit};
+  TreeBuilder builder{passage, name, visit};
   const std::size_t json = json_prefix(text);
   // YAML may begin with what looks like JSON, but goes on with no bracket on a new line.
   const std::string_view rest = trim(text.substr(json));
-  if (json == 0 || !(rest.empty() || rest.front() == '{')) return parse_yaml(text, name, origin, builder);
-  const Passage whole{text, origin};
-  parse_json(text.substr(0, json), origin, builder);
-  if (!rest.empty()) parse_yaml(rest, name, {whole.locate(rest).line - 1, origin.columns}, builder);
+  if (json == 0 || !(rest.empty() || rest.front() == '{')) return parse_yaml(text, name, 0, builder);
+  parse_json(text.substr(0, json), builder);
+  if (!rest.empty()) parse_yaml(rest, name, Passage{text}.locate(rest).line - 1, builder);
 }
 
 }  // namespace tputopo::detail

@@ -3,16 +3,16 @@
 
 #include <string_view>
 
-#include "syntax/passage.hpp"
+#include "source/passage.hpp"
 #include "syntax/tree_builder.hpp"
 
 namespace tputopo::detail {
 
 /// Calls `visit` with the root of each document, which lasts only for the call. Values of JSON may follow one
 /// another. After a broken document it goes on with the next, and then throws the first SyntaxError.
-void read_yaml(std::string_view text, std::string_view name, const NodeVisitor& visit, Origin origin = {});
+void read_yaml(const Passage& passage, std::string_view name, const NodeVisitor& visit);
 
 /// The part of that which needs libyaml.
-void parse_yaml(std::string_view text, std::string_view name, Origin origin, TreeBuilder& builder);
+void parse_yaml(std::string_view text, std::string_view name, int lines_before, TreeBuilder& builder);
 
 }  // namespace tputopo::detail

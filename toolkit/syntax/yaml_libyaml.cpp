@@ -57,11 +57,11 @@ std::string_view view(const yaml_char_t* text) {
   return text == nullptr ? std::string_view{} : reinterpret_cast<const char*>(text);
 }
 
-Position position_of(const yaml_event_t& event, Origin origin) {
+Position position_of(const yaml_event_t& event, int lines_before) {
   const yaml_mark_t& start = event.start_mark;
   const std::size_t length = event.end_mark.line == start.line ? event.end_mark.column - start.column : 1;
-  return origin.shift(
-      {static_cast<int>(start.line) + 1, static_cast<int>(start.column) + 1, static_cast<int>(length)});
+  return {lines_before + static_cast<int>(start.line) + 1, static_cast<int>(start.column) + 1,
+          static_cast<int>(length)};
 }
 
 void handle(const yaml_event_t& event, Position where, TreeBuilder& builder) {
@@ -81,21 +81,22 @@ void handle(const yaml_event_t& event, Position where, TreeBuilder& builder) {
   if (event.type == YAML_DOCUMENT_END_EVENT) builder.finish_document();
 }
 
-void parse_documents(std::string_view text, Origin origin, TreeBuilder& builder) {
+void parse_documents(std::string_view text, int lines_before, TreeBuilder& builder) {
   EventReader reader{text};
   while (const yaml_event_t* event = reader.next()) {
     if (event->type == YAML_STREAM_END_EVENT) return;
-    handle(*event, position_of(*event, origin), builder);
+    handle(*event, position_of(*event, lines_before), builder);
   }
   const yaml_parser_t& parser = reader.parser();
   if (parser.error == YAML_MEMORY_ERROR) throw std::bad_alloc{};
-  Position where = origin.shift(
-      {static_cast<int>(parser.problem_mark.line) + 1, static_cast<int>(parser.problem_mark.column) + 1, 0});
+  Position where{static_cast<int>(parser.problem_mark.line) + 1,
+                 static_cast<int>(parser.problem_mark.column) + 1, 0};
   const char* remedy = likely_remedy(text, parser.problem_mark.line);
   if (parser.error == YAML_READER_ERROR) {  // It has an offset, but no mark.
-    where = Passage{text, origin}.locate(parser.problem_offset, 0);
+    where = Passage{text}.locate(parser.problem_offset, 0);
     remedy = "; save the file as UTF-8 text";
   }
+  where.line += lines_before;
   throw SyntaxError{{builder.place(where), "not valid YAML or JSON: ", parser.problem,
                      parser.context == nullptr ? "" : " ", parser.context == nullptr ? "" : parser.context,
                      remedy}};
@@ -114,19 +115,19 @@ std::string_view first_document(std::string_view text) {
 
 }  // namespace
 
-void parse_yaml(std::string_view text, std::string_view /*name*/, Origin origin, TreeBuilder& builder) {
+void parse_yaml(std::string_view text, std::string_view /*name*/, int lines_before, TreeBuilder& builder) {
   // Each document has a parser of its own, so that a broken one hides neither those before it nor those
   // after.
   std::optional<SyntaxError> first_error;
   while (!text.empty()) {
     const std::string_view document = first_document(text);
     try {
-      parse_documents(document, origin, builder);
+      parse_documents(document, lines_before, builder);
     } catch (const SyntaxError& error) {
       if (!first_error) first_error = error;
       builder.drop_document();
     }
-    origin.lines += static_cast<int>(std::count(document.begin(), document.end(), '\n'));
+    lines_before += static_cast<int>(std::count(document.begin(), document.end(), '\n'));
     text.remove_prefix(document.size());
   }
   if (first_error) throw SyntaxError{*first_error};

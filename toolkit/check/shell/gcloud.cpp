@@ -8,9 +8,9 @@ namespace tputopo::detail {
 namespace {
 
 std::string name_at(const Invocation& call, std::size_t index) {
-  const bool named =
-      index < call.words.size() && call.words[index].is_known() && !starts_with(call.words[index].text, "-");
-  return named ? call.words[index].text : "";
+  const bool named = index < call.words.size() && call.words[index].is_known() &&
+                     !starts_with(call.words[index].text(), "-");
+  return named ? call.words[index].text() : "";
 }
 
 void read_tpu_vm(const Invocation& call, std::size_t name_index) {
@@ -44,14 +44,14 @@ void read_node_pool(const Invocation& call, std::size_t name_index) {
 }
 
 void read_ssh(const Invocation& call, std::size_t name_index) {
-  const StatedText command = call.raw_flag("--command");
+  const std::optional<Mapped> command = call.flag_text("--command");
   if (!command) return;
   Setting setting;
   const auto tpu = call.file.inventory.tpu_vms.find(name_at(call, name_index));
   if (tpu != call.file.inventory.tpu_vms.end() && tpu->second &&
       (call.flag("--worker").value == "all" || tpu->second->known.slice.hosts() == 1))
     setting.target = tpu->second;
-  check_quoted_script(*command, command.where, setting, call.file);
+  check_quoted_script(*command, setting, call.file);
 }
 
 }  // namespace
@@ -63,7 +63,7 @@ bool check_gcloud(const Invocation& call) {
   }
   if (const std::size_t name = call.after({"compute", "tpus", "create"})) read_tpu_vm(call, name);
   if (const std::size_t name = call.after({"container", "node-pools", "create"})) read_node_pool(call, name);
-  return ends_with(call.words[0].text, "gcloud") || call.after({"compute", "tpus"}) != 0;
+  return ends_with(call.words[0].text(), "gcloud") || call.after({"compute", "tpus"}) != 0;
 }
 
 }  // namespace tputopo::detail

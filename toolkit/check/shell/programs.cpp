@@ -10,9 +10,9 @@
 namespace tputopo::detail {
 namespace {
 
-bool is_maxtext_setting(const ShellWord& word) {
-  const std::string_view key = leading_name(word.text);
-  return key.size() < word.text.size() && word.text[key.size()] == '=' &&
+bool is_maxtext_setting(const Argument& word) {
+  const std::string_view key = leading_name(word.text());
+  return key.size() < word.text().size() && word.text()[key.size()] == '=' &&
          (key == "compile_topology" ||
           ((starts_with(key, "ici_") || starts_with(key, "dcn_")) && ends_with(key, "_parallelism")));
 }
@@ -22,12 +22,12 @@ bool is_maxtext_setting(const ShellWord& word) {
 void read_loose_flags(const Invocation& call) {
   std::vector<StatedText> values;
   for (std::size_t i = 1; i < call.words.size(); ++i) {
-    const std::string_view word = call.words[i].text;
+    const std::string_view word = call.words[i].text();
     const std::size_t equals = word.find('=');
     const bool joined = equals != npos;
     if (!starts_with(word, "--") || (!joined && i + 1 == call.words.size())) continue;
     const std::string_view value =
-        joined ? word.substr(equals + 1) : std::string_view{call.words[i + 1].text};
+        joined ? word.substr(equals + 1) : std::string_view{call.words[i + 1].text()};
     if (looks_like_slice_name(value) || looks_like_tpu_machine(value) || looks_like_topology(value))
       values.push_back(
           call.tail(call.words[joined ? i : i + 1], joined ? equals + 1 : 0, word.substr(0, equals)));
@@ -40,11 +40,11 @@ void read_maxtext(const Invocation& call, const std::optional<Target>& target, b
   run.has_other_config = has_unseen_variables;
   std::size_t first_setting = call.words.size();
   for (std::size_t i = 1; i < call.words.size(); ++i) {
-    const std::string_view word = call.words[i].text;
+    const std::string_view word = call.words[i].text();
     const std::string_view key = leading_name(word);
     if (!key.empty() && starts_with(word.substr(key.size()), "=")) {
       first_setting = std::min(first_setting, i);
-      run.settings.push_back(if_known(call.tail(call.words[i], key.size() + 1, key)));
+      run.settings.push_back(call.tail(call.words[i], key.size() + 1, key));
       // A model's own file may set the parallelism too.
       if (key == "model_name" || key == "base_config") run.has_other_config = true;
     } else if (ends_with(word, ".yml") || ends_with(word, ".yaml")
@@ -55,9 +55,10 @@ void read_maxtext(const Invocation& call, const std::optional<Target>& target, b
   }
   // A wrapper script may add settings of its own.
   const bool direct = std::any_of(call.words.begin(), call.words.end(),
-                                  [](const ShellWord& word) { return contains(word.text, "python"); });
+                                  [](const Argument& word) { return contains(word.text(), "python"); });
   run.has_other_config = run.has_other_config || !direct;
-  run.open = call.is_open(first_setting) || call.state.has_any("M_ICI_") || call.state.has_any("M_DCN_");
+  run.open = call.is_open(first_setting);
+  call.state.for_each("M_", [&](std::string_view, const shell::Value&) { run.open = true; });
   check_maxtext(run, target, call.file.findings);
 }
 
@@ -65,20 +66,18 @@ void read_maxtext(const Invocation& call, const std::optional<Target>& target, b
 
 void check_program(const Invocation& call, const std::optional<Target>& target, bool has_unseen_variables) {
   if (const std::size_t name = call.after({"tputopo", "exec"});
-      name != 0 && name < call.words.size() && looks_like_slice_name(call.words[name].text))
+      name != 0 && name < call.words.size() && looks_like_slice_name(call.words[name].text()))
     check_tpu_vm({call.tail(call.words[name], 0, "the slice"), unless_stand_in(call.flag("--topology"))},
                  call.file);
   read_loose_flags(call);
-  const ShellValue* platforms = call.variable("JAX_PLATFORMS");
-  const bool on_cpu = platforms != nullptr && platforms->items == std::vector<std::string>{"cpu"};
-  const bool narrowed = on_cpu || call.variable("TPU_VISIBLE_CHIPS") != nullptr ||
-                        call.variable("TPU_PROCESS_BOUNDS") != nullptr ||
-                        call.variable("TPU_HOST_BOUNDS") != nullptr;
+  const bool narrowed =
+      call.variable("JAX_PLATFORMS").value == "cpu" || call.state.was_assigned("TPU_VISIBLE_CHIPS") ||
+      call.state.was_assigned("TPU_PROCESS_BOUNDS") || call.state.was_assigned("TPU_HOST_BOUNDS");
   if (std::any_of(call.words.begin(), call.words.end(), is_maxtext_setting))
     read_maxtext(call, narrowed ? std::nullopt : target, has_unseen_variables);
-  const auto is_vllm = [](const ShellWord& word) {
-    return ends_with(word.text, "vllm") || starts_with(word.text, "vllm.") ||
-           contains(word.text, "vllm/entrypoints");
+  const auto is_vllm = [](const Argument& word) {
+    return ends_with(word.text(), "vllm") || starts_with(word.text(), "vllm.") ||
+           contains(word.text(), "vllm/entrypoints");
   };
   if (!target || std::none_of(call.words.begin(), call.words.end(), is_vllm)) return;
   const StatedText size = call.flag("--tensor-parallel-size")

@@ -24,24 +24,11 @@ std::optional<Target> read_xpk_slice(const Invocation& call, const StatedText& n
   return target;
 }
 
-/// Its name, or the variable that stands for it: "$C", "${C}" and $C are one cluster.
-std::string cluster_of(const Invocation& call) {
-  const StatedText cluster = call.flag("--cluster");
-  if (!cluster.unreadable) return std::string{cluster.value.value_or("")};
-  const Passage& whole = call.file.whole;
-  std::string source;
-  for (const char c :
-       whole.text().substr(whole.offset_of(cluster.where), static_cast<std::size_t>(cluster.where.length))) {
-    if (!contains("\"{}", c)) source += c;
-  }
-  return source;
-}
-
 bool sets_options_by_variable(const Invocation& call) {
   return call.has_flag("--env-file") ||
-         std::any_of(call.words.begin(), call.words.end(), [](const ShellWord& word) {
-           return starts_with(word.text, "M_") || starts_with(word.text, "--env=M_") ||
-                  ends_with(word.text, "JAX_PLATFORMS=cpu");
+         std::any_of(call.words.begin(), call.words.end(), [](const Argument& word) {
+           return starts_with(word.text(), "M_") || starts_with(word.text(), "--env=M_") ||
+                  ends_with(word.text(), "JAX_PLATFORMS=cpu");
          });
 }
 
@@ -49,33 +36,33 @@ bool sets_options_by_variable(const Invocation& call) {
 
 bool check_xpk(const Invocation& call) {
   std::size_t at = 0;
-  const auto is_xpk = [](std::string_view word) {
-    return ends_with(word, "xpk") || ends_with(word, "xpk.py") || word == unknown_word;
+  const auto is_xpk = [](const Argument& word) {
+    return ends_with(word.text(), "xpk") || ends_with(word.text(), "xpk.py") || !word.is_known();
   };
   while (at + 2 < call.words.size() &&
-         !(is_xpk(call.words[at].text) && is_among(call.words[at + 1].text, "cluster,workload")))
+         !(is_xpk(call.words[at]) && is_among(call.words[at + 1].text(), "cluster,workload")))
     ++at;
   if (at + 2 >= call.words.size()) return false;
-  if (!starts_with(call.words[at + 2].text, "create") && call.words[at + 2].text != "adapt") return true;
+  if (!starts_with(call.words[at + 2].text(), "create") && call.words[at + 2].text() != "adapt") return true;
 
   StatedText name = unless_stand_in(call.flag("--tpu-type"));
   const StatedText device = unless_stand_in(call.flag("--device-type"));
   if (name.absent() && device && !looks_like_slice_name(*device)) return true;  // GPUs or CPUs.
   name = name.otherwise(device);
   const std::optional<Target> target = read_xpk_slice(call, name, at + 3);
-  const std::string cluster = cluster_of(call);
+  const std::string cluster = call.flag_identity("--cluster");
   const Inventory::Item item{"xpk " + cluster, target ? MaybeSlice{target->known} : none,
                              target ? target->slices : std::nullopt, name.where};
-  if (call.words[at + 1].text == "cluster") {
+  if (call.words[at + 1].text() == "cluster") {
     const bool flexible = call.has_flag("--sub-slicing") || call.has_flag("--super-slicing") ||
                           call.has_flag("--enable-autoprovisioning");
     call.file.inventory.created.push_back(flexible ? Inventory::Item{item.cluster, none} : item);
     return true;
   }
   if (target && !cluster.empty()) call.file.inventory.workloads.push_back(item);
-  if (const StatedText command = call.raw_flag("--command"))
-    check_quoted_script(*command, command.where,
-                        {target, {}, /*in_container=*/true, sets_options_by_variable(call)}, call.file);
+  if (const std::optional<Mapped> command = call.flag_text("--command"))
+    check_quoted_script(*command, {target, {}, /*in_container=*/true, sets_options_by_variable(call)},
+                        call.file);
   return true;
 }
 

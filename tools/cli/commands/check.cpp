@@ -48,6 +48,7 @@ FileReport check_flags(const Arguments& arguments, const CheckOptions& options) 
   }
   FileReport report{Report{check(cluster).without(options.ignore)}, "<flags>"};
   report.excerpts.resize(report.findings().size());
+  report.related.resize(report.findings().size());
   return report;
 }
 

@@ -61,7 +61,11 @@ void ReportWriter::write(const FileReport& report) {
     const Finding& finding = report.findings()[i];
     ++severities_[static_cast<int>(finding.severity)];
     if (format_ == "github") write_github(report.file, finding);
-    if (format_ == "text") write_text(report.file, finding, report.excerpts[i]);
+    if (format_ != "text") continue;
+    write_text(report.file, finding, report.excerpts[i]);
+    for (const Related& place : report.related[i])
+      out_.write({"    ", printable(place.file), ":", place.where.line, ":", place.where.column, ": ",
+                  place.message, "\n"});
   }
 }
 

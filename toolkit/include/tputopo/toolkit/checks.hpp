@@ -35,6 +35,13 @@ struct Excerpt {
   std::size_t width = 1;
 };
 
+/// Another place that bears on a finding, such as the command that uses a variable's value.
+struct Related {
+  std::string file;
+  Position where;
+  std::string message;
+};
+
 /// The Report of one file, with its findings in the order of their lines.
 struct FileReport : Report {
   std::string file;
@@ -42,6 +49,8 @@ struct FileReport : Report {
   std::vector<Excerpt> excerpts = {};
   /// Why a file that was named could not be read to its end. What was found before that is still here.
   std::optional<Error> error = {};
+  /// One list for each finding.
+  std::vector<std::vector<Related>> related = {};
 };
 
 /// The reports of a file, or of the files in a folder that say something of TPUs.

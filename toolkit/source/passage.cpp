@@ -1,4 +1,4 @@
-#include "syntax/passage.hpp"
+#include "source/passage.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -7,16 +7,6 @@ namespace tputopo::detail {
 namespace {
 
 constexpr std::size_t checkpoint_spacing = 128;
-constexpr std::size_t farthest_search = 16384;
-
-/// "$COMMAND", whose text stands somewhere else.
-bool is_one_variable(std::string_view word) {
-  if (strip_prefix(word, "\"") && !strip_suffix(word, "\"")) return false;
-  return strip_prefix(word, "$") && std::all_of(word.begin(), word.end(), [](char c) {
-           return is_word_char(c) || c == '{' || c == '}';
-         });
-}
-
 }  // namespace
 
 std::size_t count_characters(std::string_view text) {
@@ -38,39 +28,42 @@ const std::vector<Passage::Checkpoint>& Passage::checkpoints() const {
   }
 }
 
+Mapped Passage::piece(Span bytes) const {
+  if (inner_ != nullptr) return inner_->sub(bytes.begin, bytes.size());
+  return Mapped::written(text_.substr(bytes.begin, bytes.size()), bytes);
+}
+
+Span Passage::in_file(Span bytes) const {
+  return inner_ != nullptr ? inner_->place_of(bytes.begin, bytes.size()).span : bytes;
+}
+
+Position Passage::locate(Position own) const {
+  if (inner_ == nullptr || own.line == 0) return own;
+  return locate(offset_of(own), static_cast<std::size_t>(own.length));
+}
+
 Position Passage::locate(std::size_t offset, std::size_t size) const {
   offset = std::min(offset, text_.size());
   std::string_view part = text_.substr(offset, std::min<std::size_t>(size, 256));
   part = part.substr(0, part.find('\n'));
   if (file_ != nullptr) {
-    // Quoting only adds characters, so the part is usually no earlier in the file than it is here.
-    const std::size_t start = file_->offset_of(start_);
-    if (is_one_variable(file_->text_.substr(start, static_cast<std::size_t>(start_.length)))) return start_;
-    for (const std::size_t from : {std::min(start + offset, file_->text_.size()), start}) {
-      const std::size_t found = part.empty() ? npos : file_->text_.substr(from, farthest_search).find(part);
-      if (found != npos) return file_->locate(from + found, part.size());
-    }
-    return {start_.line, start_.column, 0};
+    const Span span = in_file({offset, offset + part.size()});
+    return file_->locate(span.begin, part.empty() ? 0 : span.size());
   }
   // Most files are asked only where they start, which needs no scan of the rest.
   Checkpoint at =
       offset < checkpoint_spacing ? Checkpoint{0, 1, 1} : checkpoints()[offset / checkpoint_spacing];
   while (at.offset < offset) advance(at);
-  return origin_.shift({at.line, at.column, static_cast<int>(part.size())});
+  return {at.line, at.column, static_cast<int>(part.size())};
 }
 
-Origin Passage::origin_at(std::size_t offset) const {
-  const Position where = locate(offset, npos);
-  return {where.line - 1, where.column - 1};
-}
-
-std::size_t Passage::offset_of(Position where) const {
+std::size_t Passage::offset_of(Position own) const {
   const auto is_before = [&](const Checkpoint& at) {
-    return std::pair{at.line, at.column} < std::pair{where.line, where.column};
+    return std::pair{at.line, at.column} < std::pair{own.line, own.column};
   };
   const auto after = std::partition_point(checkpoints().begin() + 1, checkpoints().end(), is_before);
   Checkpoint at = after[-1];
-  while (at.offset < text_.size() && is_before(at) && (at.line < where.line || text_[at.offset] != '\n'))
+  while (at.offset < text_.size() && is_before(at) && (at.line < own.line || text_[at.offset] != '\n'))
     advance(at);
   return at.offset;
 }

@@ -5,42 +5,42 @@
 #include <string_view>
 #include <vector>
 
+#include "source/mapped.hpp"
 #include "tputopo/core/position.hpp"
 
 namespace tputopo::detail {
 
-/// The lines and columns that stand before a text in its file.
-struct Origin {
-  int lines = 0;
-  int columns = 0;
-
-  [[nodiscard]] Position shift(Position where) const {
-    return {where.line + lines, where.column + columns, where.length};
-  }
-};
-
 std::size_t count_characters(std::string_view text);
 
+/// It views what it is made of.
 class Passage {
  public:
-  /// A whole file, or lines of one that have lost only their indentation.
-  explicit Passage(std::string_view text, Origin origin = {}) : text_(text), origin_(origin) {}
-  /// A text that was quoted in `file` from `start` on. Its parts are found again by searching there.
-  Passage(std::string_view text, const Passage& file, Position start)
-      : text_(text), file_(&file), start_(start) {}
+  /// A whole file.
+  explicit Passage(std::string_view text) : text_(text) {}
+  /// A text that was put together from the file of `outer`.
+  Passage(const Mapped& inner, const Passage& outer)
+      : text_(inner.text()), inner_(&inner), file_(&outer.file()) {}
 
   [[nodiscard]] std::string_view text() const { return text_; }
+  [[nodiscard]] const Passage& file() const { return file_ != nullptr ? *file_ : *this; }
 
-  /// The position in the file of some bytes of the text.
+  /// Some bytes of the text, which remember their place in the file.
+  [[nodiscard]] Mapped piece(Span bytes) const;
+  /// Where in the file those bytes start, and how far they go on there.
+  [[nodiscard]] Span in_file(Span bytes) const;
+
+  /// The position in the file of some bytes of the text, up to the end of their first line.
   [[nodiscard]] Position locate(std::size_t offset, std::size_t size) const;
+  [[nodiscard]] Position locate(Span bytes) const { return locate(bytes.begin, bytes.size()); }
   /// `part` views the text.
   [[nodiscard]] Position locate(std::string_view part) const {
     return locate(static_cast<std::size_t>(part.data() - text_.data()), part.size());
   }
-  [[nodiscard]] Origin origin_at(std::size_t offset) const;
+  /// The same for a position in this text's own lines.
+  [[nodiscard]] Position locate(Position own) const;
 
   /// The offset of a position that is in this text's own lines.
-  [[nodiscard]] std::size_t offset_of(Position where) const;
+  [[nodiscard]] std::size_t offset_of(Position own) const;
 
  private:
   /// A known position, every few hundred bytes, so that no answer needs a long scan.
@@ -54,9 +54,8 @@ class Passage {
   void advance(Checkpoint& at) const;
 
   std::string_view text_;
-  Origin origin_;
+  const Mapped* inner_ = nullptr;
   const Passage* file_ = nullptr;
-  Position start_;
   mutable std::vector<Checkpoint> checkpoints_;
 };
 

@@ -1,0 +1,363 @@
+// The ways through a script: branches, loops and calls.
+#include <algorithm>
+#include <utility>
+
+#include "syntax/failure.hpp"
+#include "syntax/shell/arithmetic.hpp"
+#include "syntax/shell/evaluator.hpp"
+
+namespace tputopo::detail::shell {
+
+void run_script(const Passage& passage, Genre genre, State& state, const Visitor& visit) {
+  const Script script = parse_script(passage.text(), genre, state.budget.file);
+  Evaluator{passage, script, genre, state, visit}.run_all();
+}
+
+void run_words(std::vector<Argument> words, const Passage& file, State& state, const Visitor& visit) {
+  const Span source{words.front().used.begin, std::max(words.front().used.end, words.back().used.end)};
+  Evaluator{file, {}, Genre::script, state, visit}.perform({std::move(words), source});
+}
+
+void Evaluator::run_all() {
+  run(script_.body);
+  // Another script may call the functions that this one does not, having set anything.
+  for (const auto& [name, definitions] : functions_) {
+    for (const Statement* function : std::vector{definitions}) {
+      if (visited_.count(function) != 0) continue;
+      in_subshell([&] {
+        alive_ = true;
+        state_.doubt_all();
+        call({function}, Value::unknown());
+      });
+    }
+  }
+}
+
+void Evaluator::run(const Statement& statement) {
+  using Kind = Statement::Kind;
+  if (!alive_) return;
+  state_.budget.step();
+  ++depth_;
+  if (statement.kind != Kind::command &&
+      (!statement.redirections.empty() || !statement.here_documents.empty())) {
+    maybe([&] {
+      expand(statement.redirections);
+      for (const std::size_t index : statement.here_documents)
+        expand_whole(script_.here_documents[index].parts);
+    });
+  }
+  switch (statement.kind) {
+    case Kind::command:
+      run_command(statement);
+      break;
+    case Kind::sequence:
+      for (const Statement& child : statement.children) {
+        // A template's branch may hold the `exit`.
+        if (child.kind == Kind::directive) alive_ = true;
+        run(child);
+      }
+      break;
+    case Kind::chain:
+      run_chain(statement);
+      break;
+    case Kind::pipeline:
+      run_pipeline(statement);
+      break;
+    case Kind::subshell:
+      in_subshell([&] { run(statement.children[0]); });
+      break;
+    case Kind::choice:
+      run_choice(statement);
+      break;
+    case Kind::loop:
+    case Kind::each:
+      run_loop(statement);
+      break;
+    case Kind::cases:
+      run_cases(statement);
+      break;
+    case Kind::function: {
+      std::vector<const Statement*>& definitions = functions_[statement.name];
+      if (branches_ == 0) definitions.clear();
+      if (std::find(definitions.begin(), definitions.end(), &statement) == definitions.end() &&
+          (definitions.empty() || state_.budget.step(definitions.size())))
+        definitions.push_back(&statement);
+      break;
+    }
+    case Kind::arithmetic:
+      calculate(expand_whole(statement.words[0].parts), passage_.in_file(statement.source), state_);
+      note_test(source_of(statement.source));
+      break;
+    case Kind::test:
+      maybe([&] { expand(statement.words); });
+      note_test(source_of(statement.source));
+      break;
+    case Kind::directive:
+      run_directive();
+      break;
+    case Kind::unread:
+      visit_.unread(statement.source, statement.name);
+      // In a guide it is most often output or prose.
+      if (genre_ == Genre::script || contains(source_of(statement.source), '=')) state_.forget_all();
+      break;
+  }
+  --depth_;
+}
+
+/// Adds where `action` leads to `ways`, unless it never comes back, and leaves the state as it was.
+void Evaluator::branch(Ways& ways, const Action& action) {
+  const State::Mark start = state_.mark();
+  const bool was_alive = alive_;
+  ++branches_;
+  action();
+  --branches_;
+  if (alive_) ways.push_back(state_.way_since(start));
+  state_.roll_back(start);
+  alive_ = was_alive;
+}
+
+void Evaluator::settle(const Ways& ways) {
+  alive_ = !ways.empty();
+  state_.join(ways);
+}
+
+void Evaluator::maybe(const Action& action) {
+  Ways ways{{{}, state_.horizon}};
+  branch(ways, action);
+  state_.join(ways);
+}
+
+void Evaluator::in_subshell(const Action& action) {
+  const Reach outer = std::exchange(reach_, {});
+  Ways ignored;
+  branch(ignored, [&] {
+    action();
+    alive_ = false;
+  });
+  reach_ = outer;
+}
+
+/// A branch that is chosen by a known value may be meant for another. So that variable is unknown in it, and
+/// the others, which may go with it, are only defaults.
+void Evaluator::chosen_by(const Names& compared, const Action& action) {
+  struct Hidden {
+    std::string_view name;
+    State::Slot before;
+    const Value* stand_in;
+  };
+  std::vector<Hidden> hidden;
+  for (const std::string& name : compared) {
+    const State::Slot before = state_.slot_of(name);
+    state_.assign(name, Value::unknown());
+    hidden.push_back({name, before, state_.find(name)});
+  }
+  const std::size_t doubted = state_.horizon.doubted;
+  if (!hidden.empty()) state_.doubt_all();
+  const std::size_t own_doubt = state_.horizon.doubted;
+  action();
+  if (state_.horizon.doubted == own_doubt) state_.horizon.doubted = doubted;
+  for (const Hidden& one : hidden) {
+    if (state_.slot_of(one.name).value.get() == one.stand_in) state_.restore(one.name, one.before);
+  }
+}
+
+/// A test that only asks whether a value is empty, or a file, chooses nothing by it.
+void Evaluator::note_test(std::string_view source) {
+  const std::initializer_list<std::string_view> signs{"=", "<", ">", " -eq ", " -ne ", " -g", " -l"};
+  if (std::any_of(signs.begin(), signs.end(), [&](std::string_view sign) { return contains(source, sign); }))
+    note_compared(source, compared_);
+}
+
+void Evaluator::note_compared(std::string_view source, Names& names) {
+  constexpr std::size_t most_names = 32;
+  source = source.substr(0, 1024);
+  for (std::string_view name : words_of_expression(source)) {
+    if (is_digit(name[0]) && name.data() != source.data() && contains("${", name.data()[-1]))
+      name = parameters;
+    const Value* value = state_.find(name);
+    if (names.size() < most_names && value != nullptr && !value->is_unknown()) names.emplace(name);
+  }
+}
+
+void Evaluator::run_chain(const Statement& chain) {
+  const Names outer = std::exchange(compared_, {});
+  run(chain.children[0]);
+  if (!alive_) return;
+  Ways succeeded{{{}, state_.horizon}};
+  Ways failed = succeeded;
+  const State::Mark start = state_.mark();
+  for (std::size_t i = 1; i < chain.children.size(); ++i) {
+    const Statement& link = chain.children[i];
+    const Ways entering = std::exchange(link.after_failure ? failed : succeeded, {});
+    Ways leaving;
+    branch(leaving, [&] {
+      settle(entering);
+      chosen_by(Names{compared_}, [&] { run(link); });
+    });
+    for (const State::Way& way : leaving) {
+      succeeded.push_back(way);
+      failed.push_back(way);
+    }
+  }
+  state_.roll_back(start);
+  succeeded.insert(succeeded.end(), failed.begin(), failed.end());
+  settle(succeeded);
+  compared_.insert(outer.begin(), outer.end());
+}
+
+void Evaluator::run_pipeline(const Statement& pipeline) {
+  constexpr std::size_t most_stages = 8;
+  const std::vector<Statement>& stages = pipeline.children;
+  const std::vector<std::string_view> outer = piped_to_;
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    piped_to_.clear();
+    for (std::size_t later = i + 1; later < std::min(stages.size(), i + most_stages); ++later) {
+      if (!stages[later].words.empty()) piped_to_.push_back(source_of(stages[later].words[0].source));
+    }
+    in_subshell([&] { run(stages[i]); });
+  }
+  piped_to_ = outer;
+}
+
+void Evaluator::run_choice(const Statement& choice) {
+  const std::vector<Statement>& parts = choice.children;
+  Ways ways;
+  Names compared;
+  const auto test = [&](const Statement& condition) {
+    compared_ = compared;
+    run(condition);
+    compared = compared_;
+  };
+  test(parts[0]);
+  const State::Mark start = state_.mark();
+  ++branches_;
+  for (std::size_t i = 1; alive_; i += 2) {
+    const State::Mark tested = state_.mark();
+    if (i <= parts.size()) chosen_by(compared, [&] { run(parts[std::min(i, parts.size() - 1)]); });
+    if (alive_) ways.push_back(state_.way_since(start));
+    if (i >= parts.size()) break;  // That was the `else`, or the way past all of them.
+    state_.roll_back(tested);
+    alive_ = true;
+    if (i + 2 < parts.size()) test(parts[i + 1]);
+  }
+  --branches_;
+  state_.roll_back(start);
+  settle(ways);
+}
+
+void Evaluator::run_cases(const Statement& cases) {
+  expand(cases.words);
+  Names compared;
+  note_compared(source_of(cases.words[0].source), compared);
+  const std::vector<Statement>& arms = cases.children;
+  const bool falls_through =
+      std::any_of(arms.begin(), arms.end(), [](const Statement& arm) { return arm.falls_through; });
+  bool takes_all = false;
+  Ways ways;
+  for (const Statement& arm : arms) {
+    const Action action = [&] { chosen_by(compared, [&] { run(arm); }); };
+    if (falls_through) maybe(action);
+    if (!falls_through) branch(ways, action);
+    for (const Word& pattern : arm.words) takes_all = takes_all || source_of(pattern.source) == "*";
+  }
+  if (falls_through || !takes_all) ways.push_back({{}, state_.horizon});
+  settle(ways);
+}
+
+Evaluator::Loop Evaluator::run_round(const Statement& loop) {
+  Loop round{state_.mark()};
+  reach_.loops.push_back(&round);
+  branch(round.repeating, [&] {
+    compared_.clear();
+    if (loop.kind == Statement::Kind::loop) run(loop.children[0]);
+    if (alive_) round.leaving.push_back(state_.way_since(round.start));
+    if (loop.kind == Statement::Kind::each) assign(loop.name, Value::unknown());
+    chosen_by(Names{compared_}, [&] { run(loop.children.back()); });
+  });
+  reach_.loops.pop_back();
+  return round;
+}
+
+/// Goes round in silence until the state at its top holds for every round, and then once more to visit.
+void Evaluator::run_loop(const Statement& loop) {
+  expand(loop.words);
+  Loop round{state_.mark()};
+  ++silences_;
+  bool forgets = false;
+  bool doubts = false;
+  for (bool changed = true; changed && state_.budget.step();) {
+    const State::Horizon before = state_.horizon;
+    round = run_round(loop);
+    round.repeating.push_back({{}, before});
+    changed = state_.join(round.repeating);
+    if (state_.horizon.forgotten != before.forgotten && !std::exchange(forgets, true)) changed = true;
+    if (state_.horizon.doubted != before.doubted && !std::exchange(doubts, true)) changed = true;
+  }
+  --silences_;
+  const bool is_followed = state_.budget.step();
+  if (!is_followed) state_.forget_all();
+  if (silences_ == 0 || !is_followed) round = run_round(loop);
+  settle(round.leaving);
+}
+
+/// Any branch of a template may be left out, or repeated.
+void Evaluator::run_directive() {
+  for (const std::string& name : std::exchange(since_directive_, Names{}).value_or(Names{}))
+    state_.assign(name, Value::unknown());
+}
+
+/// A name has several `functions` if branches define it.
+void Evaluator::call(const std::vector<const Statement*>& functions, const Value& arguments) {
+  constexpr std::size_t deepest_call = 200;  // In statements, each of which takes some of the stack.
+  Ways ways;
+  for (const Statement* function : std::vector{functions}) {
+    const bool is_new = silences_ == 0 && visited_.count(function) == 0;
+    if (depth_ > deepest_call || !(state_.budget.step() || is_new) || !running_.insert(function).second) {
+      branch(ways, [&] { state_.forget_all(); });
+      continue;
+    }
+    if (is_new) visited_.insert(function);
+    Call frame{state_.mark(), branches_};
+    const Reach outer = std::exchange(reach_, {{}, &frame});
+    make_local(parameters);
+    state_.assign(parameters, arguments);
+    run(function->children[0]);
+    return_from_call();
+    state_.roll_back(frame.start);
+    alive_ = true;
+    ways.insert(ways.end(), frame.returning.begin(), frame.returning.end());
+    reach_ = outer;
+    running_.erase(function);
+  }
+  settle(ways);
+}
+
+void Evaluator::return_from_call() {
+  if (alive_ && reach_.call != nullptr) {
+    if (!state_.budget.step(reach_.call->locals.size())) state_.forget_all();
+    for (auto local = reach_.call->locals.begin();
+         state_.budget.steps > 0 && local != reach_.call->locals.end(); ++local) {
+      state_.restore(local->first, local->second.outer);
+      if (!local->second.on_every_way) state_.assign(local->first, Value::unknown());
+    }
+    reach_.call->returning.push_back(state_.way_since(reach_.call->start));
+  }
+  alive_ = false;
+}
+
+/// A command whose name is not known may be any function.
+void Evaluator::call_any_function() {
+  if (functions_.empty() || calls_any_) return;
+  calls_any_ = true;
+  ++silences_;
+  if (!state_.budget.step(functions_.size())) state_.forget_all();
+  for (auto function = functions_.begin(); state_.budget.steps > 0 && function != functions_.end();
+       ++function) {
+    if (running_.count(function->second.front()) == 0)
+      maybe([&] { call(function->second, Value::unknown()); });
+  }
+  --silences_;
+  calls_any_ = false;
+}
+
+}  // namespace tputopo::detail::shell

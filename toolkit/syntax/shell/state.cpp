@@ -1,0 +1,131 @@
+#include "syntax/shell/state.hpp"
+
+#include <algorithm>
+
+#include "syntax/failure.hpp"
+
+namespace tputopo::detail::shell {
+namespace {
+
+bool is_same(const Value* a, const Value* b) {
+  if (a == nullptr || b == nullptr || a == b) return a == b;
+  return a->certain_items == b->certain_items &&
+         std::equal(a->items.begin(), a->items.end(), b->items.begin(), b->items.end(),
+                    [](const Mapped& x, const Mapped& y) {
+                      return x.text() == y.text() && x.is_known() == y.is_known();
+                    });
+}
+
+}  // namespace
+
+bool Value::is_unknown() const {
+  return items.size() == 1 && !items[0].is_known() && items[0].text() == Mapped::unknown().text();
+}
+
+void Budget::spend(std::size_t size) {
+  if (size > bytes) fail({file, ": its variables expand past the limit of 16 MiB"});
+  bytes -= size;
+}
+
+bool Budget::step(std::size_t count) {
+  steps -= std::min(steps, count);
+  return steps > 0;
+}
+
+const Value* State::seen(const Slot& slot, Horizon from) const {
+  if (slot.assigned_at <= from.forgotten || (slot.assigned_at <= from.doubted && !trusts_default()))
+    return nullptr;
+  return slot.value.get();
+}
+
+State::Slot State::slot_of(std::string_view name) const {
+  const auto found = variables_.find(name);
+  return found == variables_.end() ? Slot{} : found->second;
+}
+
+void State::for_each(std::string_view prefix,
+                     const std::function<void(std::string_view, const Value&)>& visit) const {
+  for (auto at = variables_.lower_bound(prefix); at != variables_.end() && starts_with(at->first, prefix);
+       ++at) {
+    if (at->second.value) visit(at->first, *at->second.value);
+  }
+}
+
+void State::restore(std::string_view name, Slot slot) {
+  const auto at = variables_.try_emplace(std::string{name}).first;
+  journal_.emplace_back(at, std::exchange(at->second, std::move(slot)));
+}
+
+void State::assign(std::string_view name, Value value) {
+  const Slot before = slot_of(name);
+  value.exported = value.exported || (before.value && before.value->exported);
+  restore(name, {std::make_shared<const Value>(std::move(value)), ++clock_});
+}
+
+void State::unset(std::string_view name) { restore(name, {std::make_shared<const Value>(), ++clock_}); }
+
+State::Way State::way_since(Mark mark) {
+  if (journal_.size() > mark.changes && !budget.step(journal_.size() - mark.changes))
+    return {{}, {++clock_, 0}};
+  Way way{{}, horizon};
+  for (std::size_t i = mark.changes; i < journal_.size(); ++i)
+    way.changed[journal_[i].first->first] = journal_[i].first->second;
+  return way;
+}
+
+void State::roll_back(Mark mark) {
+  for (; journal_.size() > mark.changes; journal_.pop_back())
+    journal_.back().first->second = std::move(journal_.back().second);
+  horizon = mark.horizon;
+}
+
+Value State::merged(const std::vector<const Value*>& values, const Value* before) const {
+  const auto all = [&](const auto& test) { return std::all_of(values.begin(), values.end(), test); };
+  if (values[0] != nullptr && all([&](const Value* value) { return is_same(value, values[0]); }))
+    return *values[0];
+  // As in the parsing of options: the earlier value holds unless the caller gives another.
+  const bool stays_or_is_given = all([&](const Value* value) {
+                                   return value != nullptr && (is_same(value, before) || value->is_unknown());
+                                 }) &&
+                                 !all([](const Value* value) { return value->is_unknown(); });
+  if (stays_or_is_given && !before->items.empty() && trusts_default()) return *before;
+  return Value::unknown();
+}
+
+bool State::join(const std::vector<Way>& ways) {
+  struct Versions {
+    std::vector<const Value*> values;
+    bool exported = false;
+    Span written = {};
+  };
+  Horizon farthest = horizon;
+  std::map<std::string_view, Versions> variables;
+  for (const Way& way : ways) {
+    farthest = {std::max(farthest.forgotten, way.horizon.forgotten),
+                std::max(farthest.doubted, way.horizon.doubted)};
+    for (const auto& [name, slot] : way.changed) {
+      const Slot own = slot_of(name);
+      if (slot.value == own.value && slot.assigned_at == own.assigned_at) continue;
+      Versions& versions = variables[name];
+      versions.values.push_back(seen(slot, way.horizon));
+      versions.exported = versions.exported || (slot.value && slot.value->exported);
+      if (slot.value) versions.written = slot.value->written;
+    }
+  }
+  const Horizon old = std::exchange(horizon, farthest);
+  bool changed = false;
+  for (auto& [name, versions] : variables) {
+    const Slot own = slot_of(name);
+    if (versions.values.size() < ways.size()) versions.values.push_back(find(name));
+    Value value = merged(versions.values, seen(own, old));
+    budget.step(value.items.size() + (value.items.empty() ? 0 : value.items[0].cost() / 64));
+    if (value.written.size() == 0) value.written = versions.written;
+    value.exported = versions.exported;
+    changed = changed || !is_same(&value, seen(own, old));
+    if (value.items.empty()) unset(name);
+    if (!value.items.empty()) assign(name, std::move(value));
+  }
+  return changed;
+}
+
+}  // namespace tputopo::detail::shell

@@ -1,0 +1,106 @@
+// What is known of a shell's variables at one point of a script, whichever way led there.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "source/mapped.hpp"
+#include "syntax/defaults.hpp"
+
+namespace tputopo::detail::shell {
+
+struct Value {
+  std::vector<Mapped> items = {};  ///< One, unless it is an array or unset.
+  /// How many items are certain to stand where they do. What is not known may be any number of words.
+  std::size_t certain_items = npos;
+  Span written = {};  ///< In the file. Empty for what the script inherits.
+  bool exported = false;
+
+  static Value of(Mapped text) { return {{std::move(text)}}; }
+  static Value unknown() { return {{Mapped::unknown()}, 0}; }
+  [[nodiscard]] bool is_unknown() const;
+};
+
+/// What limits the work on one file.
+struct Budget {
+  std::string_view file;
+  std::size_t bytes;
+  /// Once these are spent, loops and calls are no longer followed, and what they may change is unknown.
+  std::size_t steps;
+
+  /// Fails once a file has expanded to more than its limit.
+  void spend(std::size_t size);
+  bool step(std::size_t count = 1);
+};
+
+class State {
+ public:
+  struct Slot {
+    std::shared_ptr<const Value> value = {};
+    std::size_t assigned_at = 0;
+  };
+  /// What was assigned up to these times is unknown, or only a default.
+  struct Horizon {
+    std::size_t forgotten = 0;
+    std::size_t doubted = 0;
+  };
+  struct Mark {
+    std::size_t changes;
+    Horizon horizon;
+  };
+  /// What one way through the script has changed since a Mark.
+  struct Way {
+    std::map<std::string_view, Slot> changed;
+    Horizon horizon;
+  };
+
+  State(Defaults& defaults, Budget& limits) : budget(limits), defaults_(defaults) {}
+
+  /// Null if it is the caller's, or has been forgotten.
+  [[nodiscard]] const Value* find(std::string_view name) const { return seen(slot_of(name), horizon); }
+  [[nodiscard]] bool was_assigned(std::string_view name) const { return slot_of(name).value != nullptr; }
+  /// Whether another file or a computed name may have set variables.
+  [[nodiscard]] bool has_unseen_variables() const { return horizon.forgotten + horizon.doubted != 0; }
+  /// The variables whose names start with `prefix`, as they were last assigned.
+  void for_each(std::string_view prefix,
+                const std::function<void(std::string_view, const Value&)>& visit) const;
+
+  /// A variable that was exported stays so.
+  void assign(std::string_view name, Value value);
+  void unset(std::string_view name);
+  [[nodiscard]] Slot slot_of(std::string_view name) const;
+  void restore(std::string_view name, Slot slot);
+  /// After `source` or `eval`.
+  void forget_all() { horizon.forgotten = ++clock_; }
+  /// After `export "$KEY"="$VALUE"`, which makes every value so far a default.
+  void doubt_all() { horizon.doubted = ++clock_; }
+  [[nodiscard]] bool trusts_default() const { return defaults_.trust(); }
+
+  [[nodiscard]] Mark mark() const { return {journal_.size(), horizon}; }
+  [[nodiscard]] Way way_since(Mark mark);
+  void roll_back(Mark mark);
+  /// Keeps what all the ways from here agree on. True if that changed anything.
+  bool join(const std::vector<Way>& ways);
+
+  Budget& budget;
+  Horizon horizon;
+
+ private:
+  using Variables = std::map<std::string, Slot, std::less<>>;
+
+  [[nodiscard]] const Value* seen(const Slot& slot, Horizon from) const;
+  [[nodiscard]] Value merged(const std::vector<const Value*>& values, const Value* before) const;
+
+  Defaults& defaults_;
+  Variables variables_;
+  std::vector<std::pair<Variables::iterator, Slot>> journal_;  ///< Each change, with what it replaced.
+  std::size_t clock_ = 0;
+};
+
+}  // namespace tputopo::detail::shell

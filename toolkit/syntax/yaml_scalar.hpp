@@ -1,0 +1,14 @@
+// Where each part of a YAML scalar was written. libyaml gives only where the whole starts.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "source/passage.hpp"
+
+namespace tputopo::detail {
+
+/// `value` is what the scalar at the offset `start` of `passage` came to.
+Mapped map_yaml_scalar(const Passage& passage, std::size_t start, std::string_view value);
+
+}  // namespace tputopo::detail
