@@ -6,6 +6,12 @@ target_compile_definitions(tputopo_toolkit_tests PRIVATE TPUTOPO_TEST_DATA="${PR
 set_target_properties(tputopo_toolkit_tests PROPERTIES UNITY_BUILD "${TPUTOPO_UNITY_BUILD}")
 add_test(NAME toolkit COMMAND tputopo_toolkit_tests --warn NoAssertions WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/examples)
 
+# For the tests in tests/clients that hold the parsers to the real programs.
+add_executable(tputopo_show_syntax show_syntax.cpp)
+tputopo_configure_target(tputopo_show_syntax)
+target_link_libraries(tputopo_show_syntax PRIVATE tputopo::toolkit)
+target_include_directories(tputopo_show_syntax PRIVATE ${PROJECT_SOURCE_DIR}/toolkit)
+
 if(TARGET tputopo_c_static)
   enable_language(C)
   add_executable(tputopo_c_test c_test.c)
