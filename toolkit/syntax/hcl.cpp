@@ -9,6 +9,7 @@ namespace tputopo::detail {
 namespace {
 
 constexpr int deepest_hcl = 64;
+constexpr std::size_t most_members = 1'000'000;
 
 class HclParser {
  public:
@@ -148,6 +149,8 @@ class HclParser {
     require_depth(depth);
     for (skip_gap("\n,"); peek() != end; skip_gap("\n,")) {
       if (at_ == text_.size()) refuse("a block is never closed");
+      if (++members_ > most_members)
+        fail({builder_.place(passage_.locate(at_, 0)), "past the limit of 1 million attributes and blocks"});
       add_scalar(read_key(depth));
       // An object's key may be any expression.
       while (in_object && !ends_expression() && !contains("=:", peek())) {
@@ -186,6 +189,7 @@ class HclParser {
   std::string_view text_;
   TreeBuilder& builder_;
   std::size_t at_ = 0;
+  std::size_t members_ = 0;
 };
 
 }  // namespace

@@ -9,7 +9,8 @@ namespace tputopo::detail {
 
 void Definitions::define(const std::string& name, const Node& value) {
   constexpr std::size_t longest_name = 256;
-  if (name.size() > longest_name) return;
+  constexpr std::size_t most_definitions = 200'000;  // Further ones are unknown.
+  if (name.size() > longest_name || values_.size() >= most_definitions) return;
   if (value.is_scalar()) values_[name] = value ? value.text() : "${}";
   for (const auto& [key, inner] : value.members()) define(concat({name, ".", key.text()}), inner);
 }
