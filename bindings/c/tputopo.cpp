@@ -25,8 +25,7 @@ struct tputopo_environment {
   tputopo::Environment value;
 };
 struct tputopo_report {
-  tputopo::Report value;
-  std::string name;
+  tputopo::FileReport value;
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -296,8 +295,8 @@ tputopo_error* tputopo_check_text(const char* text, size_t size, const char* nam
     given(report, "report");
     CheckOptions options;
     if (slice != nullptr) options.slice = slice->value;
-    *report = new tputopo_report{
-        unwrap(check_text({given(text, "text"), size}, given(name, "name"), options)), name};
+    *report =
+        new tputopo_report{unwrap(report_on_text({given(text, "text"), size}, given(name, "name"), options))};
   });
 }
 
@@ -310,7 +309,7 @@ tputopo_error* tputopo_report_json(const tputopo_report* report, char* buffer, s
                                    size_t* needed) {
   return attempt([&] {
     given(report, "report");
-    copy_out(to_json(report->value, report->name), buffer, capacity, needed);
+    copy_out(to_json(report->value), buffer, capacity, needed);
   });
 }
 

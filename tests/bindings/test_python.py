@@ -27,7 +27,7 @@ PUBLIC = """Block Config Detection Device Error Finding HostList Mesh MeshAxis N
     make_mesh make_plan make_tiling named_slices parse profiles read_hosts read_hosts_file read_worker_map
     read_worker_map_file reads_yaml slurm_script smallest_slice variants_of
     Dialect Format Generation GenerationFacts Profile compile_only_devices device_at dialects facts_of parse_generation
-    subslice_shapes"""
+    subslice_shapes Related SliceStatement"""
 GKE = {"TPU_ACCELERATOR_TYPE": "v4-16", "TPU_WORKER_HOSTNAMES": "a,b", "TPU_WORKER_ID": "1"}
 
 
@@ -128,7 +128,7 @@ class Package(Case):
     def test_checks_and_config_are_those_of_the_command(self):
         path = DATA / "cases" / "half-the-pods.yaml"
         report = tputopo.check_text(path.read_bytes(), path)
-        self.assertEqual([vars(finding) for finding in report.findings], self.report(path.read_text())["findings"])
+        self.assertEqual(report.to_dict() | {"file": "-"}, self.report(path.read_text()))
         self.assertEqual(
             (tputopo.check_path(path).files, bool(report), report.has("host-count")), ((report,), False, True)
         )

@@ -124,6 +124,10 @@ class Case(unittest.TestCase):
         self.assertEqual(result.returncode, int(report["verdict"] == "inconsistent"))
         return report
 
+    def judgement(self, content, *arguments):
+        report = self.report(content, *arguments)
+        return report["verdict"], report["findings"]
+
     def codes(self, content, *arguments, severity="error"):
         return {
             found["code"] for found in self.report(content, *arguments)["findings"] if found["severity"] == severity

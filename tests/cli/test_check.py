@@ -34,9 +34,7 @@ class Verdicts(Case):
         for path in (DATA / "captures").glob("*env.txt"):
             if re.search("one-host|box|pair|half", path.name):
                 continue  # Parts of a slice, which test_cases.py has.
-            self.assertEqual(
-                self.report(path.read_text()), {"file": "-", "verdict": "consistent", "findings": []}, path
-            )
+            self.assertEqual(self.judgement(path.read_text()), ("consistent", []), path)
         self.ok("check", "--together", *(DATA / "captures").glob("tpu7x-8.gke-numa*"))
 
     def test_what_real_shells_print(self):
@@ -106,15 +104,13 @@ class Verdicts(Case):
             "prose.",
             "ACCELERATOR_TYPE=a100",
         ]:
-            self.assertEqual(self.report(text), {"file": "-", "verdict": "unknown", "findings": []}, text)
+            self.assertEqual(self.judgement(text), ("unknown", []), text)
 
     def test_listings(self):
         whole = (DATA / "captures" / "v5litepod-16.devices.txt").read_text()
         pasted = ">>> jax.devices()\n[" + ", ".join(whole.splitlines()) + "]\n"
         for text in [whole, pasted, pasted * 4, whole.replace(", ", ",\n ")]:
-            self.assertEqual(
-                self.report(text, "--accelerator", "v5e-16"), {"file": "-", "verdict": "consistent", "findings": []}
-            )
+            self.assertEqual(self.judgement(text, "--accelerator", "v5e-16"), ("consistent", []))
         self.assertEqual(self.report(whole)["verdict"], "unknown")
         self.assertEqual(self.codes(whole, "--accelerator", "v5e-8"), {"device-count"})
         self.assertEqual(self.codes("[CpuDevice(id=0)]", "--accelerator", "v5e-8"), {"device-count"})

@@ -113,4 +113,4 @@ class Docs(Case):
                 )
                 arguments = ["--accelerator", "v4-16", *(self.write(str(n), text) for n, text in enumerate(files))]
                 arguments += ["--together"] * (len(files) > 1)
-            self.assertIn(f"{severity}[{code}]", self.tputopo("check", *arguments).stdout)
+            self.assertIn(f"{severity}[{code}]", self.tputopo("check", "--verbose", *arguments).stdout)

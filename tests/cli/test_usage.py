@@ -31,6 +31,7 @@ FLAGS = {
     "config jobset": f"{SLICE} --name --image --placement-policy --num-slices --set",
     "config slurm": f"{JOB} --name",
     "check": f"""{SLICE} --accelerator --machine-type --host-count --num-slices --devices --world-size --together
+        --exclude --verbose
         --strict --ignore --format""",
     "completion": "",
 }
@@ -88,8 +89,10 @@ class Usage(Case):
             self.objects("devices", "v2-8")[3], {"id": 3, "process_index": 0, "coords": [1, 0, 0], "core_on_chip": 1}
         )
         report = self.report("TPU_WORKER_ID=-1")
-        self.assertEqual(list(report), ["file", "verdict", "findings"])
-        self.assertEqual(list(report["findings"][0]), ["severity", "code", "line", "column", "message", "fix"])
+        self.assertEqual(list(report), ["file", "verdict", "findings", "slices"])
+        self.assertEqual(
+            list(report["findings"][0]), ["severity", "code", "line", "column", "message", "fix", "related"]
+        )
         self.assertIsNone(self.objects("describe", "v2-8")[0]["machine_type"])
 
     def test_every_example_in_the_help_runs(self):

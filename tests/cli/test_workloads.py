@@ -138,6 +138,15 @@ class Workloads(Case):
             self.assertEqual(self.codes(shapeless, "--accelerator", "v6e-32"), {"host-count"})
         self.assertEqual(self.codes("{% if x %}\n" + GOOD, severity="note"), {"incomplete"})
 
+    def test_names_that_jobset_refuses(self):
+        manifest = self.ok("config", "jobset", "v6e-16", "--name", "train")
+        # The longest pod is NAME-slice-0-3-abcde.
+        for name, expected in [("a" * 47, set()), ("a" * 48, {"invalid-value"}), ("1job", {"invalid-value"})]:
+            self.assertEqual(
+                self.codes(manifest.replace('name: "train"', "name: train").replace("name: train", f"name: {name}")),
+                expected,
+            )
+
     def test_look_alikes(self):
         annotated = pod("tpu-v6e-slice", "8x8") | {
             "metadata": {"annotations": {"cloud.google.com/gke-tpu-slice-topology": "4x4"}}
@@ -147,7 +156,7 @@ class Workloads(Case):
             COUNTED["Job"](annotated, 4),
             COUNTED["Job"](pod("tpu-v5-lite-device", "2x4", 8), 1),
         ]:
-            self.assertEqual(self.report(manifest), {"file": "-", "verdict": "consistent", "findings": []})
+            self.assertEqual(self.judgement(manifest), ("consistent", []))
         self.assertEqual(self.report(GOOD.replace("tpu-v6e-slice", "tpu8i"))["verdict"], "unknown")
 
     def test_other_configs(self):

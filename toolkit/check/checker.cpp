@@ -7,8 +7,10 @@
 #include "check/finish.hpp"
 #include "check/mentions.hpp"
 #include "check/terraform/definitions.hpp"
+#include "check/walk.hpp"
 #include "platform/files.hpp"
 #include "syntax/encoding.hpp"
+#include "syntax/yaml.hpp"
 
 namespace tputopo::detail {
 namespace {
@@ -27,15 +29,20 @@ class Checker {
   Checker(const CheckOptions& options, const std::function<void(const FileReport&)>& visit)
       : options_(options), visit_(visit) {
     for (const std::string& code : options.ignore) {
-      if (code_bit(code) == 0)
+      if (!CodeSet{}.add(code))
         fail(ErrorCode::invalid_option,
              {"there is no finding code ", Quoted{code}, " to ignore; a finding shows its code in brackets"});
     }
   }
 
   void add_path(const std::string& path) {
-    if (is_folder(path)) return add_folder(path, Chosen::named);
-    add_file(path, Chosen::named, true, [&] { return read_bytes(path); });
+    if (!is_folder(path)) return add_file(path, Chosen::named, true, [&] { return read_bytes(path); });
+    walk_folder(path, options_, [&](const std::string& found, const std::optional<Error>& error) {
+      add_file(found, found == path ? Chosen::named : Chosen::found, true, [&] {
+        if (error) throw Failure{*error};
+        return read_bytes(found);
+      });
+    });
   }
 
   void add_text(std::string_view text, std::string_view name) {
@@ -57,20 +64,10 @@ class Checker {
     Findings findings;
     std::optional<Error> error = {};
     Uses uses = {};
+    std::vector<SliceStatement> slices = {};
+    /// It states something of TPUs in YAML, which this build cannot read. That must not pass for a check.
+    bool needs_libyaml = false;
   };
-
-  void add_folder(const std::string& path, Chosen chosen) {
-    const Result<std::vector<FolderEntry>> entries = guarded([&] { return list_folder(path); });
-    if (!entries)
-      return add_file(path, chosen, false, [&]() -> std::string { throw Failure{entries.error()}; });
-    for (const FolderEntry& entry : *entries) {
-      const std::string inner = path == "." && entry.name != "-"
-                                    ? entry.name
-                                    : path + (ends_with(path, "/") ? "" : "/") + entry.name;
-      if (entry.is_folder && entry.name.front() != '.') add_folder(inner, Chosen::found);
-      if (entry.is_file) add_file(inner, Chosen::found, true, [&] { return read_bytes(inner); });
-    }
-  }
 
   template <class Reader>
   void add_file(const std::string& path, Chosen chosen, bool has_folder, const Reader& read) {
@@ -90,7 +87,7 @@ class Checker {
       return;
     Pending& kept = pending_.emplace_back(std::move(file));
     if (!kept.error) reported = run_readers(kept, chosen, has_folder && path != "-");
-    if (kept.error && chosen == Chosen::found) {
+    if (kept.error && chosen == Chosen::found && !kept.needs_libyaml) {
       kept.findings.add(Severity::note, Code::unreadable, {1, 1, 0}, {"this file was found in a folder"},
                         {kept.error->message()}, {"repair it, or leave it if it is no config"});
       kept.error.reset();
@@ -119,9 +116,13 @@ class Checker {
       try {
         check_passage(whole, kind, check);
         check.inventory.check(findings);
+      } catch (const YamlIsAbsent& failure) {
+        file.error = failure.error;
+        file.needs_libyaml = !first_tpu_statement(file.text).empty();
       } catch (const Failure& failure) {
         file.error = failure.error;
       }
+      if (defaults.trusted) file.slices = std::move(check.statements.all);
       return check.defaults.used;
     };
     if (read_with(file.findings, {}, options_.together ? &job_ : nullptr) && !file.findings.report().ok()) {
@@ -132,6 +133,10 @@ class Checker {
     const Report& report = file.findings.report();
     if (report.verdict() != Verdict::unknown || !report.findings().empty()) return true;
     const std::string_view statement = first_tpu_statement(file.text);
+    if (!statement.empty() && !file.error && chosen == Chosen::found && file.slices.empty()) {
+      if (options_.on_left_out) options_.on_left_out(file.path, LeftOut::only_mentions_tpus);
+      return false;
+    }
     if (!statement.empty() && !file.error)
       explain_no_verdict(kind, statement, whole.locate(statement), file.findings);
     return !statement.empty() || chosen == Chosen::named;
@@ -160,6 +165,7 @@ class Checker {
       const Pending& file = pending_.front();
       FileReport report = finish_report(file.findings, file.text, file.uses, options_.ignore);
       report.file = file.path;
+      report.slices = distinct_in_order(file.slices);
       for (std::vector<Related>& places : report.related) {
         for (Related& place : places) place.file = file.path;
       }
@@ -211,7 +217,11 @@ bool PathReport::has(std::string_view code) const {
 }
 
 Result<Report> check_text(std::string_view text, std::string_view name, const CheckOptions& options) {
-  return detail::guarded([&]() -> Report {
+  return detail::guarded([&]() -> Report { return detail::value_of(report_on_text(text, name, options)); });
+}
+
+Result<FileReport> report_on_text(std::string_view text, std::string_view name, const CheckOptions& options) {
+  return detail::guarded([&]() -> FileReport {
     return detail::collect(options, [&](detail::Checker& checker) { checker.add_text(text, name); })
         .files.front();
   });

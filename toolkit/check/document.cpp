@@ -4,6 +4,8 @@
 #include <cstdlib>
 
 #include "check/kinds/kinds.hpp"
+#include "check/mentions.hpp"
+#include "check/rules/hardware.hpp"
 #include "check/workloads.hpp"
 
 namespace tputopo::detail {
@@ -33,13 +35,27 @@ bool is_misspelt_kind(std::string_view kind) {
          std::any_of(std::begin(config_kinds), std::end(config_kinds), differs_in_case);
 }
 
+/// A launcher's own config, in which a slice's name is all that can be told. It may have a dialect of its
+/// own, so the names count as defaults.
+void check_unknown_config(const Node& node, Document& document) {
+  std::vector<StatedText> names;
+  for (const auto& [key, value] : node.members()) {
+    if (looks_like_slice_name(value.text())) names.push_back(text_of(value, key.text()));
+  }
+  if (!names.empty() && document.file.defaults.trust()) check_loose_values(names, document.file);
+}
+
 void check_document(const Node& root, Document document) {
   document.is_queued = static_cast<bool>(root["metadata"]["labels"]["kueue.x-k8s.io/queue-name"]);
+  const bool is_manifest = static_cast<bool>(root["apiVersion"]);
   root.walk([&](const Node& node) {
     const std::string_view kind = node["kind"].text();
-    return std::any_of(std::begin(config_kinds), std::end(config_kinds), [&](const ConfigKind& entry) {
-      return (entry.kind.empty() || entry.kind == kind) && entry.read(node, document);
-    });
+    const bool is_read =
+        std::any_of(std::begin(config_kinds), std::end(config_kinds), [&](const ConfigKind& entry) {
+          return (entry.kind.empty() || entry.kind == kind) && entry.read(node, document);
+        });
+    if (!is_read && !document.about_tpus && !is_manifest) check_unknown_config(node, document);
+    return is_read;
   });
   if (!document.about_tpus) return;
   if (const Node kind = root["kind"]; root["apiVersion"] && is_misspelt_kind(kind.text())) {

@@ -1,5 +1,6 @@
 #include "check/file_check.hpp"
 
+#include "check/mentions.hpp"
 #include "check/shell/script.hpp"
 #include "syntax/log_prefixes.hpp"
 #include "syntax/markdown.hpp"
@@ -35,8 +36,13 @@ void check_dump(const Dump& dump, Completeness completeness, FileCheck& file) {
       facts.known && facts.known->generation_known && facts.grid() && facts.own_chips() &&
       facts.grid()->product() * facts.own_chips()->product() == facts.known->slice.chips();
   if (of_whole_slice) file.environment_slice = facts.known->slice;
-  if (file.job == nullptr || !facts.about_tpus()) return;
+  if (!facts.about_tpus()) return;
   const Maybe<Position> first = DumpAccess::first_tpu_variable(dump);
+  const std::size_t statement = file.statements.add(
+      facts.known, facts.accelerator.otherwise({std::nullopt, {}, first ? *first : Position{}}));
+  file.statements.note(statement, Aspect::name, facts.accelerator);
+  file.statements.note(statement, Aspect::environment, true);
+  if (file.job == nullptr) return;
   file.job->add(
       facts,
       file.environments++ == 0 || !first ? std::string{file.name} : concat({file.name, ":", first->line}),
@@ -48,10 +54,11 @@ void check_passage(const Passage& passage, Kind kind, FileCheck& file) {
   if (kind == Kind::environment || kind == Kind::log) {
     check_libtpu_summaries(passage, file);
     check_listing(passage, file);
-    check_log(passage, file.findings);
+    if (!file.is_guide) check_log(passage, file.findings);  // A guide quotes errors on purpose.
   }
   // Cloud Logging saves its entries as JSON or YAML.
-  if (kind == Kind::yaml && contains(passage.text(), "textPayload")) check_log(passage, file.findings);
+  if (kind == Kind::yaml && !file.is_guide && contains(passage.text(), "textPayload"))
+    check_log(passage, file.findings);
   if (kind == Kind::yaml) check_yaml(passage, file);
   if (kind == Kind::shell) check_script(passage, {}, file);
   if (kind == Kind::terraform) check_terraform(passage, file);
@@ -63,7 +70,7 @@ void check_inner_passage(const Passage& passage, Kind kind, FileCheck& file) {
   try {
     check_passage(passage, kind, file);
   } catch (const SyntaxError& error) {
-    if (contains(passage.text(), "tpu")) {
+    if (!first_tpu_statement(passage.text()).empty()) {
       file.findings.add(Severity::note, Code::unreadable, passage.locate(0, 0), {"this block mentions TPUs"},
                         {error.what()}, {"check the whole file that it is taken from"});
     }

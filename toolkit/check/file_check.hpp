@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "check/rules/inventory.hpp"
+#include "check/statements.hpp"
 #include "check/uses.hpp"
 #include "source/passage.hpp"
 #include "syntax/defaults.hpp"
@@ -33,6 +34,7 @@ struct FileCheck {
 
   Defaults defaults = {};
   Inventory inventory = {};
+  Statements statements = {};
   shell::Budget budget{name, (std::size_t{16} << 20U) + 8 * whole.text().size(),
                        500'000 + 16 * whole.text().size()};
   bool is_guide = false;  ///< Its commands are shown to a reader, among prose and output.

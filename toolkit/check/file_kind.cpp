@@ -84,6 +84,8 @@ bool is_script_line(std::string_view line) {
   if (!contains(line, "gcloud ") && !contains(line, "xpk") && !contains(line, "<<") &&
       !contains(line, "python"))
     return false;
+  if (line.size() > 2 && is_upper(line[0]) && is_lower(line[1]) && trim(line).back() == '.')
+    return false;  // A sentence.
   return contains(line, " create") || contains(line, "<<") || contains(line, "_parallelism=") ||
          contains(line, "compile_topology=");
 }

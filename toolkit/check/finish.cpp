@@ -39,14 +39,14 @@ std::map<int, CodeSet> ignored_by_line(const Passage& whole, const Uses& uses) {
       if (whole.locate(command->first, 0).line >= line)
         last = std::clamp(whole.locate(command->second, 0).line, last, last + longest_command);
     }
-    CodeSet named = 0;
+    CodeSet named;
     for (Fields codes{rest, ','}; !codes.done();) {
       std::string_view code = trim(codes.next());
       code = code.substr(0, code.find_first_not_of("abcdefghijklmnopqrstuvwxyz-"));
       strip_suffix(code, "--");  // Of "-->".
-      named |= code_bit(code);
+      named.add(code);
     }
-    for (int covered = line; covered <= last; ++covered) ignored[covered] |= named;
+    for (int covered = line; covered <= last; ++covered) ignored[covered].add(named);
   }
   return ignored;
 }
@@ -80,6 +80,17 @@ void soften_errors_of_defaults(Findings& findings, const Report& certain) {
   findings = std::move(softened);
 }
 
+std::vector<SliceStatement> distinct_in_order(std::vector<SliceStatement> slices) {
+  const auto key = [](const SliceStatement& one) {
+    return std::tuple{one.line, one.name.view(), one.topology.view(), one.compared, one.unknown};
+  };
+  std::sort(slices.begin(), slices.end(), [&](const auto& a, const auto& b) { return key(a) < key(b); });
+  slices.erase(std::unique(slices.begin(), slices.end(),
+                           [&](const auto& a, const auto& b) { return key(a) == key(b); }),
+               slices.end());
+  return slices;
+}
+
 FileReport finish_report(const Findings& findings, std::string_view text, const Uses& uses,
                          const std::vector<std::string>& ignore) {
   const Report rest = findings.report().without(ignore);
@@ -98,9 +109,9 @@ FileReport finish_report(const Findings& findings, std::string_view text, const 
     lists_an_error = lists_an_error || finding->severity == Severity::error;
     std::vector<Related> related = uses_of(*finding, whole, uses);
     CodeSet dropped = ignored[finding->where.line];
-    for (const Related& use : related) dropped |= ignored[use.where.line];
+    for (const Related& use : related) dropped.add(ignored[use.where.line]);
     // An anchor that several pods share shows its fault once.
-    if ((dropped & code_bit(finding->code)) != 0 || !seen.insert(identity_of(*finding)).second) continue;
+    if (dropped.has(finding->code) || !seen.insert(identity_of(*finding)).second) continue;
     report.related.push_back(std::move(related));
     kept.add(*finding);
     report.excerpts.push_back(excerpt_at(whole, finding->where));

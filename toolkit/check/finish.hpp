@@ -17,4 +17,7 @@ void soften_errors_of_defaults(Findings& findings, const Report& certain);
 FileReport finish_report(const Findings& findings, std::string_view text, const Uses& uses,
                          const std::vector<std::string>& ignore);
 
+/// A function that is called twice states its slice twice.
+std::vector<SliceStatement> distinct_in_order(std::vector<SliceStatement> slices);
+
 }  // namespace tputopo::detail

@@ -5,10 +5,19 @@
 namespace tputopo::detail {
 namespace {
 
+/// Helm values may keep a part of the pod's spec under a key of their own, which the chart merges in.
+Node selectors_of(const Node& spec) {
+  if (spec["nodeSelector"]) return spec["nodeSelector"];
+  for (const auto& [key, part] : spec.members()) {
+    if (part["nodeSelector"]) return part["nodeSelector"];
+  }
+  return {};
+}
+
 /// A node label's value: from nodeSelector, or from a required affinity that allows just one.
 StatedText selected_label(const Node& spec, std::string_view label) {
   const std::string_view name = label.substr(label.find('/') + 1);
-  if (const Node value = spec["nodeSelector"][label]) return text_of(value, name);
+  if (const Node value = selectors_of(spec)[label]) return text_of(value, name);
   const std::vector<Node> terms =
       spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"]
           .items();
@@ -83,6 +92,22 @@ void read_pathways_arguments(const Node& container, Document& document) {
   }
 }
 
+std::size_t note_pod(const Pod& pod, const StatedNumber& pods, const MaybeSlice& known,
+                     Statements& statements) {
+  const StatedText topology = pod.slice_topology.otherwise(pod.selectors.topology);
+  const std::size_t statement = statements.add(known, topology.otherwise({std::nullopt, {}, pod.where}));
+  statements.note(statement, Aspect::name, pod.selectors.gke_accelerator);
+  statements.note(statement, Aspect::topology, topology);
+  statements.note(statement, Aspect::machine_type, pod.selectors.machine_type);
+  statements.note(statement, Aspect::chips, pod.chips());
+  if (!known || known->slice.hosts() > 1) statements.note(statement, Aspect::hosts, pods);
+  for (const Container& container : pod.containers) {
+    if (DumpAccess::first_tpu_variable(container.variables))
+      statements.note(statement, Aspect::environment, true);
+  }
+  return statement;
+}
+
 }  // namespace
 
 void read_env_list(const Node& list, Dump& variables, Document& document) {
@@ -145,13 +170,16 @@ Pod read_pod(const Node& metadata, const Node& spec, Document& document) {
 MaybeSlice slice_of(const Pod& pod, const StatedNumber& pods, Document& document, std::optional<int> slices) {
   const MaybeSlice known = check_pod(pod, pods.value, document.supplied, document.findings);
   if (known) document.slices.push_back(*known);
+  const std::size_t statement =
+      pod.takes_chips() ? note_pod(pod, pods, known, document.file.statements) : npos;
   if (known && pod.selectors.topology && pod.slice_topology.absent())
     document.file.inventory.workloads.push_back({{}, known, {}, pod.selectors.topology.where});
   // Replicas of one host are usually as many separate jobs.
   if (known && known->slice.hosts() == 1 && slices != 1) slices.reset();
   for (const Container& container : pod.containers) {
     if (!container.chips().absent())
-      check_container_command(container.node, known ? std::optional{Target{*known, slices}} : std::nullopt,
+      check_container_command(container.node,
+                              known ? std::optional{Target{*known, slices, statement}} : std::nullopt,
                               document.file);
   }
   for (const Node& helper : pod.helpers) check_container_command(helper, std::nullopt, document.file);

@@ -1,5 +1,6 @@
 // The JobSet for GKE.
 #include "config/common.hpp"
+#include "hosts/pod_names.hpp"
 
 namespace tputopo::detail {
 namespace {
@@ -23,9 +24,8 @@ void require_on_gke(const Slice& slice, const JobSetOptions& options) {
   if (slice.twisted())
     fail(ErrorCode::unsupported, {"only the Cloud TPU API offers twisted tori; use `tputopo config gcloud`"});
   require_orderable(slice, options.num_slices);
-  // JobSet names each pod so, and adds "-" and five characters.
   const std::size_t longest =
-      concat({options.name, "-slice-", options.num_slices - 1, "-", slice.hosts() - 1, "-abcde"}).size();
+      jobset_pod_name_size(options.name, "slice", options.num_slices - 1, slice.hosts() - 1);
   if (longest > longest_host_label)
     fail(ErrorCode::invalid_option,
          {"the name makes pod names of ", longest, " characters, and Kubernetes allows 63; shorten it"});

@@ -1,4 +1,6 @@
 // Reports and meshes as JSON.
+#include <algorithm>
+
 #include "json/object.hpp"
 #include "tputopo/toolkit/json.hpp"
 
@@ -16,23 +18,57 @@ std::string axis_json(const MeshAxis& axis, AxisCost cost) {
   return object.number("longest_hop", cost.longest_hop).raw("link_load", cost.load_text()).str();
 }
 
+std::string names_json(const std::vector<std::string_view>& names) {
+  std::vector<std::string> items(names.size());
+  std::transform(names.begin(), names.end(), items.begin(),
+                 [](std::string_view name) { return json_string(name); });
+  return json_array(items);
+}
+
+std::string statement_json(const SliceStatement& slice) {
+  const auto or_null = [](std::string_view text) { return text.empty() ? "null" : json_string(text); };
+  JsonObject object;
+  object.raw("name", or_null(slice.name)).raw("topology", or_null(slice.topology)).number("line", slice.line);
+  return object.raw("compared", names_json(slice.compared)).raw("unknown", names_json(slice.unknown)).str();
+}
+
+std::string finding_json(const Finding& finding, const std::vector<Related>& related) {
+  std::vector<std::string> places;
+  for (const Related& place : related) {
+    JsonObject object;
+    object.text("file", place.file).number("line", place.where.line).number("column", place.where.column);
+    places.push_back(object.text("message", place.message).str());
+  }
+  JsonObject object;
+  object.text("severity", name_of(finding.severity)).text("code", finding.code);
+  object.number("line", finding.where.line).number("column", finding.where.column);
+  return object.text("message", finding.message())
+      .text("fix", finding.fix)
+      .raw("related", json_array(places))
+      .str();
+}
+
 }  // namespace
 }  // namespace tputopo::detail
 
 TPUTOPO_BEGIN_NAMESPACE
 
 std::string to_json(const Report& report, std::string_view file) {
-  std::vector<std::string> findings;
-  for (const Finding& finding : report.findings()) {
-    detail::JsonObject object;
-    object.text("severity", name_of(finding.severity)).text("code", finding.code);
-    object.number("line", finding.where.line).number("column", finding.where.column);
-    findings.push_back(object.text("message", finding.message()).text("fix", finding.fix).str());
-  }
+  return to_json(FileReport{report, std::string{file}});
+}
+
+std::string to_json(const FileReport& report) {
+  std::vector<std::string> findings(report.findings().size());
+  for (std::size_t i = 0; i < findings.size(); ++i)
+    findings[i] = detail::finding_json(
+        report.findings()[i], i < report.related.size() ? report.related[i] : std::vector<Related>{});
+  std::vector<std::string> slices(report.slices.size());
+  std::transform(report.slices.begin(), report.slices.end(), slices.begin(), detail::statement_json);
   return detail::JsonObject{}
-      .text("file", file)
+      .text("file", report.file)
       .text("verdict", name_of(report.verdict()))
       .raw("findings", detail::json_array(findings))
+      .raw("slices", detail::json_array(slices))
       .line();
 }
 

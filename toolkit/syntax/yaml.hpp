@@ -8,6 +8,11 @@
 
 namespace tputopo::detail {
 
+/// What a build without libyaml says of YAML.
+struct YamlIsAbsent : Failure {
+  using Failure::Failure;
+};
+
 /// Calls `visit` with the root of each document, which lasts only for the call. Values of JSON may follow one
 /// another. After a broken document it goes on with the next, and then throws the first SyntaxError.
 void read_yaml(const Passage& passage, std::string_view name, const NodeVisitor& visit);

@@ -9,7 +9,7 @@
 Wherever a function takes a slice, it takes its name too. Bad input raises `Error`.
 """
 
-from ._checks import Finding, PathReport, Report, check_cluster, check_path, check_text
+from ._checks import Finding, PathReport, Related, Report, SliceStatement, check_cluster, check_path, check_text
 from ._compiler import compile_only_devices
 from ._config import Config, accelerate_config, gcloud_script, jobset_manifest, lightning_config, slurm_script
 from ._core import Error, Slice, dialects, finding_codes, formats, generations, parse, profiles, reads_yaml
@@ -64,8 +64,10 @@ __all__ = [
     "PathReport",
     "Plan",
     "Profile",
+    "Related",
     "Report",
     "Slice",
+    "SliceStatement",
     "Tiling",
     "__version__",
     "accelerate_config",

@@ -13,6 +13,27 @@ from ._values import Value, items_of, path_of
 
 
 @dataclass(frozen=True)
+class Related(Value):
+    """Another place that bears on a finding, such as the command that uses a variable's value."""
+
+    file: str
+    line: int
+    column: int
+    message: str
+
+
+@dataclass(frozen=True)
+class SliceStatement(Value):
+    """One statement of a slice in a file: what was held to it, and what is stated and not known."""
+
+    name: str | None
+    topology: str | None
+    line: int
+    compared: tuple[str, ...]
+    unknown: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Finding(Value):
     """One thing that a check found. Its severity is "error", "warning" or "note"."""
 
@@ -22,6 +43,7 @@ class Finding(Value):
     column: int
     message: str
     fix: str
+    related: tuple[Related, ...] = ()
 
     def __str__(self) -> str:
         return f"{self.line}:{self.column}: {self.severity}[{self.code}]: {self.message}\n    fix: {self.fix}"
@@ -34,6 +56,7 @@ class Report(Value):
     file: str
     verdict: str
     findings: tuple[Finding, ...]
+    slices: tuple[SliceStatement, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -79,12 +102,22 @@ class PathReport(Value):
         return "\n".join(map(str, self.files))
 
 
-def _report(row: tuple[str, str, Any]) -> Report:
-    return Report(row[0], row[1], tuple(Finding(*finding) for finding in row[2]))
+def _report(row: tuple[str, str, Any, Any, Any]) -> Report:
+    file, verdict, findings, related, slices = row
+    places = [tuple(Related(*place) for place in own) for own in related] or [()] * len(findings)
+    return Report(
+        file,
+        verdict,
+        tuple(Finding(*(*finding, own)) for finding, own in zip(findings, places, strict=True)),
+        tuple(SliceStatement(name or None, shape or None, *rest) for name, shape, *rest in slices),
+    )
 
 
-def _options(slice: Slice | str | None, ignore: Iterable[str], together: bool) -> dict[str, Any]:
-    return {"slice": slice, "ignore": items_of(ignore, "ignore"), "together": bool(together)}
+def _options(
+    slice: Slice | str | None, ignore: Iterable[str], together: bool, exclude: Iterable[str] = ()
+) -> dict[str, Any]:
+    lists = {"ignore": items_of(ignore, "ignore"), "exclude": items_of(exclude, "exclude")}
+    return {"slice": slice, "together": bool(together), **lists}
 
 
 def check_text(
@@ -100,11 +133,18 @@ def check_text(
 
 
 def check_path(
-    *paths: str | os.PathLike[str], slice: Slice | str | None = None, ignore: Iterable[str] = (), together: bool = False
+    *paths: str | os.PathLike[str],
+    slice: Slice | str | None = None,
+    ignore: Iterable[str] = (),
+    together: bool = False,
+    exclude: Iterable[str] = (),
 ) -> PathReport:
-    """Checks files and folders. `together` takes their environments as those of one job's processes."""
+    """Checks files and folders. `together` takes their environments as those of one job's processes.
+
+    `exclude` has patterns as in a .gitignore, for what is left out of a folder.
+    """
     verdict, files = _core.check_paths(
-        paths=[path_of(path, "each of paths") for path in paths], **_options(slice, ignore, together)
+        paths=[path_of(path, "each of paths") for path in paths], **_options(slice, ignore, together, exclude)
     )
     return PathReport(verdict, tuple(map(_report, files)))
 

@@ -135,17 +135,42 @@ namespace detail {
 static_assert(std::size(finding_codes) == static_cast<std::size_t>(Code::unreadable) + 1,
               "finding_codes has a name for each Code, in the same order");
 
-/// Codes, a bit each.
-using CodeSet = unsigned long long;
-static_assert(std::size(finding_codes) <= 8 * sizeof(CodeSet));
-
-/// 0 for a name that is no code.
-constexpr CodeSet code_bit(std::string_view code) {
-  for (std::size_t i = 0; i < std::size(finding_codes); ++i) {
-    if (finding_codes[i] == code) return CodeSet{1} << i;
+/// Any of the codes, however many there come to be.
+class CodeSet {
+ public:
+  /// False, having added nothing, for a name that is no code.
+  constexpr bool add(std::string_view code) {
+    const std::size_t index = index_of(code);
+    if (index < count) members_[index] = true;
+    return index < count;
   }
-  return 0;
-}
+  constexpr void add(const CodeSet& others) {
+    for (std::size_t i = 0; i < count; ++i) members_[i] = members_[i] || others.members_[i];
+  }
+  constexpr void remove(const CodeSet& others) {
+    for (std::size_t i = 0; i < count; ++i) members_[i] = members_[i] && !others.members_[i];
+  }
+  [[nodiscard]] constexpr bool has(std::string_view code) const {
+    const std::size_t index = index_of(code);
+    return index < count && members_[index];
+  }
+  [[nodiscard]] constexpr bool empty() const {
+    for (const bool member : members_) {
+      if (member) return false;
+    }
+    return true;
+  }
+
+ private:
+  static constexpr std::size_t count = std::size(finding_codes);
+  static constexpr std::size_t index_of(std::string_view code) {
+    std::size_t index = 0;
+    while (index < count && finding_codes[index] != code) ++index;
+    return index;
+  }
+
+  bool members_[count] = {};
+};
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

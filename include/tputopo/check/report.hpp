@@ -75,7 +75,7 @@ class BasicReport {
         judged_(other.judged_) {}
 
   /// True unless there is an error.
-  [[nodiscard]] constexpr bool ok() const { return codes_with_errors_ == 0; }
+  [[nodiscard]] constexpr bool ok() const { return codes_with_errors_.empty(); }
   constexpr explicit operator bool() const { return ok(); }
 
   [[nodiscard]] constexpr Verdict verdict() const {
@@ -99,11 +99,12 @@ class BasicReport {
   [[nodiscard]] constexpr BasicReport without(const Codes& codes) const {
     BasicReport rest;
     rest.judged_ = judged_;
-    CodeSet dropped = 0;
-    for (const std::string_view code : codes) dropped |= code_bit(code);
-    rest.codes_with_errors_ = codes_with_errors_ & ~dropped;
+    CodeSet dropped;
+    for (const std::string_view code : codes) dropped.add(code);
+    rest.codes_with_errors_ = codes_with_errors_;
+    rest.codes_with_errors_.remove(dropped);
     for (const Finding& finding : findings_) {
-      if ((code_bit(finding.code) & dropped) == 0) rest.findings_.push_back(finding);
+      if (!dropped.has(finding.code)) rest.findings_.push_back(finding);
     }
     return rest;
   }
@@ -123,7 +124,7 @@ class BasicReport {
   friend class BasicReport;
 
   List findings_;
-  CodeSet codes_with_errors_ = 0;
+  CodeSet codes_with_errors_;
   bool judged_ = false;
 };
 
@@ -141,7 +142,7 @@ class Reporter<BasicReport<List, Most>> {
   [[nodiscard]] constexpr std::string_view how_to_supply() const { return how_to_supply_; }
 
   constexpr void add(const Finding& finding) {
-    if (finding.severity == Severity::error) report_.codes_with_errors_ |= code_bit(finding.code);
+    if (finding.severity == Severity::error) report_.codes_with_errors_.add(finding.code);
     if (report_.findings_.size() < Most) report_.findings_.push_back(finding);
     ++count_;
   }

@@ -24,6 +24,14 @@ void read_pool_module(const Node& settings, const InheritedSettings& inherited, 
       unless_stand_in(values.text(policy, "tpu_topology").otherwise(values.text(settings, "tpu_topology")));
   pool.nodes = count_of(setting("static_node_count", inherited.static_node_count));
   pool.slices = count_of(setting("num_slices", inherited.num_slices));
+  // The module makes as many pools as the larger of its two counts says, and each is 1 by default.
+  if (const StatedNumber pools = values.count(settings, "num_node_pools");
+      pool.slices && pools.value.value_or(1) > *pool.slices)
+    pool.slices = pools;
+  if (const Node zones = settings["zones"]; zones.is_sequence())
+    pool.zones = {static_cast<int>(zones.items().size()), "zones", zones.where()};
+  pool.max_nodes = values.count(settings, "autoscaling_max_node_count");
+  pool.total_max_nodes = values.count(settings, "autoscaling_total_max_nodes");
   pool.open = true;  // The module adds a policy, and drops the topology of a single host.
   check_node_pool(pool, values.file);
 }

@@ -1,7 +1,10 @@
 // Job, CronJob and JobSet.
+#include <algorithm>
+
 #include "check/kinds/kinds.hpp"
 #include "check/pod_reader.hpp"
 #include "check/workloads.hpp"
+#include "hosts/pod_names.hpp"
 
 namespace tputopo::detail {
 namespace {
@@ -49,6 +52,26 @@ void check_batch_job(const BatchJob& job, const KnownSlice& known, Findings& fin
   }
 }
 
+/// JobSet's webhook holds the names that it would make to the rules of DNS.
+void check_pod_names(const Node& jobset, const Node& replicated_job, Document& document) {
+  const StatedText name = text_at(jobset["metadata"], "name");
+  const StatedText job = text_at(replicated_job, "name");
+  if (!name || !job || !document.about_tpus || name->empty()) return;
+  if (is_digit(name->front())) {
+    return document.findings.error(Code::invalid_value, name.where, {said(name)},
+                                   {"JobSet takes only a name that starts with a letter"},
+                                   {"put a letter before it"});
+  }
+  const auto last = [](const Node& count) { return std::max(read_natural(count.text()), 1) - 1; };
+  const Node completions = replicated_job["template"]["spec"]["completions"];
+  const std::size_t longest =
+      jobset_pod_name_size(*name, *job, last(replicated_job["replicas"]), last(completions));
+  if (!completions || longest <= longest_host_label) return;
+  document.findings.error(
+      Code::invalid_value, name.where, {"this name makes pod names of ", longest, " characters"},
+      {"Kubernetes allows ", longest_host_label}, {"shorten it by ", longest - longest_host_label});
+}
+
 /// `replicated_job` is the JobSet's entry that holds `spec`, if any.
 void check_job_spec(const Node& spec, const Node& replicated_job, Document& document) {
   Pod pod = read_pod(spec["template"], document);
@@ -89,6 +112,7 @@ bool read_job(const Node& node, Document& document) {
 bool read_jobset(const Node& node, Document& document) {
   for (const Node& job : node["spec"]["replicatedJobs"].items())
     check_job_spec(job["template"]["spec"], job, document);
+  for (const Node& job : node["spec"]["replicatedJobs"].items()) check_pod_names(node, job, document);
   return true;
 }
 

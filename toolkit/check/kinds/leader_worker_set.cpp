@@ -1,4 +1,6 @@
 // LeaderWorkerSet.
+#include <algorithm>
+
 #include "check/kinds/kinds.hpp"
 #include "check/pod_reader.hpp"
 #include "check/workloads.hpp"
@@ -59,6 +61,13 @@ bool read_leader_worker_set(const Node& node, Document& document) {
 
   const StatedNumber size = count_at(group, "size", with_chips, document);
   const StatedNumber subgroup = count_at(group["subGroupPolicy"], "subGroupSize", with_chips, document);
+  if (group["subGroupPolicy"]["subGroupPolicyType"].text() == "LeaderExcluded" && size && subgroup &&
+      *subgroup > 0 && (*size - 1) % *subgroup != 0) {
+    document.findings.error(
+        Code::host_count, size.where, {said(size)},
+        {"under LeaderExcluded, size less one must be a multiple of subGroupSize, which is ", *subgroup},
+        {"make it ", std::max(*size / *subgroup, 1) * *subgroup + 1, ", with a leader that has no chips"});
+  }
   if (own_leader) {
     own_leader->replicated = false;
     worker.replicated = size.value != 2;

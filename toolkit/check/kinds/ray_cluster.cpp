@@ -55,7 +55,8 @@ bool read_ray_cluster(const Node& node, Document& document) {
       continue;
     }
     check_ray_group(group, pod, *known, document.findings);
-    check_ray_resources(ray_start_tpus(spec), *known, document.findings);
+    check_ray_resources(number_at(spec["resources"], "TPU", document).otherwise(ray_start_tpus(spec)), *known,
+                        document.findings);
   }
   return true;
 }

@@ -13,12 +13,13 @@ MaybeSlice slice_of_node(const Description& node, Document& document, bool is_al
       text_of(node["acceleratorType"], "acceleratorType").otherwise(text_at(config, "type"));
   if (name.absent()) return none;
   document.about_tpus = true;
-  return check_tpu_vm({name,
-                       text_at(config, "topology"),
-                       text_of(node["runtimeVersion"], "runtimeVersion"),
-                       {},
-                       is_all_there_is},
-                      document.file);
+  const TpuVm tpu{name,
+                  text_at(config, "topology"),
+                  text_of(node["runtimeVersion"], "runtimeVersion"),
+                  {},
+                  is_all_there_is};
+  const std::optional<Target> target = check_tpu_vm(tpu, document.file);
+  return target ? MaybeSlice{target->known} : none;
 }
 
 void check_description(const Description& node, Document& document) {

@@ -45,16 +45,33 @@ bool has_word(std::string_view name, std::string_view word) {
                      [](char a, char b) { return to_lower(a) == b; }) != name.end();
 }
 
-/// A value that is no slice counts only under a name that is plainly about hardware.
-bool states_slice(const StatedText& value) {
-  if (!looks_like_slice_name(*value) || has_word(value.name, "name") || has_word(value.name, "_id"))
+bool is_of_hardware(std::string_view key) {
+  return has_word(key, "accelerator") || has_word(key, "tpu") || has_word(key, "slice") ||
+         has_word(key, "device") || equal_ignoring_case(key, "type");
+}
+
+bool states_slice(const StatedText& value, Defaults& defaults) {
+  if (!looks_like_slice_name(*value) || has_word(value.name, "name") || has_word(value.name, "_id") ||
+      !(is_of_hardware(value.name) || has_word(value.name, "type")))
     return false;
-  const bool of_hardware = has_word(value.name, "accelerator") || has_word(value.name, "tpu") ||
-                           has_word(value.name, "slice") || has_word(value.name, "device") ||
-                           equal_ignoring_case(value.name, "type");
-  if (parse(*value)) return of_hardware || has_word(value.name, "type");
-  return of_hardware && looks_like_misspelt_slice(*value) && !has_word(value.name, "tag") &&
-         !has_word(value.name, "key") && !has_word(value.name, "image");
+  if (parse(*value)) return true;
+  // Under a key that may be about something else, a name that is no slice is only a doubt.
+  return looks_like_misspelt_slice(*value) && !has_word(value.name, "tag") && !has_word(value.name, "key") &&
+         !has_word(value.name, "image") && (is_of_hardware(value.name) || defaults.trust());
+}
+
+/// The digit of the generation in an image's name, as in tpu-vm-v4-base and v2-alpha-tpuv5-lite; else '\0'.
+/// The "v2" at the start is that of the API.
+char generation_in_image(std::string_view image) {
+  Fields words{image, '-'};
+  for (words.next(); !words.done();) {
+    std::string_view word = words.next();
+    const bool has_prefix = strip_prefix(word, "tpu");
+    if ((strip_prefix(word, "v") || has_prefix) && !word.empty() && word.size() < 3 && word[0] >= '4' &&
+        word[0] <= '9')
+      return word[0];
+  }
+  return '\0';
 }
 
 }  // namespace
@@ -97,6 +114,12 @@ void check_node_pool(const NodePool& pool, FileCheck& file) {
   const Findings::Mark start = findings.mark();
   const MaybeSlice known = resolve(claims, findings);
   file.inventory.created.push_back({{}, known});
+  const std::size_t statement = file.statements.add(known, pool.topology.otherwise(pool.machine_type));
+  file.statements.note(statement, Aspect::topology, pool.topology);
+  file.statements.note(statement, Aspect::machine_type, pool.machine_type);
+  if (known && known->slice.hosts() > 1)
+    file.statements.note(statement, Aspect::hosts, pool.nodes.otherwise(pool.max_nodes));
+  file.statements.note(statement, Aspect::slices, pool.slices);
   if (!known) {
     if (findings.found_since(start)) return;
     if (pool.topology.absent()) return findings.judged();  // Each node is a slice of its own.
@@ -114,41 +137,65 @@ void check_node_pool(const NodePool& pool, FileCheck& file) {
   }
 }
 
-MaybeSlice check_tpu_vm(const TpuVm& tpu, FileCheck& file) {
+std::optional<Target> check_tpu_vm(const TpuVm& tpu, FileCheck& file) {
   Findings& findings = file.findings;
-  if (!tpu.accelerator && !tpu.topology && !file.supplied) {
-    if (tpu.accelerator.unreadable)
-      findings.incomplete(tpu.accelerator.where, {tpu.accelerator.name, " is not known here"},
-                          {"the check needs the slice"}, {findings.how_to_supply()});
-    return none;
-  }
+  if (tpu.accelerator.absent() && !tpu.topology && !file.supplied) return std::nullopt;
   SliceClaims claims = SliceClaims::named(tpu.accelerator);
   claims.topology = tpu.topology;
   const Findings::Mark start = findings.mark();
   const MaybeSlice known = resolve(claims, file.supplied, findings);
-  if (!known && tpu.topology.unreadable && !findings.found_since(start))
-    explain_unknown_topology(tpu.topology, findings);
-  if (!known) return none;
+  const std::size_t statement = file.statements.add(known, tpu.accelerator.otherwise(tpu.topology));
+  file.statements.note(statement, Aspect::name, tpu.accelerator);
+  file.statements.note(statement, Aspect::topology, tpu.topology);
+  file.statements.note(statement, Aspect::slices, tpu.slices);
+  file.statements.note(statement, Aspect::runtime_version, tpu.runtime_version);
+  if (!known && !findings.found_since(start)) {
+    if (tpu.accelerator.unreadable) {
+      findings.incomplete(tpu.accelerator.where, {tpu.accelerator.name, " is not known here"},
+                          {"the check needs the slice"}, {findings.how_to_supply()});
+    } else if (tpu.topology.unreadable) {
+      explain_unknown_topology(tpu.topology, findings);
+    }
+  }
+  if (!known) return std::nullopt;
   if (tpu.is_all_there_is) findings.judged();
   if (check_slice_count(tpu.slices, findings)) check_multislice_exists(tpu.slices, *known, findings);
   if (known->generation_known) check_runtime_version(tpu.runtime_version, row_of(known->slice), findings);
-  return known;
+  return Target{*known, tpu.slices.value, statement};
 }
 
 void check_runtime_version(const StatedText& version, const GenerationRow& row, Findings& findings) {
+  const char digit = version ? generation_in_image(*version) : '\0';
+  if (digit != '\0' && !contains(row.name, digit)) {
+    findings.warning(Code::runtime_version, version.where, {said(version)},
+                     {"that image is named for another generation than ", row.name},
+                     {"write ", row.runtime_version});
+  }
   if (!row.has(Feature::needs_own_runtime) || version.value != generic_runtime_version) return;
   findings.warning(Code::runtime_version, version.where, {said(version)},
                    {"that image is reported to find no ", row.name, " chips"},
                    {"write ", row.runtime_version});
 }
 
-void check_platform_spelling(const StatedText& name, const MaybeSlice& known, Findings& findings) {
-  if (!known || !name || !looks_like_slice_name(*name)) return;
-  const GenerationRow& row = row_of(known->slice);
+KnownSlice in_dialect(const StatedText& name, const KnownSlice& known, Dialect dialect, Findings& findings) {
+  if (!name) return known;
+  const Result<Slice> own = parse(*name, dialect);
+  if (own) return {*own};
+  const Names& nearest = own.error().nearest();
+  findings.warning(
+      Code::invalid_accelerator, name.where, {said(name)}, {own.error().message()},
+      {nearest.empty() ? Text<191>{"choose a slice that it has"} : Text<191>{"write ", nearest[0]}});
+  return known;
+}
+
+void check_platform_spelling(const StatedText& name, const std::optional<Target>& target,
+                             Findings& findings) {
+  if (!target || !name || !looks_like_slice_name(*name)) return;
+  const GenerationRow& row = row_of(target->known.slice);
   if (row.name == row.prefix || split_name(*name).generation != row.name) return;
   findings.warning(Code::invalid_accelerator, name.where, {said(name)},
-                   {"the Cloud TPU API and xpk call this generation ", row.prefix},
-                   {"write ", known->slice.name()});
+                   {"the Cloud TPU API calls this generation ", row.prefix},
+                   {"write ", target->known.slice.name()});
 }
 
 void check_loose_values(const std::vector<StatedText>& values, FileCheck& file) {
@@ -165,7 +212,7 @@ void check_loose_values(const std::vector<StatedText>& values, FileCheck& file) 
     if (looks_like_tpu_machine(*value) && !has_word(value.name, "name")) machines.push_back(value);
     has_other_machine =
         has_other_machine || (has_word(value.name, "machine_type") && !looks_like_tpu_machine(*value));
-    if (states_slice(value)) names.push_back(value);
+    if (states_slice(value, file.defaults)) names.push_back(value);
     if (value.name == "tpu_node_count") tpu_nodes = count_of(value);
     if (looks_like_topology(*value) && has_word(value.name, "topology")) topologies.push_back(value);
     if (is_among(value.name, "static_node_count,node_count,initial_node_count")) pool.nodes = count_of(value);

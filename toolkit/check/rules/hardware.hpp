@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "check/file_check.hpp"
+#include "tputopo/dialects.hpp"
 
 namespace tputopo::detail {
 
@@ -34,13 +35,17 @@ struct TpuVm {
   bool is_all_there_is = true;
 };
 
-MaybeSlice check_tpu_vm(const TpuVm& tpu, FileCheck& file);
+/// The slice, with the count of its slices if that is stated.
+std::optional<Target> check_tpu_vm(const TpuVm& tpu, FileCheck& file);
+
+/// The slice that a name stands for to one tool. If the tool lacks the name, it warns and gives `known`.
+KnownSlice in_dialect(const StatedText& name, const KnownSlice& known, Dialect dialect, Findings& findings);
 
 /// Warns of an image that is known not to work on the generation.
 void check_runtime_version(const StatedText& version, const GenerationRow& row, Findings& findings);
 
-/// The Cloud TPU API and xpk take only the platform's own name for a generation.
-void check_platform_spelling(const StatedText& name, const MaybeSlice& known, Findings& findings);
+/// The Cloud TPU API takes only the platform's own name for a generation.
+void check_platform_spelling(const StatedText& name, const std::optional<Target>& target, Findings& findings);
 
 /// Values under names that are private to a module or a script. Each is taken for what it looks like.
 void check_loose_values(const std::vector<StatedText>& values, FileCheck& file);

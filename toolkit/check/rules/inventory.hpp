@@ -14,6 +14,7 @@ namespace tputopo::detail {
 struct Target {
   KnownSlice known;
   std::optional<int> slices = {};  ///< If the config settles it.
+  std::size_t statement = npos;    ///< Its index among the file's Statements.
 };
 
 struct Inventory {

@@ -32,6 +32,13 @@ StatedText setting_of(const MaxTextRun& run, std::string_view key) {
   return {};
 }
 
+bool has_unlisted_axis(const StatedText& setting) {
+  std::string_view axis = setting.name;
+  return (strip_prefix(axis, "ici_") || strip_prefix(axis, "dcn_")) && strip_suffix(axis, "_parallelism") &&
+         setting.value != "1" &&
+         std::find(std::begin(maxtext_axes), std::end(maxtext_axes), axis) == std::end(maxtext_axes);
+}
+
 /// The ici_ or the dcn_ settings, over the defaults of base.yml.
 struct AxisSettings {
   AxisSettings(const MaxTextRun& run, std::string_view network, std::string_view fills_by_default) {
@@ -48,14 +55,7 @@ struct AxisSettings {
       if (size > 0) product = std::min<long long>(product * size, huge_number);
       if (size > 1 || size == -1) axes.push_back({axis, size});
     }
-    for (const StatedText& setting : run.settings) {
-      std::string_view axis = setting.name;
-      if (!strip_prefix(axis, network) || !strip_prefix(axis, "_") || !strip_suffix(axis, "_parallelism") ||
-          setting.value == "1")
-        continue;
-      if (std::find(std::begin(maxtext_axes), std::end(maxtext_axes), axis) == std::end(maxtext_axes))
-        complete = false;
-    }
+    complete = complete && std::none_of(run.settings.begin(), run.settings.end(), has_unlisted_axis);
   }
 
   AxisSizes axes;
@@ -73,6 +73,8 @@ bool check_product(const MaxTextRun& run, const AxisSettings& settings, std::str
     return settings.complete;
   findings.judged();
   const bool divides = total % settings.product == 0;
+  // Each of MaxDiffusion's configs fills an axis of its own choice.
+  if (divides && run.program == MaxTextRun::Program::diffusion) return true;
   if (divides && (settings.unknowns == 1 || (settings.unknowns == 0 && settings.product == total)))
     return true;
   const bool certain = settings.is_certain && !run.open && (!run.has_other_config || !divides);
@@ -93,7 +95,9 @@ bool check_product(const MaxTextRun& run, const AxisSettings& settings, std::str
 
 void check_split(const MaxTextRun& run, const AxisSettings& ici, const Slice& slice, Findings& findings) {
   const StatedText allowed = setting_of(run, "allow_split_physical_axes");
-  if (ici.first.absent() || ici.axes.empty() || !setting_of(run, "custom_mesh").absent() || run.open) return;
+  if (ici.first.absent() || ici.axes.empty() || !setting_of(run, "custom_mesh").absent() || run.open ||
+      run.has_other_config)
+    return;
   if (!allowed.absent() && !(allowed && equal_ignoring_case(*allowed, "false"))) return;
   const Result<Mesh> mesh = make_mesh(slice, ici.axes);
   if (mesh || mesh.error().code() != ErrorCode::needs_split) return;
@@ -104,22 +108,33 @@ void check_split(const MaxTextRun& run, const AxisSettings& ici, const Slice& sl
 
 }  // namespace
 
-void check_maxtext(const MaxTextRun& run, const std::optional<Target>& target, Findings& findings) {
+void check_maxtext(const MaxTextRun& run, const std::optional<Target>& target, FileCheck& file) {
+  Findings& findings = file.findings;
+  for (const StatedText& setting : run.settings) {
+    if (!has_unlisted_axis(setting)) continue;
+    findings.warning(Code::parallelism, setting.where, {setting.name, " is set"},
+                     {"MaxText has no such axis, and refuses a key that it does not know"},
+                     {"check the spelling against the ici_ keys of your base.yml"});
+  }
   std::optional<Target> hardware = target;
   const StatedText compiled = unless_stand_in(setting_of(run, "compile_topology"));
   if (!compiled.absent()) {
     const MaybeSlice known =
         compiled && looks_like_slice_name(*compiled) ? resolve(SliceClaims::named(compiled), findings) : none;
+    const StatedNumber slices = count_of(setting_of(run, "compile_topology_num_slices"));
+    const std::size_t statement = file.statements.add(known, compiled);
+    file.statements.note(statement, Aspect::name, compiled);
     if (known) findings.judged();
-    hardware =
-        known ? std::optional{Target{*known, count_of(setting_of(run, "compile_topology_num_slices")).value}}
-              : std::nullopt;
+    hardware = known ? std::optional{Target{in_dialect(compiled, *known, Dialect::maxtext, findings),
+                                            slices.value, statement}}
+                     : std::nullopt;
   }
   // Each of these makes the mesh one of other devices than the slice's.
-  const StatedText slices = setting_of(run, "num_slices");
+  const StatedText own_slices = setting_of(run, "num_slices");
   const StatedText kind = setting_of(run, "hardware");
   if (!hardware || !hardware->known.generation_known || !(kind.absent() || kind.value == "tpu")) return;
-  if (!slices.absent() && slices.value != "-1" && count_of(slices).value != hardware->slices.value_or(1))
+  if (!own_slices.absent() && own_slices.value != "-1" &&
+      count_of(own_slices).value != hardware->slices.value_or(1))
     return;
   for (const std::string_view key :
        {"subslice_shape", "trainer_devices_fraction", "custom_mesh_and_rule", "mesh_axes"}) {
@@ -128,6 +143,16 @@ void check_maxtext(const MaxTextRun& run, const std::optional<Target>& target, F
 
   const Slice& slice = hardware->known.slice;
   const AxisSettings ici{run, "ici", "fsdp"};
+  if (!ici.first.absent()) file.statements.note(hardware->statement, Aspect::parallelism, ici.complete);
+  if (run.program == MaxTextRun::Program::reinforcement_learning) {
+    // By default the sampler gets the other half. With several slices, each of the two gets whole ones.
+    const int trainer = slice.devices() / (slice.hosts() > 1 ? 2 : 1);
+    if (hardware->slices == 1)
+      check_product(run, ici, "ici", trainer,
+                    concat({"RL gives the trainer ", trainer, " of the devices of ", hardware->known.text()}),
+                    findings);
+    return;
+  }
   if (check_product(run, ici, "ici", slice.devices(),
                     concat({hardware->known.text(), " has ", Counted{slice.devices(), "device"}}), findings))
     check_split(run, ici, slice, findings);
@@ -139,16 +164,26 @@ void check_maxtext(const MaxTextRun& run, const std::optional<Target>& target, F
                 concat({"the job has ", Counted{*hardware->slices, "slice"}}), findings);
 }
 
-void check_tensor_parallel_size(const StatedNumber& size, const Target& target, bool may_span,
-                                Findings& findings) {
-  if (!size || !target.known.generation_known) return;
-  findings.judged();
+void check_vllm(const VllmRun& run, const Target& target, FileCheck& file) {
+  if (!target.known.generation_known) return;
   const Slice& slice = target.known.slice;
-  if (*size <= slice.devices()) return;
-  findings.add(may_span ? Severity::warning : Severity::error, Code::parallelism, size.where, {said(size)},
-               {target.known.text(), " has ", Counted{slice.devices(), "device"},
-                *size == slice.cores() ? "; the number in its name counts TensorCores" : ""},
-               {"make it ", slice.devices(), " or less, or use a larger slice"});
+  long long devices = 1;
+  for (const StatedNumber& size : {run.tensor, run.data, run.pipeline}) {
+    file.statements.note(target.statement, Aspect::parallelism, size);
+    if (!size) continue;
+    file.findings.judged();
+    const bool is_alone = devices == 1;
+    devices *= *size;
+    if (devices <= slice.devices()) continue;
+    // Its copies and stages may stand in other pods.
+    const bool is_certain = !run.may_span && run.tensor.value.value_or(1) > slice.devices();
+    return file.findings.add(is_certain ? Severity::error : Severity::warning, Code::parallelism, size.where,
+                             {said(size), is_alone ? "" : concat({", so vLLM needs ", devices, " devices"})},
+                             {target.known.text(), " has ", Counted{slice.devices(), "device"},
+                              devices == slice.cores() ? "; the number in its name counts TensorCores" : ""},
+                             {is_alone ? "make it " : "make the sizes multiply to ", slice.devices(),
+                              " or less, or use a larger slice"});
+  }
 }
 
 }  // namespace tputopo::detail

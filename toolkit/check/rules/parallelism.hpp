@@ -8,17 +8,24 @@
 
 namespace tputopo::detail {
 
-/// The key=value settings of one MaxText run.
+/// The key=value settings of one run of MaxText, or of MaxDiffusion, which has the same keys.
 struct MaxTextRun {
+  enum class Program { trainer, reinforcement_learning, diffusion };
+  Program program = Program::trainer;
   std::vector<StatedText> settings;
   bool has_other_config = false;  ///< A file other than base.yml may set what the command does not.
   bool open = false;              ///< Words or variables that are not known may set anything.
 };
 
-void check_maxtext(const MaxTextRun& run, const std::optional<Target>& target, Findings& findings);
+void check_maxtext(const MaxTextRun& run, const std::optional<Target>& target, FileCheck& file);
 
-/// `may_span` says that Ray could give it the devices of other pods too.
-void check_tensor_parallel_size(const StatedNumber& size, const Target& target, bool may_span,
-                                Findings& findings);
+struct VllmRun {
+  StatedNumber tensor;
+  StatedNumber data;
+  StatedNumber pipeline;
+  bool may_span = false;  ///< Ray could give it the devices of other pods too.
+};
+
+void check_vllm(const VllmRun& run, const Target& target, FileCheck& file);
 
 }  // namespace tputopo::detail

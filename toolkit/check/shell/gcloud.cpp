@@ -7,28 +7,51 @@
 namespace tputopo::detail {
 namespace {
 
-std::string name_at(const Invocation& call, std::size_t index) {
-  const bool named = index < call.words.size() && call.words[index].is_known() &&
-                     !starts_with(call.words[index].text(), "-");
-  return named ? call.words[index].text() : "";
+/// The name of the resource, which may stand after flags; empty if it is not known.
+std::string resource_name(const Invocation& call, std::size_t after_verb) {
+  const std::size_t index = call.operand_from(after_verb);
+  return index < call.words.size() && call.words[index].is_known() ? call.words[index].text() : "";
 }
 
-void read_tpu_vm(const Invocation& call, std::size_t name_index) {
+void check_shape_flags(const Invocation& call, const TpuVm& tpu) {
+  Findings& findings = call.file.findings;
+  if (call.has_flag("--accelerator-type") && tpu.topology) {
+    findings.error(Code::invalid_topology, tpu.topology.where,
+                   {said(tpu.topology), ", beside --accelerator-type"},
+                   {"gcloud takes a topology only with --type"},
+                   {"drop one of the two, or give the generation as --type"});
+  }
+  const StatedText type = call.flag("--type");
+  const bool may_be_alpha =
+      call.after({"alpha"}) != 0 || !call.words[0].is_known() || !call.words[1].is_known();
+  if (type && parse_generation(*type) && !is_among(*type, "v2,v3,v4") && !may_be_alpha) {
+    findings.warning(Code::invalid_accelerator, type.where, {said(type)},
+                     {"outside its alpha track, gcloud takes only v2, v3 and v4 here"},
+                     {"write `gcloud alpha compute`"});
+  }
+}
+
+void read_tpu_vm(const Invocation& call, std::size_t after_verb) {
   TpuVm tpu;
   const StatedText named = unless_stand_in(call.flag("--accelerator-type"));
   tpu.accelerator = named.otherwise(unless_stand_in(call.flag("--type")));
   tpu.topology = unless_stand_in(call.flag("--topology"));
   tpu.runtime_version = call.flag("--version").otherwise(call.flag("--runtime-version"));
   tpu.slices = count_of(call.flag("--node-count"));
-  const MaybeSlice known = check_tpu_vm(tpu, call.file);
-  check_platform_spelling(named, known, call.file.findings);
-  const std::optional<int> slices = tpu.slices.absent() ? 1 : tpu.slices.value;
-  const auto [entry, is_new] = call.file.inventory.tpu_vms.try_emplace(name_at(call, name_index));
-  entry->second =
-      is_new && known && !entry->first.empty() ? std::optional{Target{*known, slices}} : std::nullopt;
+  std::optional<Target> target = check_tpu_vm(tpu, call.file);
+  check_platform_spelling(named, target, call.file.findings);
+  check_shape_flags(call, tpu);
+  if (target && tpu.slices.absent()) target->slices = 1;
+  // ssh reaches a queued node by the name of its request, and by its own.
+  const std::string name = resource_name(call, after_verb);
+  const std::string node{call.flag("--node-id").value.value_or("")};
+  for (const std::string& key : {name, node == name ? "" : node}) {
+    const auto [entry, is_new] = call.file.inventory.tpu_vms.try_emplace(key);
+    entry->second = is_new && !key.empty() ? target : std::nullopt;
+  }
 }
 
-void read_node_pool(const Invocation& call, std::size_t name_index) {
+void read_node_pool(const Invocation& call, std::size_t after_verb) {
   NodePool pool;
   pool.machine_type = unless_stand_in(call.flag("--machine-type").otherwise(call.flag("-m")));
   pool.topology = unless_stand_in(call.flag("--tpu-topology"));
@@ -39,17 +62,18 @@ void read_node_pool(const Invocation& call, std::size_t name_index) {
     pool.zones = zones.as<int>(static_cast<int>(std::count(zones->begin(), zones->end(), ',')) + 1);
   pool.placement_type = call.flag("--placement-type");
   pool.policy_name = call.flag("--placement-policy");
-  pool.open = call.is_open(name_index + 1);
+  pool.open = call.is_open(after_verb + 1);
   check_node_pool(pool, call.file);
 }
 
-void read_ssh(const Invocation& call, std::size_t name_index) {
+void read_ssh(const Invocation& call, std::size_t after_verb) {
   const std::optional<Mapped> command = call.flag_text("--command");
   if (!command) return;
   Setting setting;
-  const auto tpu = call.file.inventory.tpu_vms.find(name_at(call, name_index));
+  const auto tpu = call.file.inventory.tpu_vms.find(resource_name(call, after_verb));
   if (tpu != call.file.inventory.tpu_vms.end() && tpu->second &&
-      (call.flag("--worker").value == "all" || tpu->second->known.slice.hosts() == 1))
+      (equal_ignoring_case(call.flag("--worker").value.value_or(""), "all") ||
+       tpu->second->known.slice.hosts() == 1))
     setting.target = tpu->second;
   check_quoted_script(*command, setting, call.file);
 }
@@ -58,11 +82,11 @@ void read_ssh(const Invocation& call, std::size_t name_index) {
 
 bool check_gcloud(const Invocation& call) {
   for (const std::string_view resource : {"tpu-vm", "queued-resources"}) {
-    if (const std::size_t name = call.after({"tpus", resource, "create"})) read_tpu_vm(call, name);
-    if (const std::size_t name = call.after({"tpus", resource, "ssh"})) read_ssh(call, name);
+    if (const std::size_t next = call.after({"tpus", resource, "create"})) read_tpu_vm(call, next);
+    if (const std::size_t next = call.after({"tpus", resource, "ssh"})) read_ssh(call, next);
   }
-  if (const std::size_t name = call.after({"compute", "tpus", "create"})) read_tpu_vm(call, name);
-  if (const std::size_t name = call.after({"container", "node-pools", "create"})) read_node_pool(call, name);
+  if (const std::size_t next = call.after({"compute", "tpus", "create"})) read_tpu_vm(call, next);
+  if (const std::size_t next = call.after({"container", "node-pools", "create"})) read_node_pool(call, next);
   return ends_with(call.words[0].text(), "gcloud") || call.after({"compute", "tpus"}) != 0;
 }
 

@@ -1,5 +1,6 @@
 // The command lines of MaxText, vLLM and tputopo itself.
 #include <algorithm>
+#include <deque>
 
 #include "check/mentions.hpp"
 #include "check/rules/hardware.hpp"
@@ -35,9 +36,34 @@ void read_loose_flags(const Invocation& call) {
   if (!values.empty() && call.file.defaults.trust()) check_loose_values(values, call.file);
 }
 
+bool has_word_with(const Invocation& call, std::string_view part) {
+  return std::any_of(call.words.begin(), call.words.end(), [&](const Argument& word) {
+    return contains(word.text(), part) && !contains(word.text(), '=');
+  });
+}
+
+/// MaxText takes any key from a variable too: M_ and the key in capitals. `keys` keeps their names.
+void read_maxtext_variables(const Invocation& call, std::deque<std::string>& keys, MaxTextRun& run) {
+  call.state.for_each("M_", [&](std::string_view name, const shell::Value& /*value*/) {
+    call.file.budget.spend(name.size());
+    StatedText setting = call.variable(name);
+    std::string& key = keys.emplace_back(name.substr(2));
+    std::transform(key.begin(), key.end(), key.begin(), to_lower);
+    setting.name = key;
+    if (!setting.absent()) run.settings.push_back(setting);
+  });
+}
+
 void read_maxtext(const Invocation& call, const std::optional<Target>& target, bool has_unseen_variables) {
+  if (has_word_with(call, "vllm_decode")) return;  // It hands its sizes to vLLM.
   MaxTextRun run;
-  run.has_other_config = has_unseen_variables;
+  if (has_word_with(call, "train_rl")) run.program = MaxTextRun::Program::reinforcement_learning;
+  if (has_word_with(call, "maxdiffusion")) run.program = MaxTextRun::Program::diffusion;
+  // A wrapper script may add settings of its own.
+  run.has_other_config = has_unseen_variables || call.state.has_unseen_variables() ||
+                         !has_word_with(call, "python") || run.program != MaxTextRun::Program::trainer;
+  std::deque<std::string> keys;
+  read_maxtext_variables(call, keys, run);
   std::size_t first_setting = call.words.size();
   for (std::size_t i = 1; i < call.words.size(); ++i) {
     const std::string_view word = call.words[i].text();
@@ -45,21 +71,32 @@ void read_maxtext(const Invocation& call, const std::optional<Target>& target, b
     if (!key.empty() && starts_with(word.substr(key.size()), "=")) {
       first_setting = std::min(first_setting, i);
       run.settings.push_back(call.tail(call.words[i], key.size() + 1, key));
-      // A model's own file may set the parallelism too.
-      if (key == "model_name" || key == "base_config") run.has_other_config = true;
+      if (key == "base_config") run.has_other_config = true;
     } else if (ends_with(word, ".yml") || ends_with(word, ".yaml")
                    ? !ends_with(concat({"/", word}), "/base.yml")
                    : !call.words[i].is_known()) {
       run.has_other_config = true;
     }
   }
-  // A wrapper script may add settings of its own.
-  const bool direct = std::any_of(call.words.begin(), call.words.end(),
-                                  [](const Argument& word) { return contains(word.text(), "python"); });
-  run.has_other_config = run.has_other_config || !direct;
   run.open = call.is_open(first_setting);
-  call.state.for_each("M_", [&](std::string_view, const shell::Value&) { run.open = true; });
-  check_maxtext(run, target, call.file.findings);
+  check_maxtext(run, target, call.file);
+}
+
+void read_vllm(const Invocation& call, const Target& target) {
+  const auto size = [&](std::string_view dashed, std::string_view underscored, std::string_view brief) {
+    return count_of(call.flag(dashed).otherwise(call.flag(underscored)).otherwise(call.flag(brief)));
+  };
+  const bool uses_ray =
+      target.known.slice.hosts() == 1 && call.flag("--distributed-executor-backend").value == "ray";
+  VllmRun run{size("--tensor-parallel-size", "--tensor_parallel_size", "-tp"),
+              size("--data-parallel-size", "--data_parallel_size", "-dp"),
+              size("--pipeline-parallel-size", "--pipeline_parallel_size", "-pp"),
+              uses_ray || call.is_open(3)};
+  // These say that the other copies or stages are elsewhere.
+  if (uses_ray || call.has_flag("--data-parallel-size-local") || call.has_flag("--data-parallel-rank") ||
+      call.has_flag("--nnodes"))
+    run.data = run.pipeline = {};
+  check_vllm(run, target, call.file);
 }
 
 }  // namespace
@@ -73,19 +110,15 @@ void check_program(const Invocation& call, const std::optional<Target>& target, 
   const bool narrowed =
       call.variable("JAX_PLATFORMS").value == "cpu" || call.state.was_assigned("TPU_VISIBLE_CHIPS") ||
       call.state.was_assigned("TPU_PROCESS_BOUNDS") || call.state.was_assigned("TPU_HOST_BOUNDS");
-  if (std::any_of(call.words.begin(), call.words.end(), is_maxtext_setting))
+  const bool runs_maxtext =
+      has_word_with(call, "python") && (has_word_with(call, "axtext.") || has_word_with(call, "MaxText"));
+  if (runs_maxtext || std::any_of(call.words.begin(), call.words.end(), is_maxtext_setting))
     read_maxtext(call, narrowed ? std::nullopt : target, has_unseen_variables);
   const auto is_vllm = [](const Argument& word) {
     return ends_with(word.text(), "vllm") || starts_with(word.text(), "vllm.") ||
            contains(word.text(), "vllm/entrypoints");
   };
-  if (!target || std::none_of(call.words.begin(), call.words.end(), is_vllm)) return;
-  const StatedText size = call.flag("--tensor-parallel-size")
-                              .otherwise(call.flag("--tensor_parallel_size"))
-                              .otherwise(call.flag("-tp"));
-  const bool may_span =
-      target->known.slice.hosts() == 1 && call.flag("--distributed-executor-backend").value == "ray";
-  check_tensor_parallel_size(count_of(size), *target, may_span || call.is_open(3), call.file.findings);
+  if (target && std::any_of(call.words.begin(), call.words.end(), is_vllm)) read_vllm(call, *target);
 }
 
 }  // namespace tputopo::detail

@@ -12,24 +12,24 @@ std::optional<Target> read_xpk_slice(const Invocation& call, const StatedText& n
   StatedNumber slices = count_of(call.flag("--num-slices"));
   if (slices.value == 0)
     slices = {std::nullopt, slices.name, slices.where, true};  // A cluster may start with none.
-  const MaybeSlice known = check_tpu_vm({name, {}, {}, slices}, call.file);
-  if (!known) return std::nullopt;
-  check_platform_spelling(name, known, call.file.findings);
-  Target target{*known, slices.absent() && !call.is_open(first_flag) ? 1 : slices.value};
-  const Slice& slice = known->slice;
-  // xpk means the usual hosts by a name that has two layouts.
-  if (has_two_layouts(slice))
-    target.known.slice =
-        trusted_slice(row_of(slice), slice.chip_bounds(), usual_chips_per_host(row_of(slice)), Twist::no);
+  std::optional<Target> target = check_tpu_vm({name, {}, {}, slices}, call.file);
+  if (!target) return std::nullopt;
+  target->known = in_dialect(name, target->known, Dialect::xpk, call.file.findings);
+  if (slices.absent() && !call.is_open(first_flag)) target->slices = 1;
   return target;
 }
 
-bool sets_options_by_variable(const Invocation& call) {
-  return call.has_flag("--env-file") ||
-         std::any_of(call.words.begin(), call.words.end(), [](const Argument& word) {
-           return starts_with(word.text(), "M_") || starts_with(word.text(), "--env=M_") ||
-                  ends_with(word.text(), "JAX_PLATFORMS=cpu");
-         });
+Setting setting_of_workload(const Invocation& call, const std::optional<Target>& target) {
+  Setting setting{target, {}, /*in_container=*/true, call.has_flag("--env-file")};
+  for (std::size_t i = 1; i < call.words.size(); ++i) {
+    const bool is_joined = starts_with(call.words[i].text(), "--env=");
+    if (!is_joined && call.words[i - 1].text() != "--env") continue;
+    const Mapped variable = call.words[i].sub(is_joined ? 6 : 0);
+    const std::size_t equals = variable.text().find('=');
+    if (equals == npos || !variable.is_known_at(0)) setting.has_unseen_variables = true;
+    if (equals != npos) setting.variables[variable.text().substr(0, equals)] = variable.sub(equals + 1);
+  }
+  return setting;
 }
 
 }  // namespace
@@ -61,8 +61,7 @@ bool check_xpk(const Invocation& call) {
   }
   if (target && !cluster.empty()) call.file.inventory.workloads.push_back(item);
   if (const std::optional<Mapped> command = call.flag_text("--command"))
-    check_quoted_script(*command, {target, {}, /*in_container=*/true, sets_options_by_variable(call)},
-                        call.file);
+    check_quoted_script(*command, setting_of_workload(call, target), call.file);
   return true;
 }
 

@@ -48,7 +48,9 @@ class Evaluator {
   std::deque<std::string> texts_;
 };
 
-/// Checks one resource of a .tf file or of a plan. False if its type is not one for TPUs.
-bool check_terraform_resource(std::string_view type, const Node& resource, Evaluator& values);
+/// Checks one resource of a .tf file or of a plan. False if its type is not one for TPUs. `after_apply` marks
+/// what a plan leaves out because only applying it will tell.
+bool check_terraform_resource(std::string_view type, const Node& resource, Evaluator& values,
+                              const Node& after_apply = {});
 
 }  // namespace tputopo::detail

@@ -1,4 +1,5 @@
 // Terraform's files, and the resources in them and in a plan.
+#include "check/mentions.hpp"
 #include "check/rules/hardware.hpp"
 #include "check/terraform/definitions.hpp"
 #include "syntax/hcl.hpp"
@@ -12,10 +13,20 @@ Node block_of(const Node& parent, std::string_view type) {
   return block.items().empty() ? block : block.items().front();
 }
 
+std::vector<Node> blocks_of(const Node& parent, std::string_view type) {
+  std::vector<Node> blocks;
+  for (const auto& [key, value] : parent.members()) {
+    if (key.text() != type) continue;
+    const std::vector<Node> own = value.is_sequence() ? value.items() : std::vector{value};
+    blocks.insert(blocks.end(), own.begin(), own.end());
+  }
+  return blocks;
+}
+
 /// The provider takes 0 for a limit that is not set.
 StatedNumber unless_zero(const StatedNumber& count) { return count.value == 0 ? StatedNumber{} : count; }
 
-void read_pool_resource(const Node& resource, Evaluator& values) {
+void read_pool_resource(const Node& resource, Evaluator& values, const Node& after_apply) {
   const Node policy = block_of(resource, "placement_policy");
   const Node autoscaling = block_of(resource, "autoscaling");
   NodePool pool;
@@ -33,7 +44,15 @@ void read_pool_resource(const Node& resource, Evaluator& values) {
     pool.topology = {std::nullopt, "tpu_topology", block.where(), true};
     pool.open = true;
   }
+  pool.open = pool.open || block_of(after_apply, "placement_policy")["policy_name"].text() == "true";
   check_node_pool(pool, values.file);
+  // The state has both, since the provider works out the one from the other.
+  const StatedNumber initial = unless_zero(values.count(resource, "initial_node_count"));
+  if (pool.machine_type && looks_like_tpu_machine(*pool.machine_type) && resource[block_labels[0]] &&
+      initial && unless_zero(values.count(resource, "node_count"))) {
+    values.file.findings.warning(Code::node_pool, initial.where, {said(initial), ", beside node_count"},
+                                 {"the provider refuses a new pool that has both"}, {"remove one of them"});
+  }
 }
 
 void read_vm_resource(const Node& node, const StatedNumber& slices, Evaluator& values) {
@@ -46,22 +65,19 @@ void read_vm_resource(const Node& node, const StatedNumber& slices, Evaluator& v
 }
 
 void read_queued_resource(const Node& resource, Evaluator& values) {
-  std::vector<Node> specs;
-  for (const auto& [key, value] : block_of(resource, "tpu").members()) {
-    if (key.text() != "node_spec") continue;
-    const std::vector<Node> own = value.is_sequence() ? value.items() : std::vector{value};
-    specs.insert(specs.end(), own.begin(), own.end());
-  }
-  for (const Node& spec : specs)
+  for (const Node& spec : blocks_of(block_of(resource, "tpu"), "node_spec"))
     read_vm_resource(block_of(spec, "node"), values.count(block_of(spec, "multislice_params"), "node_count"),
                      values);
 }
 
 }  // namespace
 
-bool check_terraform_resource(std::string_view type, const Node& resource, Evaluator& values) {
+bool check_terraform_resource(std::string_view type, const Node& resource, Evaluator& values,
+                              const Node& after_apply) {
   if (type == "google_container_node_pool") {
-    read_pool_resource(resource, values);
+    read_pool_resource(resource, values, after_apply);
+  } else if (type == "google_container_cluster") {
+    for (const Node& pool : blocks_of(resource, "node_pool")) read_pool_resource(pool, values, {});
   } else if (type == "google_tpu_v2_vm" || type == "google_tpu_node") {
     read_vm_resource(resource, {}, values);
   } else if (type == "google_tpu_v2_queued_resource") {

@@ -66,15 +66,23 @@ std::optional<Slice> supplied_slice(const Arguments& arguments) {
 
 int run_check(const Arguments& arguments, Output& out) {
   const std::vector<std::string> paths{arguments.operands().begin(), arguments.operands().end()};
-  const CheckOptions options{supplied_slice(arguments), ignored_codes(arguments), arguments.has("together"),
-                             "give the slice with --accelerator"};
+  ReportWriter::Detail detail =
+      arguments.has("strict") ? ReportWriter::Detail::unknowns : ReportWriter::Detail::faults;
+  if (arguments.has("verbose")) detail = ReportWriter::Detail::all;
+  ReportWriter writer{out, arguments.choice("format"), detail};
+  const Words excluded = arguments.all("exclude");
+  const CheckOptions options{supplied_slice(arguments),
+                             ignored_codes(arguments),
+                             arguments.has("together"),
+                             "give the slice with --accelerator",
+                             {excluded.begin(), excluded.end()},
+                             [&](std::string_view path, LeftOut why) { writer.leave_out(path, why); }};
   if (paths.empty() && !states_cluster(arguments)) {
     fail(
         {"check needs files or folders, - for standard input, or a cluster, as in --accelerator v5p-16 "
          "--host-count 2"});
   }
 
-  ReportWriter writer{out, arguments.choice("format")};
   if (states_cluster(arguments)) writer.write(check_flags(arguments, options));
   int unreadable = 0;
   const std::optional<Error> error = check_each(paths, options, [&](const FileReport& report) {
@@ -112,6 +120,13 @@ Command check_command() {
                     {"together", "", "Take the files as the environments of one job's processes"},
                     {"strict", "", "Exit 1 on a warning, or on anything that gets no verdict, too"},
                     {"ignore", "CODE", "Drop the findings with this code; may be repeated", {}, true},
+                    {"exclude",
+                     "GLOB",
+                     "In a folder, leave out what matches, as in a .gitignore; may be repeated",
+                     {},
+                     true},
+                    {"verbose", "",
+                     "Also say what each verdict rests on, what is not known, and what was left out"},
                     {"format", "NAME", "How to report", {"text", "json", "github"}},
                 }}),
           "tputopo check --accelerator v5p-16 --host-count 2\n"

@@ -40,14 +40,19 @@ std::string doubt_of(const FileReport& report) {
   if (report.verdict() == Verdict::unknown)
     return concat({report.file, " has no verdict",
                    report.findings().empty() ? ": it says nothing of TPUs that can be checked" : ""});
+  for (const SliceStatement& slice : report.slices) {
+    if (!slice.unknown.empty())
+      return concat(
+          {report.file, ":", slice.line, " states what is not known: ", detail::listed(slice.unknown)});
+  }
   return report.has("incomplete") || report.has("unreadable") ? report.file + " has a part with no verdict"
                                                               : "";
 }
 
 }  // namespace
 
-ReportWriter::ReportWriter(Output& out, std::string_view format)
-    : out_(out), format_(format), colour_(format == "text" && wants_colour()) {}
+ReportWriter::ReportWriter(Output& out, std::string_view format, Detail detail)
+    : out_(out), format_(format), detail_(detail), colour_(format == "text" && wants_colour()) {}
 
 std::string ReportWriter::coloured(std::string_view style, std::string_view text) const {
   return colour_ ? concat({"\x1b[", style, "m", text, "\x1b[0m"}) : std::string{text};
@@ -56,10 +61,16 @@ std::string ReportWriter::coloured(std::string_view style, std::string_view text
 void ReportWriter::write(const FileReport& report) {
   ++verdicts_[static_cast<int>(report.verdict())];
   if (doubt_.empty()) doubt_ = doubt_of(report);
-  if (format_ == "json") out_.append(to_json(report, report.file));
+  if (format_ == "text") write_slices(report);
+  if (format_ == "json") out_.append(to_json(report));
+  if (report.has("incomplete") ||
+      std::any_of(report.slices.begin(), report.slices.end(),
+                  [](const SliceStatement& slice) { return !slice.unknown.empty(); }))
+    ++with_unknowns_;
   for (std::size_t i = 0; i < report.findings().size(); ++i) {
     const Finding& finding = report.findings()[i];
     ++severities_[static_cast<int>(finding.severity)];
+    if (finding.code == "incomplete" && detail_ == Detail::faults) continue;
     if (format_ == "github") write_github(report.file, finding);
     if (format_ != "text") continue;
     write_text(report.file, finding, report.excerpts[i]);
@@ -67,6 +78,28 @@ void ReportWriter::write(const FileReport& report) {
       out_.write({"    ", printable(place.file), ":", place.where.line, ":", place.where.column, ": ",
                   place.message, "\n"});
   }
+}
+
+void ReportWriter::write_slices(const FileReport& report) {
+  for (const SliceStatement& slice : report.slices) {
+    if (detail_ == Detail::faults || (detail_ == Detail::unknowns && slice.unknown.empty())) continue;
+    out_.write(
+        {printable(report.file), ":", slice.line, ": ", slice.name.empty() ? "a slice" : slice.name.view()});
+    if (!slice.topology.empty()) out_.write({" (", slice.topology, ")"});
+    if (!slice.compared.empty()) out_.write({"; compared: ", detail::listed(slice.compared)});
+    if (!slice.unknown.empty()) out_.write({"; not known: ", detail::listed(slice.unknown)});
+    out_.append("\n");
+  }
+}
+
+void ReportWriter::leave_out(std::string_view path, LeftOut why) {
+  ++(why == LeftOut::excluded ? excluded_ : mentions_);
+  if (format_ == "text" && detail_ == Detail::all)
+    out_.write({printable(path), why == LeftOut::excluded ? ": left out\n" : ": only mentions a TPU\n"});
+}
+
+std::string ReportWriter::doubt() const {
+  return verdicts_[0] + verdicts_[1] + verdicts_[2] == 0 ? "nothing was checked" : doubt_;
 }
 
 void ReportWriter::write_text(std::string_view name, const Finding& finding, const Excerpt& excerpt) {
@@ -101,6 +134,14 @@ void ReportWriter::write_summary(int unreadable) {
               detail::Counted{severities_[static_cast<int>(Severity::error)], "error"}, ", ",
               detail::Counted{severities_[static_cast<int>(Severity::warning)], "warning"},
               unreadable > 0 ? concat({"; ", unreadable, " unreadable"}) : "", "\n"});
+  std::vector<std::string> rest;
+  if (with_unknowns_ > 0)
+    rest.push_back(concat({detail::Counted{with_unknowns_, "file"}, " with something that is not known"}));
+  if (mentions_ > 0)
+    rest.push_back(concat({detail::Counted{mentions_, "file"}, " with only a mention of a TPU"}));
+  if (excluded_ > 0) rest.push_back(concat({detail::Counted{excluded_, "path"}, " left out"}));
+  if (!rest.empty())
+    out_.write({detail::listed(rest), detail_ == Detail::all ? "\n" : "; --verbose says which\n"});
 }
 
 }  // namespace tputopo::cli

@@ -13,6 +13,10 @@
 
 TPUTOPO_BEGIN_NAMESPACE
 
+/// Why a walk of a folder gives no report on a path. `excluded` is for a pattern, a .gitignore,
+/// `node_modules` and a virtual environment.
+enum class LeftOut { excluded, only_mentions_tpus };
+
 /// False in a build without libyaml, which refuses YAML and reads everything else, JSON included.
 bool reads_yaml();
 
@@ -26,6 +30,10 @@ struct CheckOptions {
   bool together = false;
   /// How a fix asks for the slice, in your own interface's words.
   std::string how_to_supply = "supply the slice to the check";
+  /// Patterns as in a .gitignore, for what a walk of a folder leaves out.
+  std::vector<std::string> exclude = {};
+  /// Takes each path that a walk leaves out, and why.
+  std::function<void(std::string_view path, LeftOut why)> on_left_out = {};
 };
 
 /// The source line under a finding. Other values on that line may be secrets, so they are left out.
@@ -33,6 +41,22 @@ struct Excerpt {
   std::string text;       ///< Empty if there is nothing to show.
   std::size_t caret = 0;  ///< The characters before the value.
   std::size_t width = 1;
+};
+
+/// What a config may state of a slice.
+inline constexpr std::string_view slice_aspects[] = {"name",        "topology",        "machine-type",
+                                                     "hosts",       "chips",           "slices",
+                                                     "parallelism", "runtime-version", "environment"};
+
+/// One statement of a slice in a file, and what the verdict rests on there.
+struct SliceStatement {
+  ShortText name;  ///< Empty if it is not known, as the topology may be.
+  ShortText topology;
+  int line = 0;
+  /// The `slice_aspects` that were held to the slice or to the catalogue, and those that are stated and not
+  /// known.
+  std::vector<std::string_view> compared = {};
+  std::vector<std::string_view> unknown = {};
 };
 
 /// Another place that bears on a finding, such as the command that uses a variable's value.
@@ -51,6 +75,8 @@ struct FileReport : Report {
   std::optional<Error> error = {};
   /// One list for each finding.
   std::vector<std::vector<Related>> related = {};
+  /// In the order of their lines.
+  std::vector<SliceStatement> slices = {};
 };
 
 /// The reports of a file, or of the files in a folder that say something of TPUs.
@@ -75,6 +101,9 @@ struct PathReport {
 /// error, unless an earlier part of it already has an error of its own.
 Result<Report> check_text(std::string_view text, std::string_view name = "<text>",
                           const CheckOptions& options = {});
+/// The same, with all that the report of a file has.
+Result<FileReport> report_on_text(std::string_view text, std::string_view name,
+                                  const CheckOptions& options = {});
 
 /// Checks a file, or every file in a folder and below. "-" is standard input.
 Result<PathReport> check_path(std::string_view path, const CheckOptions& options = {});

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tputopo/toolkit/checks.hpp"
 #include "tputopo/topology.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -13,6 +14,8 @@ std::string to_json(const Slice& slice);
 std::string to_json(const Device& device);
 /// `file` is the name that the object gives the report.
 std::string to_json(const Report& report, std::string_view file);
+/// The same for a file's report, which also has its `slices` and each finding's `related` places.
+std::string to_json(const FileReport& report);
 /// `shards` is what MeshLayout::shards() gave, if the object is to have them.
 std::string to_json(const MeshLayout& layout, const std::vector<std::vector<int>>& shards = {});
 

@@ -1,0 +1,75 @@
+#include "check/walk.hpp"
+
+#include <algorithm>
+
+#include "platform/files.hpp"
+#include "platform/ignore_rules.hpp"
+#include "syntax/encoding.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+struct FolderWalk {
+  const CheckOptions& options;
+  const std::function<void(const std::string&, const std::optional<Error>&)>& visit;
+  IgnoreRules excluded = {};
+  IgnoreRules ignored = {};
+
+  static std::string prefix_of(const std::string& folder) {
+    if (folder == ".") return "";
+    return ends_with(folder, "/") ? folder : folder + "/";
+  }
+
+  void leave_out(const std::string& path) const {
+    if (options.on_left_out) options.on_left_out(path, LeftOut::excluded);
+  }
+
+  void enter(const std::string& folder, bool is_named) {
+    const Result<std::vector<FolderEntry>> entries = guarded([&] { return list_folder(folder); });
+    if (!entries) return visit(folder, entries.error());
+    const auto has = [&](std::string_view name) {
+      return std::any_of(entries->begin(), entries->end(),
+                         [&](const FolderEntry& entry) { return entry.name == name; });
+    };
+    if (!is_named && (has("pyvenv.cfg") || has("conda-meta"))) return leave_out(folder);
+    const std::string prefix = prefix_of(folder);
+    const std::size_t outer_rules = ignored.size();
+    if (has(".gitignore")) {
+      const Result<std::string> text =
+          guarded([&] { return decode_text(read_bytes(prefix + ".gitignore"), {}); });
+      if (text) ignored.add(prefix, *text);
+    }
+    for (const FolderEntry& entry : *entries) {
+      const std::string path = prefix + entry.name;
+      if (entry.is_folder ? entry.name.front() == '.' && entry.name != ".github" : !entry.is_file) continue;
+      if (entry.name == "node_modules" || excluded.ignores(path, entry.is_folder) ||
+          ignored.ignores(path, entry.is_folder)) {
+        leave_out(path);
+      } else if (entry.is_folder) {
+        enter(path, false);
+      } else {
+        visit(path == "-" ? "./-" : path, std::nullopt);
+      }
+    }
+    ignored.truncate(outer_rules);
+  }
+};
+
+}  // namespace
+
+void walk_folder(const std::string& path, const CheckOptions& options,
+                 const std::function<void(const std::string&, const std::optional<Error>&)>& visit) {
+  FolderWalk walk{options, visit};
+  // A pattern may start at the folder, or be the path as a report shows it.
+  for (std::string_view pattern : options.exclude) {
+    strip_prefix(pattern, "./");
+    walk.excluded.add(FolderWalk::prefix_of(path), pattern);
+    if (contains(pattern, '/'))
+      walk.excluded.add(
+          starts_with(path, "./") || starts_with(path, "/") ? path.substr(0, path.find('/') + 1) : "",
+          pattern);
+  }
+  walk.enter(path, true);
+}
+
+}  // namespace tputopo::detail

@@ -1,0 +1,17 @@
+// Which files of a folder are checked.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "tputopo/toolkit/checks.hpp"
+
+namespace tputopo::detail {
+
+/// Calls `visit` with each file in the order of the names, and with each folder that cannot be listed and
+/// why.
+void walk_folder(const std::string& path, const CheckOptions& options,
+                 const std::function<void(const std::string&, const std::optional<Error>&)>& visit);
+
+}  // namespace tputopo::detail
