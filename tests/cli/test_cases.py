@@ -18,6 +18,8 @@ SAVED = {
 class Cases(Case):
     def variants(self, folder):
         for row in table(CASES / folder / "expected.tsv"):
+            if (CASES / folder / row["file"]).is_dir():
+                continue  # test_folders.py has it.
             for how, save in SAVED.items():
                 self.write(row["file"], save((CASES / folder / row["file"]).read_text()))
                 yield row["file"], row["arguments"].split(), row["result"], f"{row['file']}, {how}: {row['why']}"
@@ -36,7 +38,7 @@ class Cases(Case):
                     self.assertNotIn("warning", result.stderr)
 
     def test_checks(self):
-        for folder in ("reads", "kinds", "runtime"):
+        for folder in ("reads", "kinds", "runtime", "verdicts"):
             for name, arguments, expected, why in self.variants(folder):
                 with self.subTest(why):
                     result = self.tputopo("check", name, *arguments, "--format", "json")
@@ -44,13 +46,22 @@ class Cases(Case):
                     found = {finding["severity"] for finding in report["findings"]} - {"note"}
                     holds = {
                         "error": "error" in found and result.returncode == 1,
-                        "fails": "error" in found and result.returncode != 0,
+                        "fails": ("error" in found or "--strict" in arguments) and result.returncode != 0,
+                        "no-warning": not found and result.returncode == 0,
                         "warning": found == {"warning"},
                         "flagged": bool(found),
                         "no-error": result.returncode == 0,
                         "consistent": report["verdict"] == "consistent" and not found,
                     }
                     self.assertTrue(holds[expected], report)
+
+    def test_a_script_that_passes_was_read_to_its_end(self):
+        fault = "gcloud compute tpus tpu-vm create z --accelerator-type=v4-12\n"
+        for path in CASES.glob("verdicts/*.sh"):
+            text = path.read_text()
+            self.write(path.name, text + fault)
+            found = self.tputopo("check", path.name).stdout
+            self.assertIn(f"{path.name}:{len(text.splitlines()) + 1}:56: error[invalid-accelerator]", found)
 
     def test_what_the_runtime_cases_say(self):
         for row in table(CASES / "runtime" / "expected.tsv"):
@@ -68,7 +79,7 @@ class Cases(Case):
         pod = (CASES / "reads" / "unquoted-true.yaml").read_text()
         self.write("typed.yaml", pod.replace("value: true", "value: 123123123"))
         for form in ("text", "json", "github"):
-            result = self.tputopo("check", *CASES.glob("reads/secret-*"), ".", "--format", form)
+            result = self.tputopo("check", *CASES.glob("*/secret-*"), ".", "--format", form)
             self.assertIn("wrong-type", result.stdout)
             self.assertNotRegex(result.stdout + result.stderr, "SECRET123|123123123|\u009b|\u202e")
 

@@ -30,10 +30,59 @@ class Folders(Case):
         self.write("a.yaml", "google.com/tpu: b: c\n")
         self.write("b.sh", BAD.encode("utf-16"))
         self.write("c.py", "SLICE = 'v4-8'\n")
-        self.assertEqual(self.verdicts(), {"a.yaml": "unknown", "b.sh": "inconsistent", "c.py": "unknown"})
+        self.assertEqual(self.verdicts(), {"a.yaml": "unknown", "b.sh": "inconsistent"})
         result = self.tputopo("check", ".")
         self.assertEqual(result.returncode, 1)
-        self.assertRegex(result.stdout, r"(?s)note\[unreadable\].*not valid YAML.*note\[incomplete\].*source code")
+        self.assertRegex(result.stdout, r"(?s)note\[unreadable\].*not valid YAML.*1 file with only a mention of a TPU")
+        self.assertIn("c.py: only mentions a TPU", self.tputopo("check", ".", "--verbose").stdout)
+
+    def test_what_git_ignores_is_left_out(self):
+        folders = ["out", "a/out", "a/b/c", "keep", ".github/workflows"]
+        paths = [f"{folder}/{name}" for folder in [".", *folders] for name in ("x.sh", "y.sh", "#z.sh", "w w.sh")]
+        for folder in folders:
+            (self.dir / folder).mkdir(parents=True, exist_ok=True)
+        for path in paths:
+            self.write(path, BAD)
+        self.succeed("git", "init", "-q")
+        for outer, inner in [
+            ("out/\n", ""),
+            ("/out\n# x.sh\n", "b/**/y.sh\n"),
+            ("*.sh\n!y.sh\n", "!x.sh \n"),
+            ("a/**\n!a/b\n\\#z.sh\n", ""),
+            ("**/c/[w-x]*\nx.sh/\n", "/out/y.sh\r\n"),
+            ("*\n!*/\n!keep/?.sh\n", ""),
+        ]:
+            self.write(".gitignore", outer)
+            self.write("a/.gitignore", inner)
+            listed = self.succeed("git", "ls-files", "--others", "--exclude-standard", "*.sh").splitlines()
+            self.assertCountEqual(self.verdicts(), listed, outer + inner)
+
+    def test_other_folders_that_are_left_out(self):
+        for folder in ("node_modules", "env", "old"):
+            (self.dir / folder).mkdir()
+            self.write(f"{folder}/a.sh", BAD)
+        self.write("env/pyvenv.cfg", "")
+        for pattern in ("old", "old/*.sh", "./old/", "a.*"):
+            self.assertIn("3 paths left out", self.ok("check", ".", "--exclude", pattern))
+        self.assertIn("nothing was checked", self.tputopo("check", ".", "--exclude", "old", "--strict").stderr)
+        for named in ("old/a.sh", "env", "node_modules"):
+            self.assertEqual(self.tputopo("check", named, "--exclude", "old").returncode, 1)
+
+    def test_a_mention_is_nothing_to_strict(self):
+        self.ok("check", "--strict", DATA / "cases" / "verdicts" / "tpu-only-mentioned")
+
+    def test_a_verdict_says_what_it_rests_on(self):
+        pool = "gcloud container node-pools create p --machine-type=ct6e-standard-4t --tpu-topology=4x4 --num-nodes=$N"
+        self.write("a.sh", f"#!/bin/sh\n{pool}\n")
+        rests_on = {"compared": ["topology", "machine-type"], "unknown": ["hosts"]}
+        self.assertEqual(
+            self.objects("check", ".")[0]["slices"], [{"name": "v6e-16", "topology": "4x4", "line": 2} | rests_on]
+        )
+        self.assertIn("1 file with something that is not known", self.ok("check", "."))
+        line = "a.sh:2: v6e-16 (4x4); compared: topology, machine-type; not known: hosts\n"
+        self.assertIn(line, self.ok("check", ".", "--verbose"))
+        strict = self.tputopo("check", ".", "--strict")
+        self.assertEqual((strict.returncode, line in strict.stdout), (1, True))
 
     def test_a_comment_covers_its_line_and_the_next(self):
         comment = "# tputopo: ignore=host-count,invalid-accelerator\n"

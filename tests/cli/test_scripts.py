@@ -164,6 +164,8 @@ class Scripts(ScriptCase):
             ("64 levels", "a.sh", "A=" + "$(" * 100_000),
             ("8 levels", "a.sh", "".join(f"sh <<'E{n}'\n" for n in range(20))),
             ("64 levels", "a.tf", "a = " + "[" * 100_000),
+            ("1 million words", "a.sh", "a b c d\n" * 210_000),
+            ("1 million attributes", "a.tf", "a=1\n" * 1_000_001),
             ("1000 references", "a.tf", NODE_POOL.replace('"2x2x2"', "local.shape") % 2),
             ("16 MiB", "a.yaml", f"a: &a {'x' * 800_000}\nb: [{'*a, ' * 5000}]"),
             ("10 million", "a.yaml", "- a: 1\n" * 4_000_000),

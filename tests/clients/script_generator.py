@@ -11,6 +11,7 @@ class Generator:
         self.random = random.Random(seed)
         self.straight = straight
         self.tags = 0
+        self.function = None  # The index of the one that is being written.
 
     def pick(self, *choices):
         return self.random.choice(choices)
@@ -32,7 +33,7 @@ class Generator:
             f'"a ${name}"',
             f"$((I * {number} - (I + 1) % 3))",
             f"$((I += {number}))",
-            f"$((I++))",
+            "$((I++))",
             f"${{{name}:-{number}}}",
             f"${{{name}:+{number}}}",
             f"${{{name}:={number}}}",
@@ -108,7 +109,8 @@ class Generator:
             lambda: f"while fuel && coin; do\n{body(True)}\ndone",
             lambda: f"for ((I = 0; I < 2; I++)); do fuel || break\n{body(True)}\ndone",
             lambda: (
-                f"case ${self.pick(*NAMES)} in\n1 | v*)\n{body()}\n{self.pick(';;', ';&')}\n{self.pick('*', '2')})\n{body()}\nesac"
+                f"case ${self.pick(*NAMES)} in\n1 | v*)\n{body()}\n{self.pick(';;', ';&')}\n"
+                f"{self.pick('*', '2')})\n{body()}\nesac"
             ),
             lambda: f"(\n{body(False)}\n)",
         ]
@@ -119,7 +121,8 @@ class Generator:
 
     def script(self):
         lines = ["A=1 B=v4-8 C= N=4 I=1", "L=(x)"]
-        for self.function, name in enumerate([] if self.straight else FUNCTIONS):
+        for index, name in enumerate([] if self.straight else FUNCTIONS):
+            self.function = index
             lines.append(f"{name}() {{\n{self.block(3, 2, False)}\n}}")
         self.function = None
         return "\n".join([*lines, self.block(12, 2, False), self.use(), ""])

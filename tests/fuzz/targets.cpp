@@ -1,10 +1,12 @@
 // A libFuzzer target for each parser. TPUTOPO_FUZZ_TARGET picks one; its seeds are in the folder of its name.
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <string>
 #include <string_view>
 
 #include "platform/metadata.hpp"
+#include "source/passage.hpp"
 #include "tputopo/toolkit.hpp"
 
 namespace {
@@ -100,11 +102,34 @@ void fuzz_meshes(std::string_view text) {
   if (mesh) require(*mesh->index_of(*mesh->device_at(mesh->size() / 3)) == mesh->size() / 3);
 }
 
+/// A finding on a slice's name quotes it, and must point at where it was written.
+void require_span_holds_value(const Report& report, std::string_view text) {
+  // With these, the text of a value may differ from its bytes in the file, or come from several places.
+  const auto is_plain = [](char c) {
+    return (c >= ' ' && c <= '~' && !detail::contains("\\$*&+", c)) || c == '\n';
+  };
+  if (!std::all_of(text.begin(), text.end(), is_plain)) return;
+  for (const Finding& finding : report.findings()) {
+    std::string_view value = finding.found;
+    if (!detail::strip_prefix(value, "--accelerator-type is '") || !detail::strip_suffix(value, "'") ||
+        value.size() > 30 ||
+        !std::all_of(value.begin(), value.end(), [](char c) { return detail::is_word_char(c) || c == '-'; }))
+      continue;
+    const std::size_t start = detail::Passage{text}.offset_of(finding.where);
+    std::string written{text.substr(start, static_cast<std::size_t>(finding.where.length))};
+    written.erase(
+        std::remove_if(written.begin(), written.end(), [](char c) { return c == '"' || c == '\''; }),
+        written.end());
+    require(detail::contains(written, value));
+  }
+}
+
 /// The name picks the reader.
 void fuzz_file(std::string_view text, std::string_view name) {
   const Result<Report> report =
       check_text(text, name, {supplied_for(text), {}, /*together=*/text.size() % 3 == 0});
   if (report) require_explained(*report);
+  if (report) require_span_holds_value(*report, text);
   require(report || !report.error().message().empty());
 }
 
