@@ -168,7 +168,7 @@ class Cases(Case):
     def test_strict_says_why(self):
         good = (CASES / "reads" / "milli-chips.yaml").read_text()
         shapeless = good.replace("gke-tpu-topology: 4x4", 'gke-tpu-topology: "${SHAPE}"')
-        for text, why in [("", "no verdict"), (f"{good}---\n{shapeless}", "a part with no verdict")]:
+        for text, why in [("", "no verdict"), (f"{good}---\n{shapeless}", "not known: topology")]:
             result = self.tputopo("check", "--strict", "-", stdin=text)
             self.assertEqual(result.returncode, 1)
             self.assertIn(why, result.stderr)

@@ -77,7 +77,9 @@ class Doubts(ScriptCase):
             "run.sh",
             [
                 (f'{WORKLOAD} --command "{train}"', "error:parallelism"),
-                (f'{WORKLOAD} --env M_ICI_TENSOR_PARALLELISM=4 --command "{train}"', "warning:parallelism"),
+                (f'{WORKLOAD} --env M_ICI_TENSOR_PARALLELISM=4 --command "{train}"', "consistent"),
+                (f'{WORKLOAD} --env=M_ICI_TENSOR_PARALLELISM=2 --command "{train}"', "error:parallelism"),
+                (f'{WORKLOAD} --env-file a.env --command "{train}"', "warning:parallelism"),
                 (f'{WORKLOAD} --command "env JAX_PLATFORMS=cpu {train}"', "consistent"),
                 (f"{WORKLOAD} --command \"JAX_PLATFORMS=cpu bash -c '{train}'\"", "consistent"),
                 (f'{WORKLOAD} --command "{train} ..."', "warning:parallelism"),
@@ -95,7 +97,8 @@ class Doubts(ScriptCase):
             [
                 (pool + 'node_count = 3\ncpu_machine_type = "e2-standard-8"\n', "consistent"),
                 (pool + "tpu_node_count = 3\n", "error:host-count"),
-                (pool + 'tpu_driver_version = "v2-20240101"\ninstance_type = "v2-1"\n', "consistent"),
+                (pool + 'tpu_driver_version = "v2-20240101"\n', "consistent"),
+                ('instance_type = "v2-1"\n', "warning:invalid-accelerator"),
                 ('tpu_type = "v4-12"\n', BAD),
             ],
         )
@@ -111,7 +114,7 @@ class Doubts(ScriptCase):
 
     def test_a_command_that_gives_a_value_is_not_shown(self):
         for value in ("$(curl -u me:SECRET x)", "`curl -u me:SECRET x`", "v4-8\\ --token=SECRET"):
-            shown = self.tputopo("check", self.write("run.sh", f"{CREATE}={value}\n")).stdout
+            shown = self.tputopo("check", "--verbose", self.write("run.sh", f"{CREATE}={value}\n")).stdout
             self.assertIn("--accelerator-type", shown)
             self.assertNotIn("SECRET", shown)
 

@@ -1,5 +1,7 @@
 """Shell, Terraform, Markdown, parallelism and logs under `check`."""
 
+import json
+
 from scripts import CREATE, POOL, TRAIN, ScriptCase
 
 NODE_POOL = """resource "google_container_node_pool" "p" {
@@ -136,6 +138,17 @@ class Scripts(ScriptCase):
         self.write("variables.tf", variable)
         self.expect("main.tf", [(NODE_POOL % "var.n", "warning:host-count")])
         self.expect("a.tfvars", [('machine_type = "ct6e-standard-8t"\ntpu_topology = "4x4"\n', "error:machine-type")])
+
+    def test_a_terraform_value_leads_to_its_definition(self):
+        def places():
+            found = json.loads(self.tputopo("check", "main.tf", "--format", "json").stdout)["findings"][0]
+            return [(one.get("file"), one["line"], one["column"]) for one in [found, *found["related"]]]
+
+        self.write("main.tf", NODE_POOL % "local.chips")
+        self.assertEqual(places(), [(None, 9, 11), ("main.tf", 2, 16)])
+        self.write("main.tf", NODE_POOL % "local.n")
+        self.write("locals.tf", "locals {\n  n = local.m\n  m = 3\n}\n")
+        self.assertEqual(places(), [(None, 2, 16), ("locals.tf", 3, 7)])
 
     def test_positions_lead_into_nested_text(self):
         text = (

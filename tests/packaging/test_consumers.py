@@ -63,6 +63,11 @@ class Consumers(Case):
         self.assert_env_files()
         result = run(self.dir / "build/tputopo/bin/tputopo", "check", "-", stdin="kind: Job")
         self.assertEqual((result.returncode, "without libyaml" in result.stderr), (2, True))
+        # In a folder too, where another file that cannot be parsed only gets a note.
+        (self.dir / "jobs").mkdir()
+        self.write("jobs/pod.yaml", "kind: Pod\nlimits:\n  google.com/tpu: 4\n")
+        result = run(self.dir / "build/tputopo/bin/tputopo", "check", self.dir / "jobs")
+        self.assertEqual((result.returncode, "install libyaml-dev" in result.stderr), (2, True))
 
     def test_pkg_config(self):
         env = {"PKG_CONFIG_PATH": str(self.installed() / "share/pkgconfig")}

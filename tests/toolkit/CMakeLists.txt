@@ -1,4 +1,4 @@
-add_executable(tputopo_toolkit_tests toolkit_test.cpp ${PROJECT_SOURCE_DIR}/examples/manifest_test.cpp)
+add_executable(tputopo_toolkit_tests toolkit_test.cpp syntax_test.cpp ${PROJECT_SOURCE_DIR}/examples/manifest_test.cpp)
 tputopo_configure_target(tputopo_toolkit_tests)
 target_link_libraries(tputopo_toolkit_tests PRIVATE tputopo_catch_main tputopo::toolkit)
 target_include_directories(tputopo_toolkit_tests PRIVATE ${PROJECT_SOURCE_DIR}/toolkit)

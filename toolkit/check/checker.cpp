@@ -167,7 +167,9 @@ class Checker {
       report.file = file.path;
       report.slices = distinct_in_order(file.slices);
       for (std::vector<Related>& places : report.related) {
-        for (Related& place : places) place.file = file.path;
+        for (Related& place : places) {
+          if (place.file.empty()) place.file = file.path;
+        }
       }
       report.error = file.error;
       visit_(report);

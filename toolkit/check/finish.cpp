@@ -53,8 +53,11 @@ std::map<int, CodeSet> ignored_by_line(const Passage& whole, const Uses& uses) {
 
 std::vector<Related> uses_of(const Finding& finding, const Passage& whole, const Uses& uses) {
   std::vector<Related> related;
-  const auto found =
-      uses.of_value.empty() ? uses.of_value.end() : uses.of_value.find(whole.offset_of(finding.where));
+  if (uses.of_value.empty() && uses.elsewhere.empty()) return related;
+  const std::size_t offset = whole.offset_of(finding.where);
+  if (const auto definition = uses.elsewhere.find(offset); definition != uses.elsewhere.end())
+    related.push_back(definition->second);
+  const auto found = uses.of_value.find(offset);
   if (found == uses.of_value.end()) return related;
   for (const Span use : found->second) related.push_back({{}, whole.locate(use), "it is used here"});
   return related;
@@ -109,7 +112,9 @@ FileReport finish_report(const Findings& findings, std::string_view text, const 
     lists_an_error = lists_an_error || finding->severity == Severity::error;
     std::vector<Related> related = uses_of(*finding, whole, uses);
     CodeSet dropped = ignored[finding->where.line];
-    for (const Related& use : related) dropped.add(ignored[use.where.line]);
+    for (const Related& use : related) {
+      if (use.file.empty()) dropped.add(ignored[use.where.line]);
+    }
     // An anchor that several pods share shows its fault once.
     if (dropped.has(finding->code) || !seen.insert(identity_of(*finding)).second) continue;
     report.related.push_back(std::move(related));

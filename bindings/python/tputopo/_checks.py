@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from . import _core
@@ -108,7 +108,7 @@ def _report(row: tuple[str, str, Any, Any, Any]) -> Report:
     return Report(
         file,
         verdict,
-        tuple(Finding(*(*finding, own)) for finding, own in zip(findings, places, strict=True)),
+        tuple(replace(Finding(*finding), related=own) for finding, own in zip(findings, places, strict=True)),
         tuple(SliceStatement(name or None, shape or None, *rest) for name, shape, *rest in slices),
     )
 

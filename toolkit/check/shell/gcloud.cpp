@@ -43,11 +43,12 @@ void read_tpu_vm(const Invocation& call, std::size_t after_verb) {
   check_shape_flags(call, tpu);
   if (target && tpu.slices.absent()) target->slices = 1;
   // ssh reaches a queued node by the name of its request, and by its own.
-  const std::string name = resource_name(call, after_verb);
-  const std::string node{call.flag("--node-id").value.value_or("")};
-  for (const std::string& key : {name, node == name ? "" : node}) {
-    const auto [entry, is_new] = call.file.inventory.tpu_vms.try_emplace(key);
-    entry->second = is_new && !key.empty() ? target : std::nullopt;
+  for (const std::string& name :
+       {resource_name(call, after_verb), std::string{call.flag("--node-id").value.value_or("")}}) {
+    std::optional<Target>& created = call.file.inventory.tpu_vms.try_emplace(name, target).first->second;
+    if (name.empty() || !target ||
+        (created && (created->known.slice != target->known.slice || created->slices != target->slices)))
+      created.reset();
   }
 }
 

@@ -7,22 +7,24 @@
 
 namespace tputopo::detail {
 
-void Definitions::define(const std::string& name, const Node& value) {
+void Definitions::define(const std::string& name, const Node& value, std::string_view file) {
   constexpr std::size_t longest_name = 256;
   constexpr std::size_t most_definitions = 200'000;  // Further ones are unknown.
   if (name.size() > longest_name || values_.size() >= most_definitions) return;
-  if (value.is_scalar()) values_[name] = value ? value.text() : "${}";
-  for (const auto& [key, inner] : value.members()) define(concat({name, ".", key.text()}), inner);
+  if (value.is_scalar())
+    values_[name] = {std::string{value ? value.text() : "${}"}, value.where(), std::string{file}};
+  for (const auto& [key, inner] : value.members()) define(concat({name, ".", key.text()}), inner, file);
 }
 
-void Definitions::define_from(const Node& body) {
+void Definitions::define_from(const Node& body, std::string_view file) {
   for (const auto& [type, block] : body.members()) {
-    if (type.text() == "locals") define("local", block);
-    if (type.text() == "variable") define(concat({"var.", block[block_labels[0]].text()}), block["default"]);
+    if (type.text() == "locals") define("local", block, file);
+    if (type.text() == "variable")
+      define(concat({"var.", block[block_labels[0]].text()}), block["default"], file);
   }
 }
 
-const std::string* Definitions::find(std::string_view name) const {
+const Definition* Definitions::find(std::string_view name) const {
   const auto found = values_.find(name);
   return found == values_.end() ? nullptr : &found->second;
 }
@@ -35,46 +37,62 @@ Definitions read_definitions_in(const std::string& folder) {
     if (!entry.is_file || !ends_with(entry.name, ".tf")) continue;
     static_cast<void>(guarded([&] {
       const std::string text = decode_text(read_bytes(folder + entry.name), entry.name);
-      read_hcl(Passage{text}, entry.name, [&](const Node& body) { all.define_from(body); });
+      const std::string path = (folder == "./" ? "" : folder) + entry.name;
+      read_hcl(Passage{text}, entry.name, [&](const Node& body) { all.define_from(body, path); });
       return true;
     }));
   }
   return all;
 }
 
-bool Evaluator::expand(std::string_view text, std::string& out, int& steps) {
+bool Evaluator::expand(std::string_view text, Expansion& out) {
   constexpr int most_references = 1000;
   constexpr std::size_t longest_value = 4096;
-  while (out.size() <= longest_value) {
+  while (out.text.size() <= longest_value) {
     const std::size_t start = text.substr(0, longest_value).find('$');
-    out += text.substr(0, std::min(start, longest_value + 1));
-    if (start == npos) return out.size() <= longest_value;
+    out.text += text.substr(0, std::min(start, longest_value + 1));
+    if (start == npos) return out.text.size() <= longest_value;
     const std::size_t end = text.substr(0, 2 * longest_value).find_first_of("})", start);
     if (end == npos || !contains("{(", text[start + 1])) return false;
-    if (++steps > most_references)
+    if (++out.steps > most_references)
       fail({file.name, ": a value expands past the limit of ", most_references, " references"});
     const std::string_view name = trim(text.substr(start + 2, end - start - 2));
-    const std::string* value = definitions_.find(name);
+    const Definition* value = definitions_.find(name);
     if (value == nullptr && file.neighbours && !name.empty() && text[start + 1] == '{')
       value = file.neighbours().find(name);
+    out.last = value;
     if (value == nullptr || (starts_with(name, "var.") && !file.defaults.trust()) ||
-        !expand(*value, out, steps))
+        !expand(value->text, out))
       return false;
     text.remove_prefix(end + 1);
   }
   return false;
 }
 
+/// A value that is all one definition is at that, unless it is in another file.
+Position Evaluator::place_of(const Expansion& value, Position use) {
+  if (value.last == nullptr || value.last->text != value.text) return use;
+  const auto span_of = [&](Position where) {
+    const std::size_t start = file.whole.offset_of(where);
+    return Span{start, start + static_cast<std::size_t>(where.length)};
+  };
+  if (!value.last->file.empty()) {
+    file.uses.elsewhere[span_of(use).begin] = {value.last->file, value.last->where, "it is written here"};
+    return use;
+  }
+  file.uses.add(span_of(value.last->where), span_of(use));
+  return value.last->where;
+}
+
 StatedText Evaluator::text_of(const Node& node, std::string_view name) {
   if (!node) return {std::nullopt, name};
   if (node.is_scalar() && !contains(node.text(), '$'))
     return {node.text().empty() ? std::nullopt : std::optional{node.text()}, name, node.where()};
-  std::string value;
-  int steps = 0;
-  if (!node.is_scalar() || !expand(node.text(), value, steps))
-    return {std::nullopt, name, node.where(), true};
-  if (value.empty()) return {std::nullopt, name, node.where()};
-  return {texts_.emplace_back(std::move(value)), name, node.where()};
+  Expansion value;
+  if (!node.is_scalar() || !expand(node.text(), value)) return {std::nullopt, name, node.where(), true};
+  if (value.text.empty()) return {std::nullopt, name, node.where()};
+  const Position where = place_of(value, node.where());
+  return {texts_.emplace_back(std::move(value.text)), name, where};
 }
 
 StatedNumber Evaluator::count(const Node& parent, std::string_view key) {

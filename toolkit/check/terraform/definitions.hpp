@@ -11,17 +11,23 @@
 
 namespace tputopo::detail {
 
+struct Definition {
+  std::string text;
+  Position where;
+  std::string file;  ///< Empty for the one that is being checked.
+};
+
 class Definitions {
  public:
   /// Defines `name`, and for a mapping "name.key" too.
-  void define(const std::string& name, const Node& value);
+  void define(const std::string& name, const Node& value, std::string_view file = {});
   /// The locals and the variables' defaults of a Terraform file.
-  void define_from(const Node& body);
+  void define_from(const Node& body, std::string_view file = {});
   /// Null if it is not defined.
-  [[nodiscard]] const std::string* find(std::string_view name) const;
+  [[nodiscard]] const Definition* find(std::string_view name) const;
 
  private:
-  std::map<std::string, std::string, std::less<>> values_;
+  std::map<std::string, Definition, std::less<>> values_;
 };
 
 /// Those of every .tf file in a folder. A file that cannot be read adds nothing.
@@ -42,7 +48,14 @@ class Evaluator {
   FileCheck& file;
 
  private:
-  bool expand(std::string_view text, std::string& out, int& steps);
+  struct Expansion {
+    std::string text;
+    int steps = 0;
+    const Definition* last = nullptr;
+  };
+
+  bool expand(std::string_view text, Expansion& out);
+  Position place_of(const Expansion& value, Position use);
 
   const Definitions& definitions_;
   std::deque<std::string> texts_;

@@ -308,7 +308,7 @@ void Evaluator::run_directive() {
 
 /// A name has several `functions` if branches define it.
 void Evaluator::call(const std::vector<const Statement*>& functions, const Value& arguments) {
-  constexpr std::size_t deepest_call = 200;  // In statements, each of which takes some of the stack.
+  constexpr std::size_t deepest_call = 100;  // In statements, each of which takes some of the stack.
   Ways ways;
   for (const Statement* function : std::vector{functions}) {
     const bool is_new = silences_ == 0 && visited_.count(function) == 0;

@@ -85,7 +85,7 @@ void Evaluator::expand(const std::vector<WordPart>& parts, Expansion& out, bool 
       const std::optional<long long> number = calculate(expand_whole(part.operand), source, state_);
       out.put(number ? Mapped::written(std::to_string(*number), source) : Mapped::unknown(source));
     }
-    for (const Statement& body : part.body) in_subshell([&] { run(body); });
+    if (part.body != nullptr) in_subshell([&] { run(*part.body); });
     if (part.kind == Kind::substitution || part.kind == Kind::unknown)
       out.put_result(Mapped::unknown(source), part.quoted);
   }

@@ -209,7 +209,7 @@ bool Parser::read_arithmetic(Parts& expression) {
 void Parser::read_substitution(Parts& parts, std::size_t start, bool quoted) {
   WordPart part{PartKind::substitution, {}, quoted};
   std::vector<AwaitedDocument> outer = std::exchange(awaited_, {});
-  part.body.push_back(read_sequence());
+  part.body = &script_.substitutions.emplace_back(read_sequence());
   if (!take(")")) throw Refusal{"a $( is never closed"};
   outer.insert(outer.end(), awaited_.begin(), awaited_.end());
   awaited_ = std::move(outer);
@@ -227,7 +227,7 @@ void Parser::read_backticks(Parts& parts, bool quoted) {
   const std::string_view inside = text_.substr(start, at_ - start);
   try {
     if (!contains(inside, "\\`") && !contains(inside, "\\$") && !contains(inside, "\\\\"))
-      part.body.push_back(within({start + 1, at_ - 1}).read_sequence());
+      part.body = &script_.substitutions.emplace_back(within({start + 1, at_ - 1}).read_sequence());
   } catch (const Refusal&) {
     part.kind = PartKind::unknown;
   }

@@ -29,7 +29,7 @@ struct WordPart {
   std::string_view name = {};
   std::string_view operation = {};  ///< ":-", "##", "[@]"; "?!" for one that is not modelled.
   std::vector<WordPart> operand = {};
-  std::vector<Statement> body = {};
+  const Statement* body = nullptr;  ///< The Script owns it.
 };
 
 struct Word {
@@ -81,6 +81,7 @@ struct Statement {
 struct Script {
   Statement body{Statement::Kind::sequence};
   std::deque<Word> here_documents;
+  std::deque<Statement> substitutions;
   std::size_t nodes = 0;
 };
 
