@@ -6,134 +6,75 @@
 
 #include "tputopo/version.hpp"
 
+// A macro, so that one row gives both an enumerator and the name that users see.
+#define TPUTOPO_FINDING_CODES(ROW)                    \
+  ROW(invalid_accelerator, "invalid-accelerator")     \
+  ROW(unknown_generation, "unknown-generation")       \
+  ROW(gke_label, "gke-label")                         \
+  ROW(machine_type, "machine-type")                   \
+  ROW(generation_mismatch, "generation-mismatch")     \
+  ROW(invalid_topology, "invalid-topology")           \
+  ROW(topology_mismatch, "topology-mismatch")         \
+  ROW(chips_per_host, "chips-per-host")               \
+  ROW(host_count, "host-count")                       \
+  ROW(slice_count, "slice-count")                     \
+  ROW(device_count, "device-count")                   \
+  ROW(world_size, "world-size")                       \
+  ROW(invalid_value, "invalid-value")                 \
+  ROW(bounds_mismatch, "bounds-mismatch")             \
+  ROW(part_of_slice, "part-of-slice")                 \
+  ROW(conflicting_variables, "conflicting-variables") \
+  ROW(wrap_mismatch, "wrap-mismatch")                 \
+  ROW(invalid_host, "invalid-host")                   \
+  ROW(duplicate_host, "duplicate-host")               \
+  ROW(address_count, "address-count")                 \
+  ROW(local_addresses, "local-addresses")             \
+  ROW(process_port, "process-port")                   \
+  ROW(worker_id, "worker-id")                         \
+  ROW(task_id, "task-id")                             \
+  ROW(visible_chips, "visible-chips")                 \
+  ROW(slice_id, "slice-id")                           \
+  ROW(missing_variable, "missing-variable")           \
+  ROW(skip_mds_value, "skip-mds-value")               \
+  ROW(duplicate_process, "duplicate-process")         \
+  ROW(missing_process, "missing-process")             \
+  ROW(workers_disagree, "workers-disagree")           \
+  ROW(requests_limits, "requests-limits")             \
+  ROW(not_indexed, "not-indexed")                     \
+  ROW(completions, "completions")                     \
+  ROW(no_subdomain, "no-subdomain")                   \
+  ROW(hosts_in_replicas, "hosts-in-replicas")         \
+  ROW(multi_host_pod, "multi-host-pod")               \
+  ROW(same_worker_id, "same-worker-id")               \
+  ROW(group_shapes, "group-shapes")                   \
+  ROW(wrong_type, "wrong-type")                       \
+  ROW(duplicate_key, "duplicate-key")                 \
+  ROW(ray_resources, "ray-resources")                 \
+  ROW(machine_rank, "machine-rank")                   \
+  ROW(accelerate_advice, "accelerate-advice")         \
+  ROW(device_order, "device-order")                   \
+  ROW(incomplete, "incomplete")                       \
+  ROW(multislice, "multislice")                       \
+  ROW(parallelism, "parallelism")                     \
+  ROW(needs_split, "needs-split")                     \
+  ROW(runtime_version, "runtime-version")             \
+  ROW(node_pool, "node-pool")                         \
+  ROW(missing_selector, "missing-selector")           \
+  ROW(quota, "quota")                                 \
+  ROW(no_matching_pool, "no-matching-pool")           \
+  ROW(startup_error, "startup-error")                 \
+  ROW(unreadable, "unreadable")
+#define TPUTOPO_CODE_NAME(enumerator, name) name,
+#define TPUTOPO_CODE_ENUMERATOR(enumerator, name) enumerator,
+
 TPUTOPO_BEGIN_NAMESPACE
-namespace detail {
-
-enum class Code {
-  invalid_accelerator,
-  unknown_generation,
-  gke_label,
-  machine_type,
-  generation_mismatch,
-  invalid_topology,
-  topology_mismatch,
-  chips_per_host,
-  host_count,
-  slice_count,
-  device_count,
-  world_size,
-  invalid_value,
-  bounds_mismatch,
-  part_of_slice,
-  conflicting_variables,
-  wrap_mismatch,
-  invalid_host,
-  duplicate_host,
-  address_count,
-  local_addresses,
-  process_port,
-  worker_id,
-  task_id,
-  visible_chips,
-  slice_id,
-  missing_variable,
-  skip_mds_value,
-  duplicate_process,
-  missing_process,
-  workers_disagree,
-  requests_limits,
-  not_indexed,
-  completions,
-  no_subdomain,
-  hosts_in_replicas,
-  multi_host_pod,
-  same_worker_id,
-  group_shapes,
-  wrong_type,
-  duplicate_key,
-  ray_resources,
-  machine_rank,
-  accelerate_advice,
-  device_order,
-  incomplete,
-  multislice,
-  parallelism,
-  needs_split,
-  runtime_version,
-  node_pool,
-  missing_selector,
-  quota,
-  no_matching_pool,
-  startup_error,
-  unreadable,
-};
-
-}  // namespace detail
 
 /// The code of every finding that this release can make.
-inline constexpr std::string_view finding_codes[] = {
-    "invalid-accelerator",
-    "unknown-generation",
-    "gke-label",
-    "machine-type",
-    "generation-mismatch",
-    "invalid-topology",
-    "topology-mismatch",
-    "chips-per-host",
-    "host-count",
-    "slice-count",
-    "device-count",
-    "world-size",
-    "invalid-value",
-    "bounds-mismatch",
-    "part-of-slice",
-    "conflicting-variables",
-    "wrap-mismatch",
-    "invalid-host",
-    "duplicate-host",
-    "address-count",
-    "local-addresses",
-    "process-port",
-    "worker-id",
-    "task-id",
-    "visible-chips",
-    "slice-id",
-    "missing-variable",
-    "skip-mds-value",
-    "duplicate-process",
-    "missing-process",
-    "workers-disagree",
-    "requests-limits",
-    "not-indexed",
-    "completions",
-    "no-subdomain",
-    "hosts-in-replicas",
-    "multi-host-pod",
-    "same-worker-id",
-    "group-shapes",
-    "wrong-type",
-    "duplicate-key",
-    "ray-resources",
-    "machine-rank",
-    "accelerate-advice",
-    "device-order",
-    "incomplete",
-    "multislice",
-    "parallelism",
-    "needs-split",
-    "runtime-version",
-    "node-pool",
-    "missing-selector",
-    "quota",
-    "no-matching-pool",
-    "startup-error",
-    "unreadable",
-};
+inline constexpr std::string_view finding_codes[] = {TPUTOPO_FINDING_CODES(TPUTOPO_CODE_NAME)};
 
 namespace detail {
 
-static_assert(std::size(finding_codes) == static_cast<std::size_t>(Code::unreadable) + 1,
-              "finding_codes has a name for each Code, in the same order");
+enum class Code { TPUTOPO_FINDING_CODES(TPUTOPO_CODE_ENUMERATOR) };
 
 /// Any of the codes, however many there come to be.
 class CodeSet {
@@ -174,3 +115,7 @@ class CodeSet {
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE
+
+#undef TPUTOPO_CODE_ENUMERATOR
+#undef TPUTOPO_CODE_NAME
+#undef TPUTOPO_FINDING_CODES

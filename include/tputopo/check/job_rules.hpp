@@ -117,8 +117,6 @@ inline std::string_view shared_host(const Members& leaders) {
 }
 
 /// The rules across the members of one job, of which there is at least one.
-/// It is a template for the same reason as BasicJobCheck.
-template <class = void>
 class JobRules {
  public:
   explicit JobRules(const Members& members) : members_(members), first_(widest(members)) {

@@ -14,9 +14,8 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
 /// Gathers the dumps of a job. It keeps each distinct value once, because every dump repeats the same long
-/// lists. It is a template so that only a program that uses it pays for compiling its maps.
-template <class = void>
-class BasicJobCheck {
+/// lists.
+class JobCheck {
  public:
   /// `findings` must last until run(). A dump that says nothing of TPUs is no part of the job.
   void add(const EnvironmentFacts& facts, std::string_view label, Findings& findings) {
@@ -51,14 +50,14 @@ class BasicJobCheck {
       by_peers[member.peers().value.value_or(std::string_view{}).data()].push_back(&member);
     }
     if (!are_separate_jobs(by_peers)) {
-      if (!all.empty()) JobRules<>{all}.run();
+      if (!all.empty()) JobRules{all}.run();
       return;
     }
     all[0]->findings->add(Severity::note, Code::part_of_slice, all[0]->peers().where,
                           {"these are ", by_peers.size(), " complete jobs on separate hosts"},
                           {"they will never meet"},
                           {"unless they are sub-slices, give each the whole slice's bounds and host list"});
-    for (const auto& job : by_peers) JobRules<>{job.second}.run();
+    for (const auto& job : by_peers) JobRules{job.second}.run();
   }
 
  private:
@@ -83,8 +82,6 @@ class BasicJobCheck {
   std::vector<Member> members_;
   std::map<std::string, bool> values_;
 };
-
-using JobCheck = BasicJobCheck<>;
 
 }  // namespace detail
 
