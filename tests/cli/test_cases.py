@@ -74,6 +74,16 @@ class Cases(Case):
         )
         self.assertEqual(self.codes(script) | self.codes(script, severity="warning"), set())
 
+    def test_a_placeholder_is_one_in_every_language(self):
+        for value in ("v4-XX", "YOUR_V5_TYPE", "v5p-N"):
+            for text in (
+                f"#!/bin/sh\ngcloud compute tpus tpu-vm create t --accelerator-type={value}\n",
+                f"TPU_ACCELERATOR_TYPE={value}\n",
+                f"acceleratorType: {value}\nruntimeVersion: tpu-ubuntu2204-base\n",
+                f'resource "google_tpu_v2_vm" "t" {{\n  accelerator_type = "{value}"\n}}\n',
+            ):
+                self.assertEqual(self.report(text)["verdict"], "unknown", text)
+
     def test_no_format_shows_a_secret_or_a_control(self):
         self.write("controls.env", "TPU_ACCELERATOR_TYPE=v4\u009b31m\u202e-8\n")
         pod = (CASES / "reads" / "unquoted-true.yaml").read_text()

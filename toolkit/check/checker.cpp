@@ -3,10 +3,10 @@
 #include <deque>
 #include <memory>
 
-#include "check/file_check.hpp"
 #include "check/finish.hpp"
 #include "check/mentions.hpp"
-#include "check/terraform/definitions.hpp"
+#include "check/read/reading.hpp"
+#include "check/read/terraform/definitions.hpp"
 #include "check/walk.hpp"
 #include "platform/files.hpp"
 #include "syntax/encoding.hpp"

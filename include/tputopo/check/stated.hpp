@@ -45,8 +45,23 @@ constexpr Text<127> said(const Stated<T>& stated) {
   }
 }
 
-/// A value that a template engine or a person has yet to fill in: ${X}, $(X), {{ x }}, <X>, %{x}, var.x, @X@.
+/// NUM_HOSTS, TOPOLOGY or YOUR_V5_TYPE, but not TRUE, nor gcloud's own V5LITE_POD.
+constexpr bool is_shouted(std::string_view text) {
+  bool has_digit = false;
+  for (const char c : text) {
+    if (!is_upper(c) && !is_digit(c) && c != '_' && c != '-') return false;
+    has_digit = has_digit || is_digit(c);
+  }
+  if (text.size() < 4 || text == "TRUE" || text == "FALSE") return false;
+  return !has_digit || (contains(text, '_') && is_upper(text[0]) && !is_digit(text[1]));
+}
+
+/// A value that a template engine or a person has yet to fill in: ${X}, $(X), {{ x }}, <X>, %{x}, var.x, @X@,
+/// NUM_HOSTS or v4-XX. It is the same in every language.
 constexpr bool is_placeholder(std::string_view text) {
+  const bool lacks_size = ends_with(text, "-XX") || ends_with(text, "-XXX") || ends_with(text, "-N") ||
+                          ends_with(text, "-xx") || ends_with(text, "-xxx");
+  if (is_shouted(text) || (lacks_size && starts_with(text, "v"))) return true;
   for (const char c : text) {
     if (c == '$' || c == '{' || c == '<' || c == '%' || c == '@' || c == '`') return true;
   }

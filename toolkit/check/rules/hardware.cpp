@@ -84,12 +84,7 @@ StatedText unless_stand_in(StatedText text) {
                         contains(value, "\xe2\x80\xa6") || has_word(value, "xx") ||
                         (size.size() < value.size() && std::none_of(size.begin(), size.end(), is_digit) &&
                          !starts_with(value, "tpu-"));
-  // YOUR_V5_TYPE, but not gcloud's own V5LITE_POD.
-  const bool shouted =
-      contains(value, '_') && is_upper(value.front()) && !parse_generation(value) &&
-      !ends_with(value, "_POD") &&
-      std::all_of(value.begin(), value.end(), [](char c) { return is_upper(c) || is_digit(c) || c == '_'; });
-  if (is_placeholder(value) || std::none_of(value.begin(), value.end(), is_digit) || sketched || shouted)
+  if (is_placeholder(value) || std::none_of(value.begin(), value.end(), is_digit) || sketched)
     return {std::nullopt, text.name, text.where, true};
   return text;
 }

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "check/file_check.hpp"
+#include "check/read/reading.hpp"
 #include "tputopo/dialects.hpp"
 
 namespace tputopo::detail {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "check/file_check.hpp"
+#include "check/read/reading.hpp"
 
 namespace tputopo::detail {
 

@@ -1,0 +1,194 @@
+// Telling the kind of a text.
+#include <algorithm>
+#include <optional>
+
+#include "check/read/reading.hpp"
+#include "syntax/log_prefixes.hpp"
+#include "tputopo/check/dump_reader.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+bool is_prompt(std::string_view line) {
+  const std::string_view head = line.substr(0, std::min(line.find("$ "), line.find("# ")));
+  return head.size() < line.size() && contains(head, '@') && !contains(head, ": ") && !contains(head, '"');
+}
+
+bool sets_variable(std::string_view line) {
+  if (strip_export(line) || strip_word(line, "unset") || starts_with(line, "set -")) return true;
+  const std::string_view name = leading_name(line);
+  return !name.empty() && starts_with(trim(line.substr(name.size())), "=");
+}
+
+/// The key of a "key: value" or "key:" line; empty for any other line.
+std::string_view yaml_key(std::string_view line) {
+  const std::size_t colon = line.find(':');
+  if (colon == std::string_view::npos || (colon + 1 < line.size() && !is_space(line[colon + 1]))) return {};
+  const std::string_view key = trim(line.substr(0, colon));
+  return contains(key, ' ') ? std::string_view{} : key;
+}
+
+/// tpu-env is YAML too, but it is pasted from terminals with other lines around it.
+bool is_tpu_env_line(std::string_view line) {
+  const std::string_view key = yaml_key(line);
+  return !key.empty() && leading_name(key) == key && std::none_of(key.begin(), key.end(), is_lower) &&
+         line.back() != ':';
+}
+
+/// No YAML has such a line unindented, so it outweighs any ssh banner or log line that was pasted above it.
+bool sets_tpu_variable(std::string_view line) {
+  if (line.empty() || !is_letter(line.front())) return false;
+  strip_export(line);
+  if (line.empty() || !is_upper(line.front())) return false;
+  const std::string_view name = leading_name(line);
+  const std::string_view rest = line.substr(name.size());
+  const bool tpu_env = starts_with(rest, ": '") && contains(name, "ACCELERATOR_TYPE");
+  return (tpu_env || starts_with(rest, "=")) && !checked_variable(name).empty();
+}
+
+bool has_device(std::string_view text) {
+  for (Fields lines{text, '\n'}; !lines.done();) {
+    const std::string_view line = lines.next();
+    const std::string_view content = starts_with(trim(line), "#") ? std::string_view{} : line;
+    if (contains(content, "puDevice(id=") || contains(content, "(process=")) return true;
+  }
+  return false;
+}
+
+std::optional<Kind> kind_of_line(std::string_view line) {
+  if (line.empty() || line.front() == '#' || is_prompt(line) || is_tpu_env_line(line)) return std::nullopt;
+  if (sets_variable(line)) return Kind::environment;
+  const bool yaml = contains("{[", line.front()) || starts_with(line, "---") || starts_with(line, "- ") ||
+                    line == "-" || starts_with(line, "%YAML") || !yaml_key(line).empty();
+  return yaml ? std::optional{Kind::yaml} : std::nullopt;
+}
+
+bool is_tpu_variable_line(std::string_view line) { return sets_tpu_variable(without_log_prefix(line)); }
+
+bool starts_source_code(std::string_view line) {
+  const bool from_import = starts_with(line, "from ") && contains(line, " import ");
+  return from_import || starts_with(line, "import ") || starts_with(line, "#include ") ||
+         starts_with(line, "package ") ||
+         ((starts_with(line, "def ") || starts_with(line, "class ") || starts_with(line, "func ")) &&
+          contains(line, '('));
+}
+
+bool starts_terraform_block(std::string_view line) {
+  const bool named =
+      strip_word(line, "resource") || strip_word(line, "module") || strip_word(line, "variable");
+  return (named && starts_with(line, "\"") && contains(line, '{')) || starts_with(line, "locals {");
+}
+
+/// A command that only a script has, as opposed to the one above a pasted dump.
+bool is_script_line(std::string_view line) {
+  if (!contains(line, "gcloud ") && !contains(line, "xpk") && !contains(line, "<<") &&
+      !contains(line, "python"))
+    return false;
+  if (line.size() > 2 && is_upper(line[0]) && is_lower(line[1]) && trim(line).back() == '.')
+    return false;  // A sentence.
+  return contains(line, " create") || contains(line, "<<") || contains(line, "_parallelism=") ||
+         contains(line, "compile_topology=");
+}
+
+bool is_not_assignment(std::string_view line) {
+  line = trim(line);
+  return !line.empty() && line.front() != '#' && !sets_variable(line);
+}
+
+bool any_line(std::string_view text, bool (*test)(std::string_view)) {
+  for (Fields lines{text, '\n'}; !lines.done();) {
+    if (test(lines.next())) return true;
+  }
+  return false;
+}
+
+/// What the first line that tells anything says.
+std::optional<Kind> kind_of_start(std::string_view text) {
+  bool tpu_env = false;
+  for (Fields lines{text, '\n'}; !lines.done();) {
+    const std::string_view line = trim(lines.next());
+    if (is_script_line(line) && yaml_key(line).empty() && !contains("#-{[", line.front())) return Kind::shell;
+    if (const std::optional<Kind> kind = kind_of_line(line)) return *kind;
+    tpu_env = tpu_env || is_tpu_env_line(line);
+  }
+  return tpu_env ? std::optional{Kind::environment} : std::nullopt;
+}
+
+Kind kind_of_content(std::string_view text, bool named_yaml) {
+  const std::optional<Kind> start = kind_of_start(text);
+  if (!named_yaml && start != Kind::yaml) {
+    if (any_line(text, starts_terraform_block)) return Kind::terraform;
+    if (any_line(text, starts_source_code) && !contains(text, "<<") && !has_device(text) &&
+        !any_line(text, sets_tpu_variable))
+      return Kind::source;
+    if (any_line(text, is_script_line) && !contains(text, "\nPATH=") && !has_startup_error(text))
+      return Kind::shell;
+  }
+  if (any_line(text, sets_tpu_variable) ||
+      (!named_yaml && !contains(text, "apiVersion") && any_line(text, is_tpu_variable_line)))
+    return Kind::environment;
+  // A manifest may quote a listing or an error in a command.
+  if (!contains(text, "apiVersion") && (has_device(text) || (!named_yaml && has_startup_error(text))))
+    return start == Kind::environment ? *start : Kind::log;
+  return start.value_or(Kind::log);
+}
+
+/// For the ending of a name, or the language of a fence.
+std::optional<Kind> kind_of_language(std::string_view language) {
+  if (is_among(language, "sh,bash,zsh,ksh,sbatch,slurm,shell,console,shell-session")) return Kind::shell;
+  if (is_among(language, "tf,tfvars,hcl,terraform")) return Kind::terraform;
+  if (is_among(language,
+               "py,pyi,python,python3,ipynb,go,c,h,cc,cpp,hpp,c++,cu,rs,rust,java,kt,scala,js,jsx,ts,tsx,"
+               "javascript,typescript,rb,pl,lua,jl,r,"
+               "proto,bzl,bazel,jsonnet,libsonnet,gin,toml,html,css,svg,xml,sql,mk,makefile,dockerfile,cmake,"
+               "diff,patch,rst,tex")) {
+    return Kind::source;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Kind kind_of_file(std::string_view text, std::string_view name) {
+  if (contains(text, '\0')) {
+    const std::string_view first = text.substr(0, text.find('\0'));
+    const std::string_view variable = first.substr(0, first.find('='));
+    const bool records = variable.size() < first.size() && is_utf8(variable) &&
+                         std::none_of(variable.begin(), variable.end(), is_control);
+    return records ? Kind::environment : Kind::binary;
+  }
+  const std::string_view ending = name.substr(name.find_last_of("./") + 1);
+  const bool named_yaml = is_among(ending, "yaml,yml,json,jsonl");
+  if (is_among(ending, "md,markdown,mdx")) return Kind::markdown;
+  const std::optional<Kind> by_name = kind_of_language(ending);
+  if (by_name && by_name != Kind::shell) return *by_name;
+  if (starts_with(text, "#!"))
+    return contains(text.substr(0, text.find('\n')), "sh") ? Kind::shell : Kind::source;
+  // What `tputopo env` writes is read as it would be with any other name.
+  if (by_name)
+    return any_line(text, is_not_assignment) || contains(text, '$') || !any_line(text, sets_tpu_variable)
+               ? Kind::shell
+               : Kind::environment;
+  if (!named_yaml && (starts_with(text, "```") || contains(text, "\n```"))) return Kind::markdown;
+  const Kind kind = kind_of_content(text, named_yaml);
+  return kind == Kind::yaml && is_among(ending, "log,out,err") && !contains(text, "apiVersion") &&
+                 !starts_with(text, "{")
+             ? Kind::log
+             : kind;
+}
+
+Kind kind_of_fence(std::string_view text, std::string_view language) {
+  const std::optional<Kind> named = kind_of_language(language);
+  if (named && named != Kind::shell) return *named;
+  const Kind kind =
+      contains(text, '\0') ? Kind::binary : kind_of_content(text, is_among(language, "yaml,yml,json"));
+  // People mark output and manifests as shell too, and write commands with no mark.
+  const bool is_output = kind == Kind::log && (has_device(text) || has_startup_error(text));
+  const bool is_manifest = kind == Kind::yaml && (!named || starts_with(trim(text), "apiVersion"));
+  if (is_output || is_manifest || kind == Kind::terraform || kind == Kind::binary ||
+      (kind == Kind::source && !named))
+    return kind;
+  return kind == Kind::environment && !named && !contains(text, "export ") ? kind : Kind::shell;
+}
+
+}  // namespace tputopo::detail

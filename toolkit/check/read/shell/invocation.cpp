@@ -1,0 +1,112 @@
+#include <algorithm>
+
+#include "check/read/shell/script.hpp"
+
+namespace tputopo::detail {
+
+namespace {
+
+/// A flag whose value is the next word, unless it is a switch.
+bool may_take_value(std::string_view word) {
+  return starts_with(word, "--") && !contains(word, '=') && !starts_with(word, "--no-") &&
+         !is_among(
+             word,
+             "--quiet,--async,--spot,--preemptible,--reserved,--internal-ip,--tunnel-through-iap,--log-http");
+}
+
+}  // namespace
+
+std::size_t Invocation::operand_from(std::size_t index) const {
+  while (index < words.size() && starts_with(words[index].text(), "-")) {
+    const bool has_value = may_take_value(words[index].text()) && index + 1 < words.size() &&
+                           !starts_with(words[index + 1].text(), "-");
+    index += has_value ? 2 : 1;
+  }
+  return index;
+}
+
+std::size_t Invocation::after(std::initializer_list<std::string_view> phrase) const {
+  for (std::size_t start = 0; start < words.size(); ++start) {
+    std::size_t at = start;
+    const auto* wanted = phrase.begin();
+    while (at < words.size() && words[at].text() == *wanted) {
+      if (++wanted == phrase.end()) return at + 1;
+      at = at + 1 < words.size() && words[at + 1].text() == *wanted ? at + 1 : operand_from(at + 1);
+    }
+    start = std::max(start + 1, at) - 1;
+  }
+  return 0;
+}
+
+StatedText Invocation::tail(const Argument& word, std::size_t skip, std::string_view name) const {
+  Span used = word.used;
+  if (const Span head = word.place_of(0, skip).span;
+      skip > 0 && used.holds(head) && head.size() == skip && head.end < used.end)
+    used.begin = head.end;
+  if (!word.is_known() && !word.sub(skip).is_known())
+    return {std::nullopt, name, file.whole.locate(used), true};
+  const std::string_view text = std::string_view{word.text()}.substr(skip);
+  const Mapped::Place place = word.place_of(skip, npos);
+  if (text.empty() || !place.is_whole) return {text, name, file.whole.locate(used)};
+  if (!word.used.holds(place.span)) file.uses.add(place.span, used);
+  return {text, name, file.whole.locate(place.span)};
+}
+
+Invocation::FlagValue Invocation::find_flag(std::string_view flag) const {
+  for (std::size_t i = words.size(); i-- > 1;) {
+    const std::string_view word = words[i].text();
+    if (!starts_with(word, flag)) continue;
+    if (word.size() > flag.size() && word[flag.size()] == '=') return {&words[i], flag.size() + 1};
+    if (word.size() > flag.size()) continue;
+    if (i + 1 < words.size() && !starts_with(words[i + 1].text(), "--")) return {&words[i + 1], 0};
+    return {&words[i], npos};
+  }
+  return {};
+}
+
+StatedText Invocation::flag(std::string_view flag) const {
+  const FlagValue found = find_flag(flag);
+  if (found.word == nullptr) return {};
+  if (found.skip == npos) return {std::nullopt, flag, file.whole.locate(found.word->used), true};
+  return tail(*found.word, found.skip, flag);
+}
+
+std::optional<Mapped> Invocation::flag_text(std::string_view flag) const {
+  const FlagValue found = find_flag(flag);
+  if (found.word == nullptr || found.skip == npos) return std::nullopt;
+  return found.word->sub(found.skip);
+}
+
+std::string Invocation::flag_identity(std::string_view flag) const {
+  const StatedText value = this->flag(flag);
+  if (!value.unreadable) return std::string{value.value.value_or("")};
+  std::string source;
+  for (const char c : file.whole.text().substr(file.whole.offset_of(value.where),
+                                               static_cast<std::size_t>(value.where.length))) {
+    if (!contains("\"{}", c)) source += c;
+  }
+  return source;
+}
+
+bool Invocation::is_open(std::size_t from) const {
+  for (std::size_t i = std::max<std::size_t>(from, 1); i < words.size(); ++i) {
+    const std::string& before = words[i - 1].text();
+    if (words[i].text() == "..." || words[i].text() == "\xe2\x80\xa6") return true;
+    const bool is_value = starts_with(before, "--") && !contains(before, '=');
+    if (!words[i].is_known_at(0) && !is_value && !contains(words[i].text(), '/')) return true;
+  }
+  return false;
+}
+
+StatedText Invocation::variable(std::string_view name) const {
+  const shell::Value* assigned = state.slot_of(name).value.get();
+  if (assigned == nullptr || !assigned->exported || assigned->items.size() != 1) return {};
+  const Mapped& text = assigned->items[0];
+  const Mapped::Place place = text.place_of(0, npos);
+  const Position where =
+      file.whole.locate(place.is_whole && text.is_known() ? place.span : assigned->written);
+  if (state.find(name) == nullptr || !text.is_known()) return {std::nullopt, name, where, true};
+  return {std::string_view{text.text()}, name, where};
+}
+
+}  // namespace tputopo::detail

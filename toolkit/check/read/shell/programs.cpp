@@ -1,0 +1,124 @@
+// The command lines of MaxText, vLLM and tputopo itself.
+#include <algorithm>
+#include <deque>
+
+#include "check/mentions.hpp"
+#include "check/read/shell/script.hpp"
+#include "check/rules/hardware.hpp"
+#include "check/rules/parallelism.hpp"
+#include "tputopo/check/dump_reader.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+bool is_maxtext_setting(const Argument& word) {
+  const std::string_view key = leading_name(word.text());
+  return key.size() < word.text().size() && word.text()[key.size()] == '=' &&
+         (key == "compile_topology" ||
+          ((starts_with(key, "ici_") || starts_with(key, "dcn_")) && ends_with(key, "_parallelism")));
+}
+
+/// Another launcher's flags, such as --device_type=v6e-256. It may have a dialect of its own, so they count
+/// as defaults.
+void read_loose_flags(const Invocation& call) {
+  std::vector<StatedText> values;
+  for (std::size_t i = 1; i < call.words.size(); ++i) {
+    const std::string_view word = call.words[i].text();
+    const std::size_t equals = word.find('=');
+    const bool joined = equals != npos;
+    if (!starts_with(word, "--") || (!joined && i + 1 == call.words.size())) continue;
+    const std::string_view value =
+        joined ? word.substr(equals + 1) : std::string_view{call.words[i + 1].text()};
+    if (looks_like_slice_name(value) || looks_like_tpu_machine(value) || looks_like_topology(value))
+      values.push_back(
+          call.tail(call.words[joined ? i : i + 1], joined ? equals + 1 : 0, word.substr(0, equals)));
+  }
+  if (!values.empty() && call.file.defaults.trust()) check_loose_values(values, call.file);
+}
+
+bool has_word_with(const Invocation& call, std::string_view part) {
+  return std::any_of(call.words.begin(), call.words.end(), [&](const Argument& word) {
+    return contains(word.text(), part) && !contains(word.text(), '=');
+  });
+}
+
+/// MaxText takes any key from a variable too: M_ and the key in capitals. `keys` keeps their names.
+void read_maxtext_variables(const Invocation& call, std::deque<std::string>& keys, MaxTextRun& run) {
+  call.state.for_each("M_", [&](std::string_view name, const shell::Value& /*value*/) {
+    call.file.budget.spend(name.size());
+    StatedText setting = call.variable(name);
+    std::string& key = keys.emplace_back(name.substr(2));
+    std::transform(key.begin(), key.end(), key.begin(), to_lower);
+    setting.name = key;
+    if (!setting.absent()) run.settings.push_back(setting);
+  });
+}
+
+void read_maxtext(const Invocation& call, const std::optional<Target>& target, bool has_unseen_variables) {
+  if (has_word_with(call, "vllm_decode")) return;  // It hands its sizes to vLLM.
+  MaxTextRun run;
+  if (has_word_with(call, "train_rl")) run.program = MaxTextRun::Program::reinforcement_learning;
+  if (has_word_with(call, "maxdiffusion")) run.program = MaxTextRun::Program::diffusion;
+  // A wrapper script may add settings of its own.
+  run.has_other_config = has_unseen_variables || call.state.has_unseen_variables() ||
+                         !has_word_with(call, "python") || run.program != MaxTextRun::Program::trainer;
+  std::deque<std::string> keys;
+  read_maxtext_variables(call, keys, run);
+  std::size_t first_setting = call.words.size();
+  for (std::size_t i = 1; i < call.words.size(); ++i) {
+    const std::string_view word = call.words[i].text();
+    const std::string_view key = leading_name(word);
+    if (!key.empty() && starts_with(word.substr(key.size()), "=")) {
+      first_setting = std::min(first_setting, i);
+      run.settings.push_back(call.tail(call.words[i], key.size() + 1, key));
+      if (key == "base_config") run.has_other_config = true;
+    } else if (ends_with(word, ".yml") || ends_with(word, ".yaml")
+                   ? !ends_with(concat({"/", word}), "/base.yml")
+                   : !call.words[i].is_known()) {
+      run.has_other_config = true;
+    }
+  }
+  run.open = call.is_open(first_setting);
+  check_maxtext(run, target, call.file);
+}
+
+void read_vllm(const Invocation& call, const Target& target) {
+  const auto size = [&](std::string_view dashed, std::string_view underscored, std::string_view brief) {
+    return count_of(call.flag(dashed).otherwise(call.flag(underscored)).otherwise(call.flag(brief)));
+  };
+  const bool uses_ray =
+      target.known.slice.hosts() == 1 && call.flag("--distributed-executor-backend").value == "ray";
+  VllmRun run{size("--tensor-parallel-size", "--tensor_parallel_size", "-tp"),
+              size("--data-parallel-size", "--data_parallel_size", "-dp"),
+              size("--pipeline-parallel-size", "--pipeline_parallel_size", "-pp"),
+              uses_ray || call.is_open(3)};
+  // These say that the other copies or stages are elsewhere.
+  if (uses_ray || call.has_flag("--data-parallel-size-local") || call.has_flag("--data-parallel-rank") ||
+      call.has_flag("--nnodes"))
+    run.data = run.pipeline = {};
+  check_vllm(run, target, call.file);
+}
+
+}  // namespace
+
+void check_program(const Invocation& call, const std::optional<Target>& target, bool has_unseen_variables) {
+  if (const std::size_t name = call.after({"tputopo", "exec"});
+      name != 0 && name < call.words.size() && looks_like_slice_name(call.words[name].text()))
+    check_tpu_vm({call.tail(call.words[name], 0, "the slice"), unless_stand_in(call.flag("--topology"))},
+                 call.file);
+  read_loose_flags(call);
+  const bool narrowed =
+      call.variable("JAX_PLATFORMS").value == "cpu" || call.state.was_assigned("TPU_VISIBLE_CHIPS") ||
+      call.state.was_assigned("TPU_PROCESS_BOUNDS") || call.state.was_assigned("TPU_HOST_BOUNDS");
+  const bool runs_maxtext =
+      has_word_with(call, "python") && (has_word_with(call, "axtext.") || has_word_with(call, "MaxText"));
+  if (runs_maxtext || std::any_of(call.words.begin(), call.words.end(), is_maxtext_setting))
+    read_maxtext(call, narrowed ? std::nullopt : target, has_unseen_variables);
+  const auto is_vllm = [](const Argument& word) {
+    return ends_with(word.text(), "vllm") || starts_with(word.text(), "vllm.") ||
+           contains(word.text(), "vllm/entrypoints");
+  };
+  if (target && std::any_of(call.words.begin(), call.words.end(), is_vllm)) read_vllm(call, *target);
+}
+
+}  // namespace tputopo::detail

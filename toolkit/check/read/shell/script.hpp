@@ -1,0 +1,77 @@
+// Shell scripts, and the commands inside other commands and inside containers.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/read/reading.hpp"
+#include "syntax/shell/run.hpp"
+
+namespace tputopo::detail {
+
+using shell::Argument;
+
+/// Where a script runs, as far as the file around it says.
+struct Setting {
+  std::optional<Target> target = {};
+  std::map<std::string, Mapped, std::less<>> variables = {};
+  /// In a container the platform adds variables, so what the script exports is no whole environment.
+  bool in_container = false;
+  /// A file or a ConfigMap adds variables, which may set a program's options.
+  bool has_unseen_variables = false;
+};
+
+void check_script(const Passage& script, const Setting& setting, FileCheck& file);
+
+/// Checks a script that is quoted in the file.
+void check_quoted_script(const Mapped& script, const Setting& setting, FileCheck& file);
+
+/// Checks a command that no shell starts. It has at least one word.
+void check_words(std::vector<Argument> words, const Setting& setting, FileCheck& file);
+
+/// One command, with what its readers need.
+class Invocation {
+ public:
+  Invocation(const shell::Command& command, const shell::State& shell_state, FileCheck& checked)
+      : words(command.words), state(shell_state), file(checked) {}
+
+  /// The index of the word after `phrase`, or 0 if the command does not have those words in a row. Flags may
+  /// stand between them.
+  [[nodiscard]] std::size_t after(std::initializer_list<std::string_view> phrase) const;
+  /// The first word from `index` on that is neither a flag nor a flag's value; past the end if there is none.
+  [[nodiscard]] std::size_t operand_from(std::size_t index) const;
+  [[nodiscard]] bool has_flag(std::string_view flag) const { return !this->flag(flag).absent(); }
+  /// The last value of `--flag=value` or `--flag value`. It is unreadable unless all of it is known.
+  [[nodiscard]] StatedText flag(std::string_view flag) const;
+  /// The same with any unknown text in it, as for a script.
+  [[nodiscard]] std::optional<Mapped> flag_text(std::string_view flag) const;
+  /// Its value, or else the variable that stands for it, so that "$C", "${C}" and $C are one name.
+  [[nodiscard]] std::string flag_identity(std::string_view flag) const;
+  /// What follows the first `skip` bytes of a word, at the place where that was written.
+  [[nodiscard]] StatedText tail(const Argument& word, std::size_t skip, std::string_view name) const;
+  /// Whether a word that is not known, after index `from`, could be a further flag or setting.
+  [[nodiscard]] bool is_open(std::size_t from) const;
+  /// The value of a variable, if the command gets it.
+  [[nodiscard]] StatedText variable(std::string_view name) const;
+
+  const std::vector<Argument>& words;
+  const shell::State& state;
+  FileCheck& file;
+
+ private:
+  struct FlagValue {
+    const Argument* word = nullptr;
+    std::size_t skip = 0;  ///< npos for a flag that has no value.
+  };
+  [[nodiscard]] FlagValue find_flag(std::string_view flag) const;
+};
+
+// Each is false if the command is not its tool's.
+bool check_gcloud(const Invocation& call);
+bool check_xpk(const Invocation& call);
+/// MaxText and vLLM.
+void check_program(const Invocation& call, const std::optional<Target>& target, bool has_unseen_variables);
+
+}  // namespace tputopo::detail

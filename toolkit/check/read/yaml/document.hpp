@@ -1,0 +1,36 @@
+// What the reader of each kind of YAML file works with.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "check/read/reading.hpp"
+#include "syntax/yaml.hpp"
+#include "tputopo/check/claims.hpp"
+#include "tputopo/check/dump.hpp"
+
+namespace tputopo::detail {
+
+/// One YAML document under check.
+struct Document {
+  FileCheck& file;
+  Findings& findings = file.findings;
+  const std::optional<Slice>& supplied = file.supplied;
+  /// Set once anything in it turns out to be about TPUs.
+  bool about_tpus = false;
+  /// Kueue gives its pods the labels of a flavor.
+  bool is_queued = false;
+  bool allows_repeated_keys = false;
+  /// The slices of its pods, and Pathways' claims about them.
+  std::vector<KnownSlice> slices = {};
+  std::vector<StatedText> pathways_instances = {};
+};
+
+/// `parent[key]`, under the name `key`. If it is absent, its position is that of the parent.
+StatedText text_at(const Node& parent, std::string_view key);
+StatedText text_of(const Node& node, std::string_view name);
+
+/// A number, quoted or not. Anything else that is no placeholder is reported.
+StatedNumber number_at(const Node& parent, std::string_view key, Document& document);
+
+}  // namespace tputopo::detail

@@ -1,0 +1,20 @@
+// Variables outside a pod: a mapping of them, or an `env` list, as `tputopo env` writes in json and k8s.
+#include "check/read/yaml/kinds.hpp"
+#include "check/read/yaml/pod.hpp"
+
+namespace tputopo::detail {
+
+bool read_variables(const Node& node, Document& document) {
+  Dump variables;
+  for (const auto& [name, value] : node.members()) {
+    if (value.is_scalar()) variables.set(name.text(), value ? value.text() : "", value.where());
+  }
+  if (node["env"].is_sequence()) read_env_list(node["env"], variables, document);
+  if (!DumpAccess::first_tpu_variable(variables)) return false;
+  // Whatever starts the process may add more, so nothing counts as missing.
+  document.about_tpus = true;
+  check_dump(variables, Completeness::partial, document.file);
+  return false;
+}
+
+}  // namespace tputopo::detail
