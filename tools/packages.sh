@@ -81,11 +81,28 @@ pip_environment() {
   echo "$directory"
 }
 
+# libtpu is under Google's own terms, and some indexes do not serve it.
+index_has_libtpu() {
+  "$(conda_environment python3.10 python=3.10 pip)/bin/python" -m pip index versions libtpu >/dev/null 2>&1
+}
+
+jax_requirement() { if index_has_libtpu; then echo 'jax[tpu]'; else echo jax; fi; }
+
+# Prints the test modules of the current folder. Where there is no libtpu, it says so and leaves out the one named.
+test_modules() {
+  if index_has_libtpu; then
+    printf '%s\n' test_*.py
+  else
+    echo "=== NOT RUN: $1, because the package index does not serve libtpu" >&2
+    printf '%s\n' test_*.py | grep -vxF "$1"
+  fi
+}
+
 # The oldest Python that the package supports, with what tests and lints it. That gets the oldest libtpu too.
-python_environment() { pip_environment tests 3.10 nanobind pytest mypy pre-commit 'jax[tpu]'; }
+python_environment() { pip_environment tests 3.10 nanobind pytest mypy pre-commit "$(jax_requirement)"; }
 
 # The newest JAX, with its libtpu.
-newest_environment() { pip_environment libtpu 3.13 'jax[tpu]'; }
+newest_environment() { pip_environment libtpu 3.13 "$(jax_requirement)"; }
 
 # Without its dependencies, because PyPI's torch brings gigabytes for GPUs.
 torch_xla_environment() {

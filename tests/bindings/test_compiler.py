@@ -26,6 +26,11 @@ class Compiler(Case):
     def test_the_devices_are_ours_whatever_the_environment(self):
         self.passes("devices_are_ours", env={"TPU_TOPOLOGY_WRAP": "1,1,1", "TPU_PROCESS_BOUNDS": "2x2"})
 
+    def test_the_snippet_of_the_manual(self):
+        page = (ROOT / "docs/python.md").read_text().split("## Compiling with no TPU")[1]
+        result = self.python("-c", page.split("```python\n")[1].split("```")[0])
+        self.assertEqual(result.returncode, 0, result.stderr)
+
     def test_two_slices(self):
         self.passes("two_slices")
 

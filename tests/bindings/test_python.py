@@ -15,7 +15,6 @@ from pathlib import Path
 
 import stored_values
 import tputopo
-from libtpu_lock import turn_at_libtpu
 from metadata_mock import MetadataMock
 from support import CLEAN, DATA, ROOT, Case, hosts, run
 
@@ -360,18 +359,17 @@ class WithOtherPrograms(Case):
             ),
         )
         pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+        # test_compiler.py runs the one that needs libtpu.
         snippets = [
             s
             for page in pages
             for s in re.findall(r"^```python\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+            if "compile_only" not in s
         ]
         self.assertGreater(len(snippets), 4)
         for snippet in snippets:
             env = GKE | {"JAX_PLATFORMS": "cpu", "XLA_FLAGS": "--xla_force_host_platform_device_count=8"}
-            with turn_at_libtpu():
-                self.succeed(
-                    sys.executable, "-c", snippet, cwd=ROOT / "examples", env=env | {"TPU_SKIP_MDS_QUERY": "true"}
-                )
+            self.succeed(sys.executable, "-c", snippet, cwd=ROOT / "examples", env=env | {"TPU_SKIP_MDS_QUERY": "true"})
 
     def test_types(self):
         self.succeed(
