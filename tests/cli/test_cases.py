@@ -74,6 +74,14 @@ class Cases(Case):
         )
         self.assertEqual(self.codes(script) | self.codes(script, severity="warning"), set())
 
+    def test_an_env_file_is_read_as_the_shell_would(self):
+        branches = 'if [ -n "$1" ]; then\n  export TPU_WORKER_ID=0\nelse\n  export TPU_WORKER_ID=1\nfi\n'
+        start = "export TPU_ACCELERATOR_TYPE=v4-16\nexport TPU_WORKER_HOSTNAMES=a,b\n"
+        for text, verdict in [(branches, "consistent"), ("N=2\nexport TPU_WORKER_ID=$N\n", "inconsistent")]:
+            for name in ("e.sh", "e.env"):
+                self.write(name, start + text)
+                self.assertIn(f"1 {verdict},", self.tputopo("check", name).stdout, name)
+
     def test_a_placeholder_is_one_in_every_language(self):
         for value in ("v4-XX", "YOUR_V5_TYPE", "v5p-N"):
             for text in (

@@ -101,8 +101,8 @@ class Docs(Case):
         rows = re.findall(
             r"^\| `([a-z-]+)` \| (\w+) \|.*\| `(.*)` \|$", (ROOT / "docs/findings.md").read_text(), re.MULTILINE
         )
-        table = (ROOT / "include/tputopo/check/codes.hpp").read_text().split("finding_codes[] =")[1].split("};")[0]
-        self.assertCountEqual([code for code, _, _ in rows], re.findall(r'"([a-z-]+)"', table))
+        table = (ROOT / "include/tputopo/check/codes.hpp").read_text()
+        self.assertCountEqual([code for code, _, _ in rows], re.findall(r'ROW\(\w+, "([a-z-]+)"', table))
         for code, severity, example in rows:
             arguments = example.split()
             if not example.startswith("--"):

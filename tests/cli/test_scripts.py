@@ -145,10 +145,10 @@ class Scripts(ScriptCase):
             return [(one.get("file"), one["line"], one["column"]) for one in [found, *found["related"]]]
 
         self.write("main.tf", NODE_POOL % "local.chips")
-        self.assertEqual(places(), [(None, 9, 11), ("main.tf", 2, 16)])
+        self.assertEqual(places(), [(None, 9, 11), ("main.tf", 2, 16), ("main.tf", 10, 11)])
         self.write("main.tf", NODE_POOL % "local.n")
         self.write("locals.tf", "locals {\n  n = local.m\n  m = 3\n}\n")
-        self.assertEqual(places(), [(None, 2, 16), ("locals.tf", 3, 7)])
+        self.assertEqual(places(), [(None, 2, 16), ("locals.tf", 3, 7), ("main.tf", 10, 11)])
 
     def test_positions_lead_into_nested_text(self):
         text = (

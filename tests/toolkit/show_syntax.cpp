@@ -15,14 +15,14 @@ using namespace tputopo::detail;
 
 /// The words of each command, with null for one that is not known. No default counts as known.
 void show_shell(const Passage& file, std::vector<std::string>& items, std::vector<std::string>& faults) {
-  Defaults defaults{/*trusted=*/false};
   shell::Budget budget{"file", std::size_t{1} << 24U, 1'000'000};
-  shell::State state{defaults, budget};
+  shell::State state{budget};
   const auto show = [&](const shell::Command& command) {
     std::vector<std::string> words;
     words.reserve(command.words.size());
     for (const shell::Argument& word : command.words)
-      words.push_back(word.is_known() ? json_string(word.text()) : "null");
+      words.push_back(word.is_known() && !word.has_default() ? json_string(word.text()) : "null");
+    if (command.lacks_word_by_default) words.emplace_back("null");
     items.push_back(json_array(words));
   };
   const auto refuse = [&](Span bytes, std::string_view reason) {

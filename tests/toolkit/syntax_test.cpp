@@ -18,9 +18,8 @@ Position written_at(const Mapped& text, std::string_view part, const Passage& fi
 }
 
 std::vector<shell::Command> commands_of(const Passage& file) {
-  Defaults defaults;
   shell::Budget budget{"a.sh", 100'000, 100'000};
-  shell::State state{defaults, budget};
+  shell::State state{budget};
   std::vector<shell::Command> commands;
   shell::run_script(file, shell::Genre::script, state,
                     {[&](const shell::Command& one) { commands.push_back(one); }});

@@ -3,10 +3,11 @@
 #include <deque>
 #include <memory>
 
-#include "check/finish.hpp"
+#include "check/checked_file.hpp"
 #include "check/mentions.hpp"
 #include "check/read/reading.hpp"
-#include "check/read/terraform/definitions.hpp"
+#include "check/read/references.hpp"
+#include "check/rules/rules.hpp"
 #include "check/walk.hpp"
 #include "platform/files.hpp"
 #include "syntax/encoding.hpp"
@@ -58,131 +59,105 @@ class Checker {
   }
 
  private:
-  struct Pending {
-    std::string path;
-    std::string text;
-    Findings findings;
-    std::optional<Error> error = {};
-    Uses uses = {};
-    std::vector<SliceStatement> slices = {};
-    /// It states something of TPUs in YAML, which this build cannot read. That must not pass for a check.
-    bool needs_libyaml = false;
-  };
-
   template <class Reader>
   void add_file(const std::string& path, Chosen chosen, bool has_folder, const Reader& read) {
-    Pending file{path, {}, Findings{options_.how_to_supply}};
-    bool reported = true;
-    try {
-      file.text = decode_text(read(), path.size() < 100 && path != "-" ? path : display_name(path));
-    } catch (const Failure& failure) {
-      // Large data, or a binary file that began like UTF-16.
-      if (chosen == Chosen::found && !starts_with(failure.what(), "cannot read") &&
-          !may_mention_tpus(read_start(path)))
-        return;
-      file.error = failure.error;
-    }
-    if (!file.error && chosen == Chosen::found && !may_mention_tpus(file.text) &&
-        !(is_named_as_log(path) && has_startup_error(file.text)))
+    const bool is_found = chosen == Chosen::found;
+    Result<std::string> text = guarded(
+        [&] { return decode_text(read(), path.size() < 100 && path != "-" ? path : display_name(path)); });
+    // Large data, or a binary file that began like UTF-16.
+    if (!text && is_found && !starts_with(text.error().message(), "cannot read") &&
+        !may_mention_tpus(read_start(path)))
       return;
-    Pending& kept = pending_.emplace_back(std::move(file));
-    if (!kept.error) reported = run_readers(kept, chosen, has_folder && path != "-");
-    if (kept.error && chosen == Chosen::found && !kept.needs_libyaml) {
-      kept.findings.add(Severity::note, Code::unreadable, {1, 1, 0}, {"this file was found in a folder"},
-                        {kept.error->message()}, {"repair it, or leave it if it is no config"});
-      kept.error.reset();
+    if (text && is_found && !may_mention_tpus(*text) && !(is_named_as_log(path) && has_startup_error(*text)))
+      return;
+    const Language language = text ? language_of_file(*text, path) : Language::source;
+    if (is_found && language == Language::binary) return;
+
+    CheckedFile& file = pending_.emplace_back(
+        CheckedFile{path, is_found, Facts{display_name(path)}, Findings{options_.how_to_supply}});
+    if (!text) file.error = text.error();
+    file.set_text(text ? *std::move(text) : std::string{});
+    if (!file.error) read_facts(file, language, has_folder && path != "-");
+    if (!judge_file(file, language)) {
+      pending_.pop_back();
+      return;
     }
-    if (!reported) pending_.pop_back();
     if (!options_.together) return hand_over();
     // The dumps of the largest job would not fit in memory, so later ones lose their excerpts.
-    if (reported && (kept_bytes_ += kept.text.size()) > 2 * largest_file) std::string{}.swap(kept.text);
+    if ((kept_bytes_ += file.sources->checked().text.size()) > 2 * largest_file &&
+        !file.sources->has_others())
+      file.set_text({});
+  }
+
+  void read_facts(CheckedFile& file, Language language, bool has_folder) {
+    const std::string name = display_name(file.path);
+    FileReading reading{*file.sources, name, file.facts, file.uses, has_folder ? &references_ : nullptr};
+    try {
+      if (language == Language::binary)
+        fail({name, " is not text; give a config, a script, an environment or a log"});
+      read_passage(reading.whole, language, reading);
+    } catch (const YamlIsAbsent& failure) {
+      file.error = failure.error;
+      // That must not pass for a check.
+      if (!first_tpu_statement(reading.whole.text()).empty()) file.is_found = false;
+    } catch (const Failure& failure) {
+      file.error = failure.error;
+    }
   }
 
   /// False if a file that was found has nothing to report.
-  bool run_readers(Pending& file, Chosen chosen, bool has_folder) {
+  bool judge_file(CheckedFile& file, Language language) {
     const std::string name = display_name(file.path);
-    const Kind kind = kind_of_file(file.text, file.path);
-    if (kind == Kind::binary) {
-      file.error = Error{ErrorCode::unreadable,
-                         {name, " is not text; give a config, a script, an environment or a log"}};
-      return chosen == Chosen::named;
-    }
-    const Passage whole{file.text};
-    const auto read_with = [&](Findings& findings, Defaults defaults, JobCheck* job) {
-      FileCheck check{whole, name, options_.slice, findings, file.uses, job};
-      check.defaults = defaults;
-      if (has_folder)
-        check.neighbours = [&]() -> const Definitions& { return definitions_beside(file.path); };
-      try {
-        check_passage(whole, kind, check);
-        check.inventory.check(findings);
-      } catch (const YamlIsAbsent& failure) {
-        file.error = failure.error;
-        file.needs_libyaml = !first_tpu_statement(file.text).empty();
-      } catch (const Failure& failure) {
-        file.error = failure.error;
-      }
-      if (defaults.trusted) file.slices = std::move(check.statements.all);
-      return check.defaults.used;
+    Judgement judgement{file.findings, options_.slice, {}, name, options_.together ? &job_ : nullptr};
+    judge(file.facts, judgement);
+    file.statements = std::move(judgement.statements);
+    file.facts = Facts{{}};
+
+    const auto any_statement = [&](const auto& test) {
+      return std::any_of(file.statements.begin(), file.statements.end(), test);
     };
-    if (read_with(file.findings, {}, options_.together ? &job_ : nullptr) && !file.findings.report().ok()) {
-      Findings certain{options_.how_to_supply};
-      read_with(certain, {/*trusted=*/false}, nullptr);
-      soften_errors_of_defaults(file.findings, certain.report());
+    const bool has_result = !file.findings.report().findings().empty() ||
+                            any_statement([](const Statement& one) { return one.compared != 0; });
+    const Passage& whole = file.sources->whole();
+    const std::string_view mention = has_result ? "" : first_tpu_statement(whole.text());
+    if (file.error && file.is_found) {
+      if (!has_result && mention.empty() && !whole.text().empty()) return false;
+      file.findings.add(Severity::note, Code::unreadable, {1, 1, 0}, {"this file was found in a folder"},
+                        {file.error->message()}, {"repair it, or leave it if it is no config"});
+      file.error.reset();
+      return true;
     }
-    const Report& report = file.findings.report();
-    if (report.verdict() != Verdict::unknown || !report.findings().empty()) return true;
-    const std::string_view statement = first_tpu_statement(file.text);
-    if (!statement.empty() && !file.error && chosen == Chosen::found && file.slices.empty()) {
+    if (has_result || file.error || mention.empty()) return has_result || !file.is_found;
+    if (file.is_found && !any_statement([](const Statement& one) { return one.is_listed; })) {
       if (options_.on_left_out) options_.on_left_out(file.path, LeftOut::only_mentions_tpus);
       return false;
     }
-    if (!statement.empty() && !file.error)
-      explain_no_verdict(kind, statement, whole.locate(statement), file.findings);
-    return !statement.empty() || chosen == Chosen::named;
+    explain_no_verdict(language, mention, whole.locate(mention), file.findings);
+    return true;
   }
 
-  static void explain_no_verdict(Kind kind, std::string_view statement, Position where, Findings& findings) {
+  static void explain_no_verdict(Language kind, std::string_view statement, Position where,
+                                 Findings& findings) {
     const char* why =
         "it stands in no command, manifest or environment that the check knows, or beside values that are "
         "unknown";
-    if (kind == Kind::source) why = "the check does not read source code";
-    if (kind == Kind::markdown)
+    if (kind == Language::source) why = "the check does not read source code";
+    if (kind == Language::markdown)
       why = "no fenced block has a command or a manifest whose values are all there";
     findings.incomplete(where, {"this file mentions ", statement}, {why},
                         {"check the script or manifest that is finally run"});
   }
 
-  const Definitions& definitions_beside(const std::string& path) {
-    const std::string folder = contains(path, '/') ? path.substr(0, path.rfind('/') + 1) : "./";
-    if (folder != definitions_folder_) definitions_ = read_definitions_in(folder);
-    definitions_folder_ = folder;
-    return definitions_;
-  }
-
   void hand_over() {
-    for (; !pending_.empty(); pending_.pop_front()) {
-      const Pending& file = pending_.front();
-      FileReport report = finish_report(file.findings, file.text, file.uses, options_.ignore);
-      report.file = file.path;
-      report.slices = distinct_in_order(file.slices);
-      for (std::vector<Related>& places : report.related) {
-        for (Related& place : places) {
-          if (place.file.empty()) place.file = file.path;
-        }
-      }
-      report.error = file.error;
-      visit_(report);
-    }
+    for (; !pending_.empty(); pending_.pop_front()) visit_(finish_report(pending_.front(), options_.ignore));
   }
 
   const CheckOptions& options_;
   const std::function<void(const FileReport&)>& visit_;
-  std::deque<Pending> pending_;  // The job points at their findings, so they must not move.
+  std::deque<CheckedFile> pending_;  // The job points at their findings, so they must not move.
   std::size_t kept_bytes_ = 0;
   JobCheck job_;
-  std::string definitions_folder_;
-  Definitions definitions_;
+  References references_;
 };
 
 /// Runs `add` on a Checker, and keeps its reports. A file that cannot be read, and has no other error, is a

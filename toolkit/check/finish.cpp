@@ -1,10 +1,11 @@
-#include "check/finish.hpp"
+// What happens to a file's findings after the rules have run.
 
 #include <algorithm>
 #include <map>
 #include <set>
 #include <tuple>
 
+#include "check/checked_file.hpp"
 #include "check/excerpt.hpp"
 
 namespace tputopo::detail {
@@ -12,12 +13,6 @@ namespace {
 
 auto identity_of(const Finding& finding) {
   return std::tuple{finding.where.line, finding.where.column, finding.code, finding.found.view()};
-}
-
-Findings blank_like(const Findings& findings) {
-  Findings blank{findings.how_to_supply()};
-  if (findings.judged_since({0, 0})) blank.judged();
-  return blank;
 }
 
 /// The codes that a comment "tputopo: ignore=A,B" drops, for its own line and the next, and for all of a
@@ -51,39 +46,55 @@ std::map<int, CodeSet> ignored_by_line(const Passage& whole, const Uses& uses) {
   return ignored;
 }
 
-std::vector<Related> uses_of(const Finding& finding, const Passage& whole, const Uses& uses) {
-  std::vector<Related> related;
-  if (uses.of_value.empty() && uses.elsewhere.empty()) return related;
-  const std::size_t offset = whole.offset_of(finding.where);
-  if (const auto definition = uses.elsewhere.find(offset); definition != uses.elsewhere.end())
-    related.push_back(definition->second);
-  const auto found = uses.of_value.find(offset);
-  if (found == uses.of_value.end()) return related;
-  for (const Span use : found->second) related.push_back({{}, whole.locate(use), "it is used here"});
-  return related;
-}
+/// A finding in the checked file's own lines, with the other places that bear on it.
+struct PlacedFinding {
+  Finding finding;
+  std::vector<Related> related = {};
+  std::vector<int> ignorable_at = {};  ///< The lines on which a comment drops it.
+};
 
-}  // namespace
-
-void soften_errors_of_defaults(Findings& findings, const Report& certain) {
-  std::set<std::tuple<int, int, std::string_view>> errors;
-  for (const Finding& finding : certain.findings()) {
-    if (finding.severity == Severity::error)
-      errors.emplace(finding.where.line, finding.where.column, finding.code);
-  }
-  Findings softened = blank_like(findings);
-  for (Finding finding : findings.report().findings()) {
-    if (finding.severity == Severity::error &&
-        errors.count({finding.where.line, finding.where.column, finding.code}) == 0) {
-      finding.severity = Severity::warning;
-      finding.found = {"by default ", Text<191>{finding.found}};
+PlacedFinding place_finding(const Finding& finding, const CheckedFile& file,
+                            const std::map<std::pair<int, int>, Position>& held_to) {
+  const Sources& sources = *file.sources;
+  const auto is_own = [&](Position where) { return sources.place_of(where).base == 0; };
+  PlacedFinding placed{finding};
+  const auto relate = [&](Position where, const char* message) {
+    const Sources::Place place = sources.place_of(where);
+    placed.related.push_back({place.source->path, place.where, message});
+  };
+  const auto uses = file.uses.of_value.empty()
+                        ? file.uses.of_value.end()
+                        : file.uses.of_value.find(sources.span_of(finding.where).begin);
+  for (std::size_t i = 0; uses != file.uses.of_value.end() && i < uses->second.size(); ++i) {
+    const Position use = sources.whole().locate(uses->second[i]);
+    if (is_own(use)) placed.ignorable_at.push_back(use.line);
+    if (is_own(use) && !is_own(placed.finding.where)) {
+      placed.finding.where = use;
+      relate(finding.where, "it is written here");
+    } else {
+      relate(use, "it is used here");
     }
-    softened.add(finding);
   }
-  findings = std::move(softened);
+  const auto slice = held_to.find({finding.where.line, finding.where.column});
+  if (slice != held_to.end()) {
+    relate(slice->second, "the slice is stated here");
+    placed.related.back().is_same_value = false;
+  }
+  placed.ignorable_at.push_back(placed.finding.where.line);
+  return placed;
 }
 
-std::vector<SliceStatement> distinct_in_order(std::vector<SliceStatement> slices) {
+/// The line of the checked file on which a value is written, or else first used.
+int own_line(Position where, const CheckedFile& file) {
+  return place_finding({{}, {}, where, {}, {}, {}}, file, {}).finding.where.line;
+}
+
+/// A function that is called twice states its slice twice.
+std::vector<SliceStatement> distinct_statements(const CheckedFile& file) {
+  std::vector<SliceStatement> slices;
+  for (const Statement& statement : file.statements) {
+    if (statement.is_listed) slices.emplace_back(statement.summary()).line = own_line(statement.where, file);
+  }
   const auto key = [](const SliceStatement& one) {
     return std::tuple{one.line, one.name.view(), one.topology.view(), one.compared, one.unknown};
   };
@@ -94,37 +105,47 @@ std::vector<SliceStatement> distinct_in_order(std::vector<SliceStatement> slices
   return slices;
 }
 
-FileReport finish_report(const Findings& findings, std::string_view text, const Uses& uses,
-                         const std::vector<std::string>& ignore) {
-  const Report rest = findings.report().without(ignore);
-  std::vector<const Finding*> sorted;
-  for (const Finding& finding : rest.findings()) sorted.push_back(&finding);
-  std::stable_sort(sorted.begin(), sorted.end(), [](const Finding* a, const Finding* b) {
-    return std::pair{a->where.line, a->where.column} < std::pair{b->where.line, b->where.column};
+}  // namespace
+
+FileReport finish_report(const CheckedFile& file, const std::vector<std::string>& ignore) {
+  const Report rest = file.findings.report().without(ignore);
+  Findings kept;
+  std::map<std::pair<int, int>, Position> held_to;
+  for (const Statement& statement : file.statements) {
+    if (statement.compared != 0) kept.judged();
+    for (std::size_t i = 0; !rest.findings().empty() && i < statement.held.size(); ++i)
+      held_to.try_emplace({statement.held[i].line, statement.held[i].column}, statement.where);
+  }
+  std::vector<PlacedFinding> sorted;
+  for (const Finding& finding : rest.findings()) sorted.push_back(place_finding(finding, file, held_to));
+  std::stable_sort(sorted.begin(), sorted.end(), [](const PlacedFinding& a, const PlacedFinding& b) {
+    return std::pair{a.finding.where.line, a.finding.where.column} <
+           std::pair{b.finding.where.line, b.finding.where.column};
   });
-  const Passage whole{text};
-  std::map<int, CodeSet> ignored = sorted.empty() ? std::map<int, CodeSet>{} : ignored_by_line(whole, uses);
+  const Passage& whole = file.sources->checked().passage;
+  std::map<int, CodeSet> ignored =
+      sorted.empty() ? std::map<int, CodeSet>{} : ignored_by_line(whole, file.uses);
   std::set<decltype(identity_of(Finding{}))> seen;
-  Findings kept = blank_like(findings);
   FileReport report;
   bool lists_an_error = false;
-  for (const Finding* finding : sorted) {
-    lists_an_error = lists_an_error || finding->severity == Severity::error;
-    std::vector<Related> related = uses_of(*finding, whole, uses);
-    CodeSet dropped = ignored[finding->where.line];
-    for (const Related& use : related) {
-      if (use.file.empty()) dropped.add(ignored[use.where.line]);
-    }
+  for (PlacedFinding& placed : sorted) {
+    const Finding& finding = placed.finding;
+    lists_an_error = lists_an_error || finding.severity == Severity::error;
+    const bool is_ignored = std::any_of(placed.ignorable_at.begin(), placed.ignorable_at.end(),
+                                        [&](int line) { return ignored[line].has(finding.code); });
     // An anchor that several pods share shows its fault once.
-    if (dropped.has(finding->code) || !seen.insert(identity_of(*finding)).second) continue;
-    report.related.push_back(std::move(related));
-    kept.add(*finding);
-    report.excerpts.push_back(excerpt_at(whole, finding->where));
+    if (is_ignored || !seen.insert(identity_of(finding)).second) continue;
+    report.related.push_back(std::move(placed.related));
+    kept.add(finding);
+    report.excerpts.push_back(excerpt_at(whole, finding.where));
   }
   // Past the limit on findings, an error still counts though it is not listed.
   static_cast<Report&>(report) = !rest.ok() && !lists_an_error ? rest : kept.take();
   report.excerpts.resize(report.findings().size());
   report.related.resize(report.findings().size());
+  report.file = file.path;
+  report.error = file.error;
+  report.slices = distinct_statements(file);
   return report;
 }
 

@@ -7,15 +7,13 @@
 #include <vector>
 
 #include "source/mapped.hpp"
-#include "tputopo/toolkit/checks.hpp"
 
 namespace tputopo::detail {
 
 struct Uses {
   /// By the offset at which the value was written.
   std::map<std::size_t, std::vector<Span>> of_value;
-  /// Definitions in other files, by the offset of the use.
-  std::map<std::size_t, Related> elsewhere;
+
   /// The end of each command, by its start.
   std::map<std::size_t, std::size_t> commands;
 

@@ -16,16 +16,17 @@ Mapped Mapped::unknown(Span from) {
   return mapped;
 }
 
-void Mapped::add(std::string_view text, Span from, Kind kind) {
+void Mapped::add(std::string_view text, Span from, Kind kind, bool is_default) {
   if (text.empty()) return;
   const auto narrow = [](std::size_t offset) { return static_cast<std::uint32_t>(offset); };
   if (kind == Kind::literal && !parts_.empty() && parts_.back().kind == kind &&
-      parts_.back().end == from.begin) {
+      parts_.back().end == from.begin && parts_.back().is_default == is_default) {
     parts_.back().end = narrow(from.end);
   } else {
-    parts_.push_back({narrow(text_.size()), narrow(from.begin), narrow(from.end), kind});
+    parts_.push_back({narrow(text_.size()), narrow(from.begin), narrow(from.end), kind, is_default});
   }
   if (kind == Kind::unknown) ++unknown_parts_;
+  has_default_ = (has_default_ && !text_.empty()) || is_default;
   text_ += text;
 }
 
@@ -50,11 +51,28 @@ bool Mapped::is_known_at(std::size_t offset) const {
   return is_known() || parts_[segment_at(offset)].kind != Kind::unknown;
 }
 
+bool Mapped::has_default(std::size_t offset, std::size_t size) const {
+  if (!has_default_ || text_.empty()) return has_default_;
+  const std::size_t end = offset + std::min(size, text_.size());
+  for (std::size_t i = segment_at(offset); i < parts_.size() && parts_[i].at < end; ++i) {
+    if (parts_[i].is_default) return true;
+  }
+  return false;
+}
+
+Mapped Mapped::as_default() const {
+  Mapped marked = *this;
+  marked.has_default_ = true;
+  for (Segment& part : marked.parts_) part.is_default = true;
+  return marked;
+}
+
 void Mapped::append(const Mapped& more) {
+  if (text_.empty() && more.text_.empty()) has_default_ = has_default_ || more.has_default_;
   for (std::size_t i = 0; i < more.parts_.size(); ++i) {
     const Segment& part = more.parts_[i];
     add(std::string_view{more.text_}.substr(part.at, more.end_of(i) - part.at), {part.begin, part.end},
-        part.kind);
+        part.kind, part.is_default);
   }
 }
 
@@ -65,7 +83,7 @@ Mapped Mapped::sub(std::size_t offset, std::size_t size) const {
   for (std::size_t i = segment_at(offset); i < parts_.size() && parts_[i].at < wanted.end; ++i) {
     const std::size_t begin = std::max<std::size_t>(offset, parts_[i].at);
     piece.add(std::string_view{text_}.substr(begin, std::min(wanted.end, end_of(i)) - begin),
-              source_of(i, wanted), parts_[i].kind);
+              source_of(i, wanted), parts_[i].kind, parts_[i].is_default);
   }
   return piece;
 }

@@ -20,7 +20,7 @@ struct Span {
   [[nodiscard]] bool holds(Span inner) const { return begin <= inner.begin && inner.end <= end; }
 };
 
-/// A word, a fenced block or a here-document: text put together from pieces of one file.
+/// A word, a fenced block or a here-document: text put together from pieces of a check's Sources.
 class Mapped {
  public:
   /// Text that stands for the bytes `from` of the file. They are those very bytes, or an escape for them.
@@ -32,6 +32,10 @@ class Mapped {
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] bool is_known() const { return unknown_parts_ == 0; }
   [[nodiscard]] bool is_known_at(std::size_t offset) const;
+  /// Whether any of those bytes is only a default, which the caller may override.
+  [[nodiscard]] bool has_default(std::size_t offset = 0, std::size_t size = npos) const;
+  /// The same text, all of it a default.
+  [[nodiscard]] Mapped as_default() const;
   /// What it takes in memory.
   [[nodiscard]] std::size_t cost() const { return text_.size() + parts_.size() * sizeof(Segment); }
 
@@ -52,9 +56,10 @@ class Mapped {
     std::uint32_t begin;
     std::uint32_t end;
     Kind kind;
+    bool is_default;
   };
 
-  void add(std::string_view text, Span from, Kind kind);
+  void add(std::string_view text, Span from, Kind kind, bool is_default = false);
   [[nodiscard]] std::size_t segment_at(std::size_t offset) const;
   [[nodiscard]] std::size_t end_of(std::size_t segment) const;
   /// The file's bytes behind the part of a segment that is within `wanted`.
@@ -62,7 +67,8 @@ class Mapped {
 
   std::string text_;
   std::vector<Segment> parts_;
-  std::size_t unknown_parts_ = 0;
+  std::uint32_t unknown_parts_ = 0;
+  bool has_default_ = false;  ///< Empty text may be one too.
 };
 
 }  // namespace tputopo::detail

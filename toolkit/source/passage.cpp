@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "source/sources.hpp"
+
 namespace tputopo::detail {
 namespace {
 
@@ -42,7 +44,13 @@ Position Passage::locate(Position own) const {
   return locate(offset_of(own), static_cast<std::size_t>(own.length));
 }
 
+bool Passage::has_default(Position own) const {
+  return inner_ != nullptr && inner_->has_default() &&
+         inner_->has_default(offset_of(own), static_cast<std::size_t>(own.length));
+}
+
 Position Passage::locate(std::size_t offset, std::size_t size) const {
+  if (sources_ != nullptr) return sources_->locate(offset, size);
   offset = std::min(offset, text_.size());
   std::string_view part = text_.substr(offset, std::min<std::size_t>(size, 256));
   part = part.substr(0, part.find('\n'));

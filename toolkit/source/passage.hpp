@@ -12,11 +12,14 @@ namespace tputopo::detail {
 
 std::size_t count_characters(std::string_view text);
 
+class Sources;
+
 /// It views what it is made of.
 class Passage {
  public:
   /// A whole file.
-  explicit Passage(std::string_view text) : text_(text) {}
+  explicit Passage(std::string_view text, const Sources* sources = nullptr)
+      : text_(text), sources_(sources) {}
   /// A text that was put together from the file of `outer`.
   Passage(const Mapped& inner, const Passage& outer)
       : text_(inner.text()), inner_(&inner), file_(&outer.file()) {}
@@ -28,6 +31,9 @@ class Passage {
   [[nodiscard]] Mapped piece(Span bytes) const;
   /// Where in the file those bytes start, and how far they go on there.
   [[nodiscard]] Span in_file(Span bytes) const;
+
+  /// Whether the value at a position in this text's own lines has a default in it.
+  [[nodiscard]] bool has_default(Position own) const;
 
   /// The position in the file of some bytes of the text, up to the end of their first line.
   [[nodiscard]] Position locate(std::size_t offset, std::size_t size) const;
@@ -54,6 +60,7 @@ class Passage {
   void advance(Checkpoint& at) const;
 
   std::string_view text_;
+  const Sources* sources_ = nullptr;
   const Mapped* inner_ = nullptr;
   const Passage* file_ = nullptr;
   mutable std::vector<Checkpoint> checkpoints_;

@@ -196,8 +196,8 @@ class HclParser {
 
 void read_hcl(const Passage& passage, std::string_view name, const NodeVisitor& visit) {
   require_modest_documents(passage.text(), name);
-  TreeBuilder builder{passage.file(), name, visit};
-  HclParser{passage, builder}.read_file();
+  TreeBuilder builder{passage, name, visit};
+  HclParser{Passage{passage.text()}, builder}.read_file();
 }
 
 }  // namespace tputopo::detail

@@ -23,6 +23,7 @@ struct Tree {
     std::uint32_t size = 0;   ///< Bytes or links. A mapping links each key and then its value.
     Kind kind = Kind::scalar;
     bool plain = false;  ///< A scalar written without quotes or a tag.
+    bool has_default = false;
     bool visited = false;
   };
 
@@ -51,6 +52,8 @@ class Node {
   [[nodiscard]] std::string_view text() const;
   /// A YAML scalar's text, with the place in the file of each part.
   [[nodiscard]] Mapped mapped() const;
+  /// Whether a script's default went into a scalar of a document that the script holds.
+  [[nodiscard]] bool has_default() const { return is_scalar() && node().has_default; }
   /// Where a scalar is, or where the key of a collection is.
   [[nodiscard]] Position where() const;
 

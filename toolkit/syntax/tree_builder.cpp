@@ -50,6 +50,7 @@ void TreeBuilder::add_scalar(std::string_view text, bool plain, Position where, 
   node.first = static_cast<std::uint32_t>(tree_.text.size());
   node.size = static_cast<std::uint32_t>(text.size());
   node.plain = plain;
+  node.has_default = where.line != 0 && tree_.passage->has_default(where);
   tree_.text.append(text);
   subtree.bytes = text.size();
   written_bytes_ += text.size();

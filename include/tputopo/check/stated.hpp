@@ -16,6 +16,7 @@ struct Stated {
   std::string_view name = {};  ///< What the user calls it.
   Position where = {};
   bool unreadable = false;
+  bool by_default = false;  ///< The caller of a script or a module may give another value.
 
   constexpr explicit operator bool() const { return value.has_value(); }
   constexpr const T& operator*() const { return *value; }
@@ -26,7 +27,7 @@ struct Stated {
   template <class Other>
   [[nodiscard]] constexpr Stated<Other> as(std::optional<Other> read) const {
     const bool failed = !read && !absent();
-    return {static_cast<std::optional<Other>&&>(read), name, where, failed};
+    return {static_cast<std::optional<Other>&&>(read), name, where, failed, by_default};
   }
   /// This one if it is present, else `other`.
   [[nodiscard]] constexpr Stated otherwise(const Stated& other) const { return absent() ? other : *this; }

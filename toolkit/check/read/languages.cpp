@@ -1,4 +1,5 @@
-// Telling the kind of a text.
+#include "check/read/languages.hpp"
+
 #include <algorithm>
 #include <optional>
 
@@ -55,12 +56,12 @@ bool has_device(std::string_view text) {
   return false;
 }
 
-std::optional<Kind> kind_of_line(std::string_view line) {
+std::optional<Language> language_of_line(std::string_view line) {
   if (line.empty() || line.front() == '#' || is_prompt(line) || is_tpu_env_line(line)) return std::nullopt;
-  if (sets_variable(line)) return Kind::environment;
+  if (sets_variable(line)) return Language::environment;
   const bool yaml = contains("{[", line.front()) || starts_with(line, "---") || starts_with(line, "- ") ||
                     line == "-" || starts_with(line, "%YAML") || !yaml_key(line).empty();
-  return yaml ? std::optional{Kind::yaml} : std::nullopt;
+  return yaml ? std::optional{Language::yaml} : std::nullopt;
 }
 
 bool is_tpu_variable_line(std::string_view line) { return sets_tpu_variable(without_log_prefix(line)); }
@@ -103,92 +104,127 @@ bool any_line(std::string_view text, bool (*test)(std::string_view)) {
 }
 
 /// What the first line that tells anything says.
-std::optional<Kind> kind_of_start(std::string_view text) {
+std::optional<Language> language_of_start(std::string_view text) {
   bool tpu_env = false;
   for (Fields lines{text, '\n'}; !lines.done();) {
     const std::string_view line = trim(lines.next());
-    if (is_script_line(line) && yaml_key(line).empty() && !contains("#-{[", line.front())) return Kind::shell;
-    if (const std::optional<Kind> kind = kind_of_line(line)) return *kind;
+    if (is_script_line(line) && yaml_key(line).empty() && !contains("#-{[", line.front()))
+      return Language::shell;
+    if (const std::optional<Language> kind = language_of_line(line)) return *kind;
     tpu_env = tpu_env || is_tpu_env_line(line);
   }
-  return tpu_env ? std::optional{Kind::environment} : std::nullopt;
+  return tpu_env ? std::optional{Language::environment} : std::nullopt;
 }
 
-Kind kind_of_content(std::string_view text, bool named_yaml) {
-  const std::optional<Kind> start = kind_of_start(text);
-  if (!named_yaml && start != Kind::yaml) {
-    if (any_line(text, starts_terraform_block)) return Kind::terraform;
+Language language_of_content(std::string_view text, bool named_yaml) {
+  const std::optional<Language> start = language_of_start(text);
+  if (!named_yaml && start != Language::yaml) {
+    if (any_line(text, starts_terraform_block)) return Language::terraform;
     if (any_line(text, starts_source_code) && !contains(text, "<<") && !has_device(text) &&
         !any_line(text, sets_tpu_variable))
-      return Kind::source;
+      return Language::source;
     if (any_line(text, is_script_line) && !contains(text, "\nPATH=") && !has_startup_error(text))
-      return Kind::shell;
+      return Language::shell;
   }
   if (any_line(text, sets_tpu_variable) ||
       (!named_yaml && !contains(text, "apiVersion") && any_line(text, is_tpu_variable_line)))
-    return Kind::environment;
+    return Language::environment;
   // A manifest may quote a listing or an error in a command.
   if (!contains(text, "apiVersion") && (has_device(text) || (!named_yaml && has_startup_error(text))))
-    return start == Kind::environment ? *start : Kind::log;
-  return start.value_or(Kind::log);
+    return start == Language::environment ? *start : Language::log;
+  return start.value_or(Language::log);
 }
 
-/// For the ending of a name, or the language of a fence.
-std::optional<Kind> kind_of_language(std::string_view language) {
-  if (is_among(language, "sh,bash,zsh,ksh,sbatch,slurm,shell,console,shell-session")) return Kind::shell;
-  if (is_among(language, "tf,tfvars,hcl,terraform")) return Kind::terraform;
-  if (is_among(language,
-               "py,pyi,python,python3,ipynb,go,c,h,cc,cpp,hpp,c++,cu,rs,rust,java,kt,scala,js,jsx,ts,tsx,"
-               "javascript,typescript,rb,pl,lua,jl,r,"
-               "proto,bzl,bazel,jsonnet,libsonnet,gin,toml,html,css,svg,xml,sql,mk,makefile,dockerfile,cmake,"
-               "diff,patch,rst,tex")) {
-    return Kind::source;
+struct NamedLanguage {
+  Language language;
+  std::string_view names;  ///< The endings of files, and the labels of fences.
+};
+
+constexpr NamedLanguage named_languages[] = {
+    {Language::yaml, "yaml,yml,json,jsonl"},
+    {Language::shell, "sh,bash,zsh,ksh,sbatch,slurm,shell,console,shell-session"},
+    {Language::terraform, "tf,tfvars,hcl,terraform"},
+    {Language::markdown, "md,markdown,mdx"},
+    {Language::log, "log,out,err"},
+    {Language::source,
+     "py,pyi,python,python3,ipynb,go,c,h,cc,cpp,hpp,c++,cu,rs,rust,java,kt,scala,js,jsx,ts,tsx,javascript,"
+     "typescript,rb,pl,lua,jl,r,proto,bzl,bazel,jsonnet,libsonnet,gin,toml,html,css,svg,xml,sql,mk,makefile,"
+     "dockerfile,cmake,diff,patch,rst,tex"},
+};
+
+std::optional<Language> language_named(std::string_view name) {
+  for (const NamedLanguage& row : named_languages) {
+    if (is_among(name, row.names)) return row.language;
   }
   return std::nullopt;
 }
 
+/// Files of the others are often something else, so their content has a say.
+bool is_settled_by_name(std::optional<Language> named) {
+  return named && named != Language::yaml && named != Language::shell && named != Language::log;
+}
+
+/// A line of an env file that only a shell can give its meaning.
+bool needs_shell(std::string_view line) {
+  line = trim(line);
+  for (const std::string_view keyword : {"if", "case", "for", "while", "source", "."}) {
+    if (strip_word(line, keyword) && !starts_with(line, "=")) return true;
+  }
+  strip_export(line);
+  return !checked_variable(leading_name(line)).empty() && contains(line, '$') && !contains(line, "$'");
+}
+
+/// What a program has printed stays a dump, whatever its values hold.
+bool is_env_script(std::string_view text) {
+  const bool is_printed =
+      contains(text, "\nPATH=") || contains(text, "declare -x") || contains(text, "BASH_FUNC_");
+  const auto sets_indented = [](std::string_view line) { return sets_tpu_variable(trim(line)); };
+  return !is_printed && any_line(text, sets_indented) && any_line(text, needs_shell) &&
+         !has_startup_error(text) && !has_device(text);
+}
+
 }  // namespace
 
-Kind kind_of_file(std::string_view text, std::string_view name) {
+Language language_of_file(std::string_view text, std::string_view name) {
   if (contains(text, '\0')) {
     const std::string_view first = text.substr(0, text.find('\0'));
     const std::string_view variable = first.substr(0, first.find('='));
     const bool records = variable.size() < first.size() && is_utf8(variable) &&
                          std::none_of(variable.begin(), variable.end(), is_control);
-    return records ? Kind::environment : Kind::binary;
+    return records ? Language::environment : Language::binary;
   }
-  const std::string_view ending = name.substr(name.find_last_of("./") + 1);
-  const bool named_yaml = is_among(ending, "yaml,yml,json,jsonl");
-  if (is_among(ending, "md,markdown,mdx")) return Kind::markdown;
-  const std::optional<Kind> by_name = kind_of_language(ending);
-  if (by_name && by_name != Kind::shell) return *by_name;
+  const std::optional<Language> named = language_named(name.substr(name.find_last_of("./") + 1));
+  const bool named_yaml = named == Language::yaml;
+  if (is_settled_by_name(named)) return *named;
   if (starts_with(text, "#!"))
-    return contains(text.substr(0, text.find('\n')), "sh") ? Kind::shell : Kind::source;
+    return contains(text.substr(0, text.find('\n')), "sh") ? Language::shell : Language::source;
   // What `tputopo env` writes is read as it would be with any other name.
-  if (by_name)
+  if (named == Language::shell)
     return any_line(text, is_not_assignment) || contains(text, '$') || !any_line(text, sets_tpu_variable)
-               ? Kind::shell
-               : Kind::environment;
-  if (!named_yaml && (starts_with(text, "```") || contains(text, "\n```"))) return Kind::markdown;
-  const Kind kind = kind_of_content(text, named_yaml);
-  return kind == Kind::yaml && is_among(ending, "log,out,err") && !contains(text, "apiVersion") &&
+               ? Language::shell
+               : Language::environment;
+  if (!named_yaml && (starts_with(text, "```") || contains(text, "\n```"))) return Language::markdown;
+  const Language kind = language_of_content(text, named_yaml);
+  if (kind == Language::environment && named != Language::log && is_env_script(text)) return Language::shell;
+  return kind == Language::yaml && named == Language::log && !contains(text, "apiVersion") &&
                  !starts_with(text, "{")
-             ? Kind::log
+             ? Language::log
              : kind;
 }
 
-Kind kind_of_fence(std::string_view text, std::string_view language) {
-  const std::optional<Kind> named = kind_of_language(language);
-  if (named && named != Kind::shell) return *named;
-  const Kind kind =
-      contains(text, '\0') ? Kind::binary : kind_of_content(text, is_among(language, "yaml,yml,json"));
+Language language_of_fence(std::string_view text, std::string_view label) {
+  const std::optional<Language> labelled = language_named(label);
+  if (is_settled_by_name(labelled) && labelled != Language::markdown) return *labelled;
+  const bool named = labelled == Language::shell;
+  const Language kind =
+      contains(text, '\0') ? Language::binary : language_of_content(text, labelled == Language::yaml);
   // People mark output and manifests as shell too, and write commands with no mark.
-  const bool is_output = kind == Kind::log && (has_device(text) || has_startup_error(text));
-  const bool is_manifest = kind == Kind::yaml && (!named || starts_with(trim(text), "apiVersion"));
-  if (is_output || is_manifest || kind == Kind::terraform || kind == Kind::binary ||
-      (kind == Kind::source && !named))
+  const bool is_output = kind == Language::log && (has_device(text) || has_startup_error(text));
+  const bool is_manifest = kind == Language::yaml && (!named || starts_with(trim(text), "apiVersion"));
+  if (is_output || is_manifest || kind == Language::terraform || kind == Language::binary ||
+      (kind == Language::source && !named))
     return kind;
-  return kind == Kind::environment && !named && !contains(text, "export ") ? kind : Kind::shell;
+  return kind == Language::environment && !named && !contains(text, "export ") ? kind : Language::shell;
 }
 
 }  // namespace tputopo::detail

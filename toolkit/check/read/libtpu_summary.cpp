@@ -18,7 +18,7 @@ constexpr std::pair<std::string_view, std::string_view> summary_keys[] = {
     {"_slice_builder_worker_addresses=", "TPU_PROCESS_ADDRESSES"},
 };
 
-void check_summary(std::string_view line, const Passage& passage, FileCheck& file) {
+void read_summary(std::string_view line, const Passage& passage, bool is_repeat, FileReading& file) {
   Dump dump;
   StatedNumber addresses{std::nullopt, "the number of addresses"};
   for (const auto& [key, name] : summary_keys) {
@@ -43,30 +43,21 @@ void check_summary(std::string_view line, const Passage& passage, FileCheck& fil
   // which.
   if (chips && chips->product() < fewest_chips_of_a_peer && grid && grid->product() > 1)
     dump.set_unknown("TPU_WORKER_ID");
-  if (grid && addresses && DumpAccess::find(dump, "TPU_PROCESS_ADDRESSES").unreadable &&
-      *addresses != grid->product()) {
-    file.findings.error(
-        Code::address_count, addresses.where, {"libtpu has ", Counted{*addresses, "address"}},
-        {"its bounds are ", grid->bounds.text(), ", which is ", Counted{grid->product(), "process"}},
-        {"set TPU_HOST_BOUNDS to the slice's, or unset a list left over from another launch"});
-  }
-  check_dump(dump, Completeness::partial, file);
+  add_environment({{std::move(dump)}, ProcessEnvironment::Completeness::partial, addresses, is_repeat}, file);
 }
 
 }  // namespace
 
-void check_libtpu_summaries(const Passage& passage, FileCheck& file) {
+void read_libtpu_summaries(const Passage& passage, FileReading& file) {
   const std::string_view text = passage.text();
   // A process that also printed its variables, or that was started again, is still one member of its job.
-  JobCheck* const job = file.job;
-  if (file.environments > 0) file.job = nullptr;
+  const bool is_repeat = !file.facts.environments.empty();
   std::set<std::string_view> seen;
   for (std::size_t at = text.find(libtpu_summary_mark); at != npos; at = text.find(libtpu_summary_mark, at)) {
     const std::string_view line = text.substr(at, text.find('\n', at) - at);
     at += line.size();
-    if (seen.insert(line).second) check_summary(line, passage, file);
+    if (seen.insert(line).second) read_summary(line, passage, is_repeat, file);
   }
-  file.job = job;
 }
 
 }  // namespace tputopo::detail

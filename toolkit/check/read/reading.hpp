@@ -1,53 +1,45 @@
-// What every reader of one file works with.
+// What every reader of one file works with. A reader turns a tree into facts, and judges nothing.
 #pragma once
 
 #include <cstddef>
-#include <functional>
-#include <optional>
+#include <map>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "check/rules/inventory.hpp"
-#include "check/statements.hpp"
+#include "check/facts/facts.hpp"
+#include "check/read/languages.hpp"
 #include "check/uses.hpp"
-#include "source/passage.hpp"
-#include "syntax/defaults.hpp"
+#include "source/sources.hpp"
 #include "syntax/failure.hpp"
 #include "syntax/shell/state.hpp"
-#include "tputopo/check/together.hpp"
 
 namespace tputopo::detail {
 
-class Definitions;
+class References;
 
-struct FileCheck {
-  const Passage& whole;
+struct FileReading {
+  Sources& sources;
   std::string_view name;  ///< For messages.
-  const std::optional<Slice>& supplied;
-  Findings& findings;
+  Facts& facts;
   Uses& uses;
-  /// Set if its environments belong to one job with those of other files.
-  JobCheck* job = nullptr;
-  /// What the other Terraform files of its folder define, if it has a folder.
-  std::function<const Definitions&()> neighbours = {};
+  References* references;  ///< Null for a text that is in no folder.
 
-  Defaults defaults = {};
-  Inventory inventory = {};
-  Statements statements = {};
+  const Passage& whole = sources.whole();
   shell::Budget budget{name, (std::size_t{16} << 20U) + 8 * whole.text().size(),
                        500'000 + 16 * whole.text().size()};
   bool is_guide = false;  ///< Its commands are shown to a reader, among prose and output.
+  std::size_t block = 0;  ///< Of a guide.
   std::size_t depth = 0;  ///< Of texts within texts.
-  int environments = 0;
-  /// The slice of its last environment, if that is of a whole one. A listing beside it is held to that.
-  std::optional<Slice> environment_slice = {};
+  /// Into Facts::tpu_vms, for those that it has created so far; npos for a name that was created in two ways.
+  std::map<std::string, std::size_t> tpu_vms = {};
+
+  void add_flaw(Flaw::Kind kind, const StatedText& text) { facts.add(facts.flaws, {kind, text}); }
 };
 
 /// Counts one level of text within text while it lives, and fails past the limit.
 class Nesting {
  public:
-  explicit Nesting(FileCheck& file) : depth_(file.depth) {
+  explicit Nesting(FileReading& file) : depth_(file.depth) {
     constexpr std::size_t deepest = 8;
     if (++depth_ > deepest)
       fail({file.name, ": its commands are nested past the limit of ", deepest, " levels"});
@@ -60,29 +52,22 @@ class Nesting {
   std::size_t& depth_;
 };
 
-enum class Kind { environment, log, yaml, shell, terraform, markdown, source, binary };
+/// Runs the readers of a language.
+void read_passage(const Passage& passage, Language language, FileReading& file);
+/// The same for a text inside the file, which is only a flaw if it is broken.
+void read_inner_passage(const Passage& passage, Language language, FileReading& file);
 
-/// The kind of a text, by the ending of its name where that settles it, and else by its content.
-Kind kind_of_file(std::string_view text, std::string_view name);
-/// The same for a fenced block, by its language.
-Kind kind_of_fence(std::string_view text, std::string_view language);
-
-/// Runs the reader of `kind`, and the rules that it feeds.
-void check_passage(const Passage& passage, Kind kind, FileCheck& file);
-/// The same for a text inside the file, which gets a note if it is broken.
-void check_inner_passage(const Passage& passage, Kind kind, FileCheck& file);
-
-/// Whether something else may still add variables to a set of them.
-enum class Completeness { whole, partial };
-void check_dump(const Dump& dump, Completeness completeness, FileCheck& file);
+/// Adds nothing for variables that have nothing to do with TPUs.
+void add_environment(ProcessEnvironment environment, FileReading& file);
 
 // The readers.
-void check_yaml(const Passage& passage, FileCheck& file);
-void check_terraform(const Passage& passage, FileCheck& file);
-void check_listing(const Passage& passage, FileCheck& file);
-void check_log(const Passage& passage, Findings& findings);
+void read_configs(const Passage& passage, FileReading& file);
+void read_terraform(const Passage& passage, FileReading& file);
+/// `first_beside` is the first statement that stands in the same text.
+void read_listing(const Passage& passage, StatementId first_beside, FileReading& file);
+void read_log(const Passage& passage, FileReading& file);
 inline constexpr std::string_view libtpu_summary_mark = "[libtpu] init:";
-void check_libtpu_summaries(const Passage& passage, FileCheck& file);
+void read_libtpu_summaries(const Passage& passage, FileReading& file);
 bool has_startup_error(std::string_view text);
 
 }  // namespace tputopo::detail

@@ -1,8 +1,5 @@
-#include "check/rules/hardware.hpp"
-
-#include <algorithm>
-
-#include "check/mentions.hpp"
+// Node pools, TPU VMs and other orders of hardware.
+#include "check/rules/rules.hpp"
 
 namespace tputopo::detail {
 namespace {
@@ -40,26 +37,6 @@ void explain_unknown_topology(const StatedText& topology, Findings& findings) {
                       {"the check needs the slice's shape"}, {"check the rendered file, or a plan"});
 }
 
-bool has_word(std::string_view name, std::string_view word) {
-  return std::search(name.begin(), name.end(), word.begin(), word.end(),
-                     [](char a, char b) { return to_lower(a) == b; }) != name.end();
-}
-
-bool is_of_hardware(std::string_view key) {
-  return has_word(key, "accelerator") || has_word(key, "tpu") || has_word(key, "slice") ||
-         has_word(key, "device") || equal_ignoring_case(key, "type");
-}
-
-bool states_slice(const StatedText& value, Defaults& defaults) {
-  if (!looks_like_slice_name(*value) || has_word(value.name, "name") || has_word(value.name, "_id") ||
-      !(is_of_hardware(value.name) || has_word(value.name, "type")))
-    return false;
-  if (parse(*value)) return true;
-  // Under a key that may be about something else, a name that is no slice is only a doubt.
-  return looks_like_misspelt_slice(*value) && !has_word(value.name, "tag") && !has_word(value.name, "key") &&
-         !has_word(value.name, "image") && (is_of_hardware(value.name) || defaults.trust());
-}
-
 /// The digit of the generation in an image's name, as in tpu-vm-v4-base and v2-alpha-tpuv5-lite; else '\0'.
 /// The "v2" at the start is that of the API.
 char generation_in_image(std::string_view image) {
@@ -72,91 +49,6 @@ char generation_in_image(std::string_view image) {
       return word[0];
   }
   return '\0';
-}
-
-}  // namespace
-
-StatedText unless_stand_in(StatedText text) {
-  if (!text) return text;
-  const std::string_view value = *text;
-  const std::string_view size = value.substr(value.rfind('-') + 1);
-  const bool sketched = value.find_first_of("[]|*/ ") != npos || contains(value, "..") ||
-                        contains(value, "\xe2\x80\xa6") || has_word(value, "xx") ||
-                        (size.size() < value.size() && std::none_of(size.begin(), size.end(), is_digit) &&
-                         !starts_with(value, "tpu-"));
-  if (is_placeholder(value) || std::none_of(value.begin(), value.end(), is_digit) || sketched)
-    return {std::nullopt, text.name, text.where, true};
-  return text;
-}
-
-StatedNumber count_of(const StatedText& text) {
-  const int number = text ? read_natural(*text) : not_a_number;
-  return text.as<int>(number == not_a_number ? std::nullopt : std::optional{number});
-}
-
-void check_node_pool(const NodePool& pool, FileCheck& file) {
-  Findings& findings = file.findings;
-  const bool tpu_machine =
-      pool.machine_type && (looks_like_tpu_machine(*pool.machine_type) || find_gke_name(*pool.machine_type));
-  if (!tpu_machine && (pool.machine_type || !pool.topology)) {
-    if (pool.machine_type.unreadable) file.inventory.created.push_back({});
-    return;
-  }
-  SliceClaims claims;
-  claims.machine_type = pool.machine_type;
-  claims.topology = pool.topology;
-  if (!tpu_machine) claims.hosts = pool.nodes.value;
-  const Findings::Mark start = findings.mark();
-  const MaybeSlice known = resolve(claims, findings);
-  file.inventory.created.push_back({{}, known});
-  const std::size_t statement = file.statements.add(known, pool.topology.otherwise(pool.machine_type));
-  file.statements.note(statement, Aspect::topology, pool.topology);
-  file.statements.note(statement, Aspect::machine_type, pool.machine_type);
-  if (known && known->slice.hosts() > 1)
-    file.statements.note(statement, Aspect::hosts, pool.nodes.otherwise(pool.max_nodes));
-  file.statements.note(statement, Aspect::slices, pool.slices);
-  if (!known) {
-    if (findings.found_since(start)) return;
-    if (pool.topology.absent()) return findings.judged();  // Each node is a slice of its own.
-    return explain_unknown_topology(pool.topology, findings);
-  }
-  findings.judged();
-  if (check_slice_count(pool.slices, findings) && known->slice.hosts() > 1)
-    check_multislice_exists(pool.slices, *known, findings);
-  if (known->slice.hosts() > 1) return check_multi_host_pool(pool, *known, findings);
-  if (known->generation_known && row_of(known->slice).has(Feature::workload_policy) && !pool.open) {
-    findings.warning(
-        Code::node_pool, pool.topology.where, {said(pool.topology)},
-        {"GKE is reported to refuse a topology on a single-host ", row_of(known->slice).name, " pool"},
-        {"leave it out"});
-  }
-}
-
-std::optional<Target> check_tpu_vm(const TpuVm& tpu, FileCheck& file) {
-  Findings& findings = file.findings;
-  if (tpu.accelerator.absent() && !tpu.topology && !file.supplied) return std::nullopt;
-  SliceClaims claims = SliceClaims::named(tpu.accelerator);
-  claims.topology = tpu.topology;
-  const Findings::Mark start = findings.mark();
-  const MaybeSlice known = resolve(claims, file.supplied, findings);
-  const std::size_t statement = file.statements.add(known, tpu.accelerator.otherwise(tpu.topology));
-  file.statements.note(statement, Aspect::name, tpu.accelerator);
-  file.statements.note(statement, Aspect::topology, tpu.topology);
-  file.statements.note(statement, Aspect::slices, tpu.slices);
-  file.statements.note(statement, Aspect::runtime_version, tpu.runtime_version);
-  if (!known && !findings.found_since(start)) {
-    if (tpu.accelerator.unreadable) {
-      findings.incomplete(tpu.accelerator.where, {tpu.accelerator.name, " is not known here"},
-                          {"the check needs the slice"}, {findings.how_to_supply()});
-    } else if (tpu.topology.unreadable) {
-      explain_unknown_topology(tpu.topology, findings);
-    }
-  }
-  if (!known) return std::nullopt;
-  if (tpu.is_all_there_is) findings.judged();
-  if (check_slice_count(tpu.slices, findings)) check_multislice_exists(tpu.slices, *known, findings);
-  if (known->generation_known) check_runtime_version(tpu.runtime_version, row_of(known->slice), findings);
-  return Target{*known, tpu.slices.value, statement};
 }
 
 void check_runtime_version(const StatedText& version, const GenerationRow& row, Findings& findings) {
@@ -172,6 +64,102 @@ void check_runtime_version(const StatedText& version, const GenerationRow& row, 
                    {"write ", row.runtime_version});
 }
 
+void check_node_pool(const NodePool& pool, Judgement& judgement) {
+  Findings& findings = judgement.findings;
+  if (pool.second_count) {
+    findings.warning(Code::node_pool, pool.second_count.where,
+                     {said(pool.second_count), ", beside node_count"},
+                     {"the provider refuses a new pool that has both"}, {"remove one of them"});
+  }
+  SliceClaims claims;
+  claims.machine_type = pool.machine_type;
+  claims.topology = pool.topology;
+  if (!pool.machine_type) claims.hosts = pool.nodes.value;
+  Statement& statement = judgement.resolve(pool.id, claims);
+  statement.note(Aspect::slices, pool.slices);
+  if (pool.topology.unreadable) return explain_unknown_topology(pool.topology, findings);
+  // With no topology, each node is a slice of its own.
+  if (pool.topology.absent() && pool.machine_type && find_gke_name(*pool.machine_type))
+    statement.compare(Aspect::machine_type);
+  if (!statement.known) return;
+  const KnownSlice& known = *statement.known;
+  if (check_slice_count(pool.slices, findings) && known.slice.hosts() > 1)
+    check_multislice_exists(pool.slices, known, findings);
+  if (known.slice.hosts() > 1) {
+    statement.note(Aspect::hosts, pool.nodes.otherwise(pool.max_nodes));
+    return check_multi_host_pool(pool, known, findings);
+  }
+  if (known.generation_known && row_of(known.slice).has(Feature::workload_policy) && !pool.open) {
+    findings.warning(
+        Code::node_pool, pool.topology.where, {said(pool.topology)},
+        {"GKE is reported to refuse a topology on a single-host ", row_of(known.slice).name, " pool"},
+        {"leave it out"});
+  }
+}
+
+/// The Cloud TPU API takes only the platform's own name for a generation.
+void check_platform_spelling(const StatedText& name, const Slice& slice, Findings& findings) {
+  const GenerationRow& row = row_of(slice);
+  if (!name || row.name == row.prefix || split_name(*name).generation != row.name || !contains(*name, '-'))
+    return;
+  findings.warning(Code::invalid_accelerator, name.where, {said(name)},
+                   {"the Cloud TPU API calls this generation ", row.prefix}, {"write ", slice.name()});
+}
+
+void check_gcloud_flags(const TpuVm& tpu, Findings& findings) {
+  if (!tpu.name.absent() && tpu.topology) {
+    findings.error(Code::invalid_topology, tpu.topology.where,
+                   {said(tpu.topology), ", beside --accelerator-type"},
+                   {"gcloud takes a topology only with --type"},
+                   {"drop one of the two, or give the generation as --type"});
+  }
+  const StatedText& type = tpu.generation;
+  if (type && parse_generation(*type) && !is_among(*type, "v2,v3,v4") && tpu.tool == TpuVm::Tool::gcloud) {
+    findings.warning(Code::invalid_accelerator, type.where, {said(type)},
+                     {"outside its alpha track, gcloud takes only v2, v3 and v4 here"},
+                     {"write `gcloud alpha compute`"});
+  }
+}
+
+void check_endpoints(const StatedNumber& hosts, Statement& statement, Findings& findings) {
+  const Slice& slice = statement.known->slice;
+  statement.note(Aspect::hosts, hosts);
+  if (hosts && !(has_two_layouts(slice) && *hosts * usual_chips_per_host(row_of(slice)) == slice.chips()))
+    check_host_count(hosts, *statement.known, findings, "describe the TPU again once it is READY");
+}
+
+void check_tpu_vm(const TpuVm& tpu, Judgement& judgement) {
+  Findings& findings = judgement.findings;
+  SliceClaims claims = SliceClaims::named(tpu.name.otherwise(tpu.generation));
+  claims.topology = tpu.topology;
+  if (claims.accelerator.absent() && !tpu.topology && !judgement.supplied) return;
+  Statement& statement = judgement.resolve(tpu.id, claims, judgement.supplied);
+  if (judgement.supplied && statement.known) statement.compare(Aspect::name);
+  statement.note(Aspect::slices, tpu.slices);
+  statement.note(Aspect::runtime_version, tpu.runtime_version);
+  if (tpu.tool == TpuVm::Tool::gcloud || tpu.tool == TpuVm::Tool::gcloud_alpha)
+    check_gcloud_flags(tpu, findings);
+  if (!statement.known && claims.accelerator.unreadable) {
+    findings.incomplete(claims.accelerator.where, {claims.accelerator.name, " is not known here"},
+                        {"the check needs the slice"}, {findings.how_to_supply()});
+  } else if (!statement.known && tpu.topology.unreadable) {
+    explain_unknown_topology(tpu.topology, findings);
+  }
+  if (!statement.known) return;
+  const KnownSlice known = *statement.known;
+  statement.slices = tpu.slices.otherwise(tpu.implied_slices).value;
+  if (check_slice_count(tpu.slices, findings)) check_multislice_exists(tpu.slices, known, findings);
+  if (known.generation_known) check_runtime_version(tpu.runtime_version, row_of(known.slice), findings);
+  if (tpu.tool != TpuVm::Tool::other) check_platform_spelling(tpu.name, known.slice, findings);
+  if (tpu.dialect) statement.known = in_dialect(tpu.name, known, *tpu.dialect, findings);
+  check_endpoints(tpu.endpoints, statement, findings);
+  check_ray_chips(tpu.ray_chips, statement, findings);
+  // Such a config counts something other than chips, so nothing shows that it agrees with its slice.
+  if (!tpu.ray_chips.absent() && tpu.ray_chips.value != known.slice.chips_per_host()) statement.compared = 0;
+}
+
+}  // namespace
+
 KnownSlice in_dialect(const StatedText& name, const KnownSlice& known, Dialect dialect, Findings& findings) {
   if (!name) return known;
   const Result<Slice> own = parse(*name, dialect);
@@ -183,48 +171,40 @@ KnownSlice in_dialect(const StatedText& name, const KnownSlice& known, Dialect d
   return known;
 }
 
-void check_platform_spelling(const StatedText& name, const std::optional<Target>& target,
-                             Findings& findings) {
-  if (!target || !name || !looks_like_slice_name(*name)) return;
-  const GenerationRow& row = row_of(target->known.slice);
-  if (row.name == row.prefix || split_name(*name).generation != row.name) return;
-  findings.warning(Code::invalid_accelerator, name.where, {said(name)},
-                   {"the Cloud TPU API calls this generation ", row.prefix},
-                   {"write ", target->known.slice.name()});
+void check_ray_chips(const StatedNumber& stated, Statement& statement, Findings& findings) {
+  statement.note(Aspect::chips, stated);
+  const KnownSlice& known = *statement.known;
+  const int chips = known.slice.chips_per_host();
+  if (!stated || *stated == chips) return;
+  // Ray's own older example gives each host one token, and some count devices.
+  const bool idiom = *stated == 1 || (known.generation_known && *stated == known.slice.devices_per_host());
+  findings.add(idiom ? Severity::warning : Severity::error, Code::ray_resources, stated.where,
+               {"Ray's TPU resource is ", *stated},
+               {"a host of ", known.text(), " has ", Counted{chips, "chip"}},
+               {"make it ", chips, idiom ? ", unless your tasks count the same way" : ""});
 }
 
-void check_loose_values(const std::vector<StatedText>& values, FileCheck& file) {
-  std::vector<StatedText> machines;
-  std::vector<StatedText> names;
-  std::vector<StatedText> topologies;
-  NodePool pool;
-  pool.open = true;
-  TpuVm tpu;
-  StatedNumber tpu_nodes;
-  bool has_other_machine = false;
-  for (const StatedText& value : values) {
-    if (!value) continue;
-    if (looks_like_tpu_machine(*value) && !has_word(value.name, "name")) machines.push_back(value);
-    has_other_machine =
-        has_other_machine || (has_word(value.name, "machine_type") && !looks_like_tpu_machine(*value));
-    if (states_slice(value, file.defaults)) names.push_back(value);
-    if (value.name == "tpu_node_count") tpu_nodes = count_of(value);
-    if (looks_like_topology(*value) && has_word(value.name, "topology")) topologies.push_back(value);
-    if (is_among(value.name, "static_node_count,node_count,initial_node_count")) pool.nodes = count_of(value);
-    if (has_word(value.name, "runtime_version")) tpu.runtime_version = value;
-  }
-  // Which of several values belong together is the module's secret.
-  if (has_other_machine || !tpu_nodes.absent()) pool.nodes = tpu_nodes;
-  if (topologies.size() == 1 && machines.size() + names.size() == 1)
-    tpu.topology = pool.topology = topologies[0];
-  if (machines.size() + names.size() > 1) tpu.runtime_version = {};
-  for (const StatedText& machine : machines) {
-    pool.machine_type = machine;
-    check_node_pool(pool, file);
-  }
-  for (const StatedText& name : names) {
-    tpu.accelerator = name;
-    check_tpu_vm(tpu, file);
+void check_node_pools(const Facts& facts, Judgement& judgement) {
+  for (const NodePool& pool : facts.pools) check_node_pool(pool, judgement);
+}
+
+void check_tpu_vms(const Facts& facts, Judgement& judgement) {
+  for (const TpuVm& tpu : facts.tpu_vms) check_tpu_vm(tpu, judgement);
+}
+
+void check_node_requests(const Facts& facts, Judgement& judgement) {
+  Findings& findings = judgement.findings;
+  for (const NodeRequest& request : facts.node_requests) {
+    const StatedText& label = request.claims.gke_accelerator;
+    const StatedText& topology = request.claims.topology;
+    Statement& statement = judgement.resolve(request.id, request.claims,
+                                             request.needs_shape ? judgement.supplied : std::nullopt);
+    check_slice_count(request.slices, findings);
+    if (!request.needs_shape && label && find_gke_name(*label)) statement.compare(Aspect::name);
+    if (!request.needs_shape || statement.known || topology) continue;
+    findings.incomplete(
+        topology.where, {"the topology is ", topology.unreadable ? "a placeholder" : "not set"},
+        {"the check needs the slice's shape"}, {"check the rendered file, or ", findings.how_to_supply()});
   }
 }
 

@@ -1,9 +1,9 @@
-#include "check/rules/parallelism.hpp"
+// A program's parallelism, against the hardware that it gets.
 
 #include <algorithm>
 
 #include "check/mentions.hpp"
-#include "check/rules/hardware.hpp"
+#include "check/rules/rules.hpp"
 #include "tputopo/mesh.hpp"
 
 namespace tputopo::detail {
@@ -71,13 +71,12 @@ bool check_product(const MaxTextRun& run, const AxisSettings& settings, std::str
                    std::string_view what, Findings& findings) {
   if (settings.first.absent() || (!settings.complete && total % settings.product == 0))
     return settings.complete;
-  findings.judged();
   const bool divides = total % settings.product == 0;
   // Each of MaxDiffusion's configs fills an axis of its own choice.
   if (divides && run.program == MaxTextRun::Program::diffusion) return true;
   if (divides && (settings.unknowns == 1 || (settings.unknowns == 0 && settings.product == total)))
     return true;
-  const bool certain = settings.is_certain && !run.open && (!run.has_other_config || !divides);
+  const bool certain = settings.is_certain && run.is_whole && (!run.has_other_config || !divides);
   const Severity severity = certain ? Severity::error : Severity::warning;
   if (divides && settings.unknowns > 1) {
     findings.add(severity, Code::parallelism, settings.first.where,
@@ -95,7 +94,7 @@ bool check_product(const MaxTextRun& run, const AxisSettings& settings, std::str
 
 void check_split(const MaxTextRun& run, const AxisSettings& ici, const Slice& slice, Findings& findings) {
   const StatedText allowed = setting_of(run, "allow_split_physical_axes");
-  if (ici.first.absent() || ici.axes.empty() || !setting_of(run, "custom_mesh").absent() || run.open ||
+  if (ici.first.absent() || ici.axes.empty() || !setting_of(run, "custom_mesh").absent() || !run.is_whole ||
       run.has_other_config)
     return;
   if (!allowed.absent() && !(allowed && equal_ignoring_case(*allowed, "false"))) return;
@@ -106,33 +105,32 @@ void check_split(const MaxTextRun& run, const AxisSettings& ici, const Slice& sl
                    {"add allow_split_physical_axes=true, or change the sizes"});
 }
 
-}  // namespace
+/// The slice that it is compiled for, or else the one that it runs on; null if that is not known.
+Statement* slice_of_run(const MaxTextRun& run, Judgement& judgement) {
+  if (run.compiled_for == npos) return judgement.slice_under(run.on);
+  const StatedText name = setting_of(run, "compile_topology");
+  if (name && !looks_like_slice_name(*name)) return nullptr;
+  Statement& statement = judgement.resolve(run.compiled_for, SliceClaims::named(name));
+  if (!statement.known) return nullptr;
+  statement.known = in_dialect(name, *statement.known, Dialect::maxtext, judgement.findings);
+  statement.slices = count_of(setting_of(run, "compile_topology_num_slices")).value;
+  return &statement;
+}
 
-void check_maxtext(const MaxTextRun& run, const std::optional<Target>& target, FileCheck& file) {
-  Findings& findings = file.findings;
+void check_maxtext(const MaxTextRun& run, Judgement& judgement) {
+  Findings& findings = judgement.findings;
   for (const StatedText& setting : run.settings) {
     if (!has_unlisted_axis(setting)) continue;
     findings.warning(Code::parallelism, setting.where, {setting.name, " is set"},
                      {"MaxText has no such axis, and refuses a key that it does not know"},
                      {"check the spelling against the ici_ keys of your base.yml"});
   }
-  std::optional<Target> hardware = target;
-  const StatedText compiled = unless_stand_in(setting_of(run, "compile_topology"));
-  if (!compiled.absent()) {
-    const MaybeSlice known =
-        compiled && looks_like_slice_name(*compiled) ? resolve(SliceClaims::named(compiled), findings) : none;
-    const StatedNumber slices = count_of(setting_of(run, "compile_topology_num_slices"));
-    const std::size_t statement = file.statements.add(known, compiled);
-    file.statements.note(statement, Aspect::name, compiled);
-    if (known) findings.judged();
-    hardware = known ? std::optional{Target{in_dialect(compiled, *known, Dialect::maxtext, findings),
-                                            slices.value, statement}}
-                     : std::nullopt;
-  }
+  Statement* hardware = slice_of_run(run, judgement);
   // Each of these makes the mesh one of other devices than the slice's.
   const StatedText own_slices = setting_of(run, "num_slices");
   const StatedText kind = setting_of(run, "hardware");
-  if (!hardware || !hardware->known.generation_known || !(kind.absent() || kind.value == "tpu")) return;
+  if (hardware == nullptr || !hardware->known->generation_known || !(kind.absent() || kind.value == "tpu"))
+    return;
   if (!own_slices.absent() && own_slices.value != "-1" &&
       count_of(own_slices).value != hardware->slices.value_or(1))
     return;
@@ -141,48 +139,64 @@ void check_maxtext(const MaxTextRun& run, const std::optional<Target>& target, F
     if (!setting_of(run, key).absent()) return;
   }
 
-  const Slice& slice = hardware->known.slice;
+  const Slice& slice = hardware->known->slice;
   const AxisSettings ici{run, "ici", "fsdp"};
-  if (!ici.first.absent()) file.statements.note(hardware->statement, Aspect::parallelism, ici.complete);
+  hardware->note(Aspect::parallelism,
+                 ici.first.as<int>(ici.complete && ici.first ? std::optional{1} : std::nullopt));
   if (run.program == MaxTextRun::Program::reinforcement_learning) {
     // By default the sampler gets the other half. With several slices, each of the two gets whole ones.
     const int trainer = slice.devices() / (slice.hosts() > 1 ? 2 : 1);
     if (hardware->slices == 1)
-      check_product(run, ici, "ici", trainer,
-                    concat({"RL gives the trainer ", trainer, " of the devices of ", hardware->known.text()}),
-                    findings);
+      check_product(
+          run, ici, "ici", trainer,
+          concat({"RL gives the trainer ", trainer, " of the devices of ", hardware->known->text()}),
+          findings);
     return;
   }
   if (check_product(run, ici, "ici", slice.devices(),
-                    concat({hardware->known.text(), " has ", Counted{slice.devices(), "device"}}), findings))
+                    concat({hardware->known->text(), " has ", Counted{slice.devices(), "device"}}), findings))
     check_split(run, ici, slice, findings);
   if (!hardware->slices || !is_slice_count(*hardware->slices)) return;
   AxisSettings dcn{run, "dcn", "data"};
+  if (dcn.complete) hardware->note(Aspect::parallelism, dcn.first);
   // Releases differ on whether they look at these with one slice.
   if (hardware->slices == 1) dcn.is_certain = false;
   check_product(run, dcn, "dcn", *hardware->slices,
                 concat({"the job has ", Counted{*hardware->slices, "slice"}}), findings);
 }
 
-void check_vllm(const VllmRun& run, const Target& target, FileCheck& file) {
-  if (!target.known.generation_known) return;
-  const Slice& slice = target.known.slice;
+void check_vllm(VllmRun run, Statement& target, Findings& findings) {
+  const Slice& slice = target.known->slice;
+  const bool spans_pods = run.uses_ray && slice.hosts() == 1;
+  if (spans_pods || run.has_copies_elsewhere) run.data = run.pipeline = {};
   long long devices = 1;
   for (const StatedNumber& size : {run.tensor, run.data, run.pipeline}) {
-    file.statements.note(target.statement, Aspect::parallelism, size);
+    target.note(Aspect::parallelism, size);
     if (!size) continue;
-    file.findings.judged();
     const bool is_alone = devices == 1;
     devices *= *size;
     if (devices <= slice.devices()) continue;
     // Its copies and stages may stand in other pods.
-    const bool is_certain = !run.may_span && run.tensor.value.value_or(1) > slice.devices();
-    return file.findings.add(is_certain ? Severity::error : Severity::warning, Code::parallelism, size.where,
-                             {said(size), is_alone ? "" : concat({", so vLLM needs ", devices, " devices"})},
-                             {target.known.text(), " has ", Counted{slice.devices(), "device"},
-                              devices == slice.cores() ? "; the number in its name counts TensorCores" : ""},
-                             {is_alone ? "make it " : "make the sizes multiply to ", slice.devices(),
-                              " or less, or use a larger slice"});
+    const bool is_certain = !spans_pods && run.is_whole && run.tensor.value.value_or(1) > slice.devices();
+    return findings.add(is_certain ? Severity::error : Severity::warning, Code::parallelism, size.where,
+                        {said(size), is_alone ? "" : concat({", so vLLM needs ", devices, " devices"})},
+                        {target.known->text(), " has ", Counted{slice.devices(), "device"},
+                         devices == slice.cores() ? "; the number in its name counts TensorCores" : ""},
+                        {is_alone ? "make it " : "make the sizes multiply to ", slice.devices(),
+                         " or less, or use a larger slice"});
+  }
+}
+
+}  // namespace
+
+void check_maxtext_runs(const Facts& facts, Judgement& judgement) {
+  for (const MaxTextRun& run : facts.maxtext_runs) check_maxtext(run, judgement);
+}
+
+void check_vllm_runs(const Facts& facts, Judgement& judgement) {
+  for (const VllmRun& run : facts.vllm_runs) {
+    Statement* target = judgement.slice_under(run.on);
+    if (target != nullptr && target->known->generation_known) check_vllm(run, *target, judgement.findings);
   }
 }
 

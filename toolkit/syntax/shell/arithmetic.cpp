@@ -30,8 +30,14 @@ Number apply(char operation, Number a, Number b) {
 
 class Calculator {
  public:
-  Calculator(std::string_view expression, Span source, State& state)
-      : rest_(expression), source_(source), state_(state) {}
+  Calculator(const Mapped& expression, Span source, State& state)
+      : rest_(expression.text()), source_(source), state_(state), has_default_(expression.has_default()) {}
+
+  [[nodiscard]] Mapped text_of(Number number) const {
+    if (!number) return Mapped::unknown(source_);
+    const Mapped text = Mapped::written(std::to_string(*number), source_);
+    return has_default_ ? text.as_default() : text;
+  }
 
   /// False if the expression is not modelled.
   bool run(Number& result) {
@@ -57,16 +63,16 @@ class Calculator {
     return name;
   }
 
-  [[nodiscard]] Number value_of(std::string_view name) const {
+  Number value_of(std::string_view name) {
     const Value* value = state_.find(name);
     if (value == nullptr || value->certain_items == 0) return std::nullopt;
+    has_default_ = has_default_ || value->has_default();
     return value->items.empty() || value->items[0].text().empty() ? 0 : decimal(value->items[0].text());
   }
   Number store(std::string_view name, Number number) {
     const Value* before = state_.find(name);
     const bool is_array = before != nullptr && before->items.size() > 1;
-    Value value =
-        number && !is_array ? Value::of(Mapped::written(std::to_string(*number), source_)) : Value::unknown();
+    Value value = number && !is_array ? Value::of(text_of(number)) : Value::unknown();
     value.written = source_;
     state_.assign(name, std::move(value));
     return number;
@@ -120,6 +126,7 @@ class Calculator {
   std::string_view rest_;
   Span source_;
   State& state_;
+  bool has_default_;
   bool modelled_ = true;
 };
 
@@ -149,19 +156,20 @@ std::vector<std::string_view> words_of_expression(std::string_view expression) {
   return words;
 }
 
-std::optional<long long> calculate(const Mapped& expression, Span source, State& state) {
+Mapped calculate(const Mapped& expression, Span source, State& state) {
   constexpr std::size_t longest_expression = 256;  // Which also bounds the depth of its brackets.
   const std::string_view text = expression.text();
   Number result;
-  if (text.size() <= longest_expression && Calculator{text, source, state}.run(result)) return result;
+  Calculator calculator{expression, source, state};
+  if (text.size() <= longest_expression && calculator.run(result)) return calculator.text_of(result);
   if (text.size() > 16 * longest_expression) {
     state.forget_all();
-    return std::nullopt;
+    return Mapped::unknown(source);
   }
   for (const std::string_view word : words_of_expression(text)) {
     if (is_target(text, word)) state.assign(word, Value::unknown());
   }
-  return std::nullopt;
+  return Mapped::unknown(source);
 }
 
 }  // namespace tputopo::detail::shell

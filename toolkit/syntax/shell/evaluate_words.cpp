@@ -15,9 +15,19 @@ struct Evaluator::Expansion {
   std::vector<Argument> words = {};
   bool in_word = false;
 
+  bool is_by_default = false;  ///< What it is given now depends on a default.
+  bool lost_default = false;   ///< One expanded to nothing.
+
   void put(const Mapped& text) {
     if (!std::exchange(in_word, true)) words.emplace_back();
-    words.back().append(text);
+    words.back().append(is_by_default ? text.as_default() : text);
+  }
+  /// An empty default leaves no text to mark, so the words around it are marked.
+  void mark_words_from(std::size_t first) {
+    for (std::size_t i = first; lost_default && i < words.size(); ++i) {
+      if (!contains(words[i].text(), '\n')) static_cast<Mapped&>(words[i]) = words[i].as_default();
+    }
+    lost_default = false;
   }
   void end_word() {
     if (std::exchange(in_word, false)) state.budget.spend(sizeof(Argument));
@@ -26,6 +36,7 @@ struct Evaluator::Expansion {
   /// What an expansion gave, which falls into words unless it is quoted.
   void put_result(const Mapped& text, bool quoted) {
     state.budget.spend(text.cost());
+    lost_default = lost_default || (text.text().empty() && (is_by_default || text.has_default()));
     if (quoted || !splits) return put(text);
     if (state.was_assigned("IFS") && !text.text().empty()) {
       put(Mapped::unknown(text.place_of(0, npos).span));
@@ -59,6 +70,8 @@ std::vector<Argument> Evaluator::expand(const std::vector<Word>& words) {
     const std::size_t first = out.words.size();
     expand(word.parts, out, false);
     out.in_word = false;
+    lost_word_ = lost_word_ || out.lost_default;
+    out.mark_words_from(first);
     for (std::size_t i = first; i < out.words.size(); ++i) out.words[i].used = passage_.in_file(word.source);
   }
   return std::move(out.words);
@@ -68,6 +81,7 @@ Mapped Evaluator::expand_whole(const std::vector<WordPart>& parts) {
   Expansion out{state_, false};
   out.put({});
   expand(parts, out, false);
+  out.mark_words_from(0);
   return std::move(out.words[0]);
 }
 
@@ -81,10 +95,7 @@ void Evaluator::expand(const std::vector<WordPart>& parts, Expansion& out, bool 
     if (part.kind == Kind::text && !splits_text) out.put(passage_.piece(part.source));
     if (part.kind == Kind::escape) out.put(Mapped::written({&part.character, 1}, source));
     if (part.kind == Kind::parameter) expand_parameter(part, out);
-    if (part.kind == Kind::arithmetic) {
-      const std::optional<long long> number = calculate(expand_whole(part.operand), source, state_);
-      out.put(number ? Mapped::written(std::to_string(*number), source) : Mapped::unknown(source));
-    }
+    if (part.kind == Kind::arithmetic) out.put(calculate(expand_whole(part.operand), source, state_));
     if (part.body != nullptr) in_subshell([&] { run(*part.body); });
     if (part.kind == Kind::substitution || part.kind == Kind::unknown)
       out.put_result(Mapped::unknown(source), part.quoted);
@@ -115,10 +126,18 @@ void Evaluator::expand_parameter(const WordPart& part, Expansion& out) {
     item = index >= whole->items.size() ? Value{} : Value::of(is_certain ? whole->items[index] : unknown);
     if (!is_certain || whole->is_unknown()) item = Value::of(unknown);
   }
-  if (!operation.empty() && !contains("#%", operation[0]))
-    return expand_fallback(part, item ? &*item : nullptr, out);
-  const Mapped text = !item ? unknown : item->items.empty() ? Mapped{} : item->items[0];
-  out.put_result(operation.empty() ? text : without_match(text, part), part.quoted);
+  const bool outer = out.is_by_default;
+  out.is_by_default = outer || (item && item->has_default() && !operation.empty());
+  expand_item(part, item ? &*item : nullptr, out);
+  out.is_by_default = outer;
+}
+
+/// `item` is null if it is the caller's.
+void Evaluator::expand_item(const WordPart& part, const Value* item, Expansion& out) {
+  if (!part.operation.empty() && !contains("#%", part.operation[0])) return expand_fallback(part, item, out);
+  Mapped text = Mapped::unknown(passage_.in_file(part.source));
+  if (item != nullptr) text = item->items.empty() ? Mapped{} : item->items[0];
+  out.put_result(part.operation.empty() ? text : without_match(text, part), part.quoted);
 }
 
 /// ${X:-a}, ${X:=a}, ${X:+a} and ${X:?a}, with or without the colon. `value` is null if it is the caller's.
@@ -130,7 +149,8 @@ void Evaluator::expand_fallback(const WordPart& part, const Value* value, Expans
     state_.assign(part.name, {Value::unknown().items, 0, source, true});
   // "${X:-}" stands for whatever the caller gives.
   const bool by_default = value == nullptr && contains("-=", operation) && !part.operand.empty() &&
-                          part.operand[0].source.size() != 0 && state_.trusts_default();
+                          part.operand[0].source.size() != 0;
+  out.is_by_default = out.is_by_default || by_default;
   if (!by_default && (value == nullptr || (!value->items.empty() && !value->items[0].is_known()))) {
     maybe([&] { expand_whole(part.operand); });
     const Mapped result = value != nullptr && operation != '+' && value->is_unknown()
@@ -143,11 +163,14 @@ void Evaluator::expand_fallback(const WordPart& part, const Value* value, Expans
       by_default || value->items.empty() || (part.operation[0] == ':' && value->items[0].text().empty());
   if (part.quoted) out.put({});
   if (!lacks && operation != '+') return out.put_result(value->items[0], part.quoted);
-  if (lacks && operation == '+') return;
+  if (lacks && operation == '+') {
+    out.lost_default = out.lost_default || out.is_by_default;
+    return;
+  }
   if (operation == '?') return out.put_result(Mapped::unknown(source), part.quoted);
   if (operation != '=' || !is_variable) return expand(part.operand, out, true);
   const Mapped fallback = expand_whole(part.operand);
-  assign(part.name, {{fallback}, npos, source});
+  assign(part.name, {{out.is_by_default ? fallback.as_default() : fallback}, npos, source});
   out.put_result(fallback, part.quoted);
 }
 
@@ -159,7 +182,8 @@ Mapped Evaluator::without_match(const Mapped& text, const WordPart& part) {
   // Quotes and backslashes would take the meaning from some of its signs.
   const bool is_quoted =
       std::any_of(part.operand.begin(), part.operand.end(), [](const WordPart& one) { return one.quoted; });
-  if (!text.is_known() || !pattern.is_known() || whole.size() + pattern.text().size() > longest_text ||
+  if (!text.is_known() || !pattern.is_known() || pattern.has_default() ||
+      whole.size() + pattern.text().size() > longest_text ||
       pattern.text().find_first_of(is_quoted ? "*?[\\" : "\\") != npos || !state_.budget.step(whole.size()))
     return Mapped::unknown(passage_.in_file(part.source));
   const bool from_start = part.operation[0] == '#';

@@ -90,6 +90,7 @@ class Evaluator {
   Mapped expand_whole(const std::vector<WordPart>& parts);
   void expand(const std::vector<WordPart>& parts, Expansion& out, bool splits_text);
   void expand_parameter(const WordPart& part, Expansion& out);
+  void expand_item(const WordPart& part, const Value* item, Expansion& out);
   void expand_fallback(const WordPart& part, const Value* value, Expansion& out);
   Mapped without_match(const Mapped& text, const WordPart& part);
 
@@ -108,6 +109,7 @@ class Evaluator {
   Names opaque_;    ///< Variables with an attribute that changes what is assigned, as from `declare -i`.
   bool exports_all_ = false;
   bool calls_any_ = false;
+  bool lost_word_ = false;  ///< A default has expanded to no word.
   std::vector<std::string_view> piped_to_;
   std::map<std::string_view, std::vector<const Statement*>> functions_;
   std::set<const Statement*> running_;

@@ -24,6 +24,7 @@ struct Command {
   std::vector<std::string> own_variables = {};
   std::vector<Mapped> here_documents = {};
   std::vector<std::string_view> piped_to = {};  ///< The first word of each later command of its pipeline.
+  bool lacks_word_by_default = false;           ///< One expanded to nothing, unless the caller sets it.
 };
 
 struct Visitor {

@@ -22,6 +22,18 @@ bool Value::is_unknown() const {
   return items.size() == 1 && !items[0].is_known() && items[0].text() == Mapped::unknown().text();
 }
 
+bool Value::has_default() const {
+  return std::any_of(items.begin(), items.end(), [](const Mapped& item) { return item.has_default(); });
+}
+
+Value Value::as_default() const {
+  Value marked{{}, certain_items, written, exported};
+  for (const Mapped& item : items) marked.items.push_back(item.as_default());
+  // What is unset expands to nothing, and the caller may set it.
+  if (items.empty()) marked.items.push_back(Mapped{}.as_default());
+  return marked;
+}
+
 void Budget::spend(std::size_t size) {
   if (size > bytes) fail({file, ": its variables expand past the limit of 16 MiB"});
   bytes -= size;
@@ -33,9 +45,10 @@ bool Budget::step(std::size_t count) {
 }
 
 const Value* State::seen(const Slot& slot, Horizon from) const {
-  if (slot.assigned_at <= from.forgotten || (slot.assigned_at <= from.doubted && !trusts_default()))
-    return nullptr;
-  return slot.value.get();
+  if (slot.assigned_at <= from.forgotten) return nullptr;
+  if (slot.assigned_at > from.doubted) return slot.value.get();
+  if (!slot.value->doubted) slot.value->doubted = std::make_shared<const Value>(slot.value->as_default());
+  return slot.value->doubted.get();
 }
 
 State::Slot State::slot_of(std::string_view name) const {
@@ -59,6 +72,7 @@ void State::restore(std::string_view name, Slot slot) {
 void State::assign(std::string_view name, Value value) {
   const Slot before = slot_of(name);
   value.exported = value.exported || (before.value && before.value->exported);
+  value.doubted.reset();
   restore(name, {std::make_shared<const Value>(std::move(value)), ++clock_});
 }
 
@@ -79,16 +93,17 @@ void State::roll_back(Mark mark) {
   horizon = mark.horizon;
 }
 
-Value State::merged(const std::vector<const Value*>& values, const Value* before) const {
+Value State::merged(const std::vector<const Value*>& values, const Value* before) {
   const auto all = [&](const auto& test) { return std::all_of(values.begin(), values.end(), test); };
   if (values[0] != nullptr && all([&](const Value* value) { return is_same(value, values[0]); }))
-    return *values[0];
+    return all([](const Value* value) { return !value->has_default(); }) ? *values[0]
+                                                                         : values[0]->as_default();
   // As in the parsing of options: the earlier value holds unless the caller gives another.
   const bool stays_or_is_given = all([&](const Value* value) {
                                    return value != nullptr && (is_same(value, before) || value->is_unknown());
                                  }) &&
                                  !all([](const Value* value) { return value->is_unknown(); });
-  if (stays_or_is_given && !before->items.empty() && trusts_default()) return *before;
+  if (stays_or_is_given && !before->items.empty()) return before->as_default();
   return Value::unknown();
 }
 
@@ -121,7 +136,8 @@ bool State::join(const std::vector<Way>& ways) {
     budget.step(value.items.size() + (value.items.empty() ? 0 : value.items[0].cost() / 64));
     if (value.written.size() == 0) value.written = versions.written;
     value.exported = versions.exported;
-    changed = changed || !is_same(&value, seen(own, old));
+    const Value* before = seen(own, old);
+    changed = changed || !is_same(&value, before) || (value.has_default() && !before->has_default());
     if (value.items.empty()) unset(name);
     if (!value.items.empty()) assign(name, std::move(value));
   }

@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "source/mapped.hpp"
-#include "syntax/defaults.hpp"
 
 namespace tputopo::detail::shell {
 
@@ -21,10 +20,14 @@ struct Value {
   std::size_t certain_items = npos;
   Span written = {};  ///< In the file. Empty for what the script inherits.
   bool exported = false;
+  mutable std::shared_ptr<const Value> doubted =
+      {};  ///< The State's copy of it as a default, once it needs one.
 
   static Value of(Mapped text) { return {{std::move(text)}}; }
   static Value unknown() { return {{Mapped::unknown()}, 0}; }
   [[nodiscard]] bool is_unknown() const;
+  [[nodiscard]] bool has_default() const;
+  [[nodiscard]] Value as_default() const;
 };
 
 /// What limits the work on one file.
@@ -60,7 +63,7 @@ class State {
     Horizon horizon;
   };
 
-  State(Defaults& defaults, Budget& limits) : budget(limits), defaults_(defaults) {}
+  explicit State(Budget& limits) : budget(limits) {}
 
   /// Null if it is the caller's, or has been forgotten.
   [[nodiscard]] const Value* find(std::string_view name) const { return seen(slot_of(name), horizon); }
@@ -80,7 +83,6 @@ class State {
   void forget_all() { horizon.forgotten = ++clock_; }
   /// After `export "$KEY"="$VALUE"`, which makes every value so far a default.
   void doubt_all() { horizon.doubted = ++clock_; }
-  [[nodiscard]] bool trusts_default() const { return defaults_.trust(); }
 
   [[nodiscard]] Mark mark() const { return {journal_.size(), horizon}; }
   [[nodiscard]] Way way_since(Mark mark);
@@ -95,9 +97,8 @@ class State {
   using Variables = std::map<std::string, Slot, std::less<>>;
 
   [[nodiscard]] const Value* seen(const Slot& slot, Horizon from) const;
-  [[nodiscard]] Value merged(const std::vector<const Value*>& values, const Value* before) const;
+  [[nodiscard]] static Value merged(const std::vector<const Value*>& values, const Value* before);
 
-  Defaults& defaults_;
   Variables variables_;
   std::vector<std::pair<Variables::iterator, Slot>> journal_;  ///< Each change, with what it replaced.
   std::size_t clock_ = 0;

@@ -74,9 +74,11 @@ void ReportWriter::write(const FileReport& report) {
     if (format_ == "github") write_github(report.file, finding);
     if (format_ != "text") continue;
     write_text(report.file, finding, report.excerpts[i]);
-    for (const Related& place : report.related[i])
+    for (const Related& place : report.related[i]) {
+      if (!place.is_same_value && place.file == report.file && detail_ != Detail::all) continue;
       out_.write({"    ", printable(place.file), ":", place.where.line, ":", place.where.column, ": ",
                   place.message, "\n"});
+    }
   }
 }
 

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "check/read/shell/script.hpp"
-#include "check/rules/hardware.hpp"
 
 namespace tputopo::detail {
 namespace {
@@ -13,49 +12,36 @@ std::string resource_name(const Invocation& call, std::size_t after_verb) {
   return index < call.words.size() && call.words[index].is_known() ? call.words[index].text() : "";
 }
 
-void check_shape_flags(const Invocation& call, const TpuVm& tpu) {
-  Findings& findings = call.file.findings;
-  if (call.has_flag("--accelerator-type") && tpu.topology) {
-    findings.error(Code::invalid_topology, tpu.topology.where,
-                   {said(tpu.topology), ", beside --accelerator-type"},
-                   {"gcloud takes a topology only with --type"},
-                   {"drop one of the two, or give the generation as --type"});
-  }
-  const StatedText type = call.flag("--type");
-  const bool may_be_alpha =
-      call.after({"alpha"}) != 0 || !call.words[0].is_known() || !call.words[1].is_known();
-  if (type && parse_generation(*type) && !is_among(*type, "v2,v3,v4") && !may_be_alpha) {
-    findings.warning(Code::invalid_accelerator, type.where, {said(type)},
-                     {"outside its alpha track, gcloud takes only v2, v3 and v4 here"},
-                     {"write `gcloud alpha compute`"});
-  }
+bool is_same_order(const TpuVm& a, const TpuVm& b) {
+  return a.name.value == b.name.value && a.generation.value == b.generation.value &&
+         a.topology.value == b.topology.value && a.slices.value == b.slices.value;
 }
 
 void read_tpu_vm(const Invocation& call, std::size_t after_verb) {
   TpuVm tpu;
-  const StatedText named = unless_stand_in(call.flag("--accelerator-type"));
-  tpu.accelerator = named.otherwise(unless_stand_in(call.flag("--type")));
-  tpu.topology = unless_stand_in(call.flag("--topology"));
+  tpu.name = unless_prose(call.flag("--accelerator-type"));
+  tpu.generation = unless_prose(call.flag("--type"));
+  tpu.topology = unless_prose(call.flag("--topology"));
   tpu.runtime_version = call.flag("--version").otherwise(call.flag("--runtime-version"));
   tpu.slices = count_of(call.flag("--node-count"));
-  std::optional<Target> target = check_tpu_vm(tpu, call.file);
-  check_platform_spelling(named, target, call.file.findings);
-  check_shape_flags(call, tpu);
-  if (target && tpu.slices.absent()) target->slices = 1;
+  tpu.implied_slices = {1};
+  const bool may_be_alpha =
+      call.after({"alpha"}) != 0 || !call.words[0].is_known() || !call.words[1].is_known();
+  tpu.tool = may_be_alpha ? TpuVm::Tool::gcloud_alpha : TpuVm::Tool::gcloud;
+  add_tpu_vm(tpu, call.file);
+  const std::vector<TpuVm>& all = call.file.facts.tpu_vms;
   // ssh reaches a queued node by the name of its request, and by its own.
   for (const std::string& name :
        {resource_name(call, after_verb), std::string{call.flag("--node-id").value.value_or("")}}) {
-    std::optional<Target>& created = call.file.inventory.tpu_vms.try_emplace(name, target).first->second;
-    if (name.empty() || !target ||
-        (created && (created->known.slice != target->known.slice || created->slices != target->slices)))
-      created.reset();
+    std::size_t& created = call.file.tpu_vms.try_emplace(name, all.size() - 1).first->second;
+    if (name.empty() || (created != npos && !is_same_order(all[created], tpu))) created = npos;
   }
 }
 
 void read_node_pool(const Invocation& call, std::size_t after_verb) {
   NodePool pool;
-  pool.machine_type = unless_stand_in(call.flag("--machine-type").otherwise(call.flag("-m")));
-  pool.topology = unless_stand_in(call.flag("--tpu-topology"));
+  pool.machine_type = unless_prose(call.flag("--machine-type").otherwise(call.flag("-m")));
+  pool.topology = unless_prose(call.flag("--tpu-topology"));
   pool.nodes = count_of(call.flag("--num-nodes"));
   pool.max_nodes = count_of(call.flag("--max-nodes"));
   pool.total_max_nodes = count_of(call.flag("--total-max-nodes"));
@@ -63,25 +49,24 @@ void read_node_pool(const Invocation& call, std::size_t after_verb) {
     pool.zones = zones.as<int>(static_cast<int>(std::count(zones->begin(), zones->end(), ',')) + 1);
   pool.placement_type = call.flag("--placement-type");
   pool.policy_name = call.flag("--placement-policy");
-  pool.open = call.is_open(after_verb + 1);
-  check_node_pool(pool, call.file);
+  pool.open = !call.is_whole(after_verb + 1);
+  add_node_pool(pool, call.file);
 }
 
 void read_ssh(const Invocation& call, std::size_t after_verb) {
   const std::optional<Mapped> command = call.flag_text("--command");
   if (!command) return;
   Setting setting;
-  const auto tpu = call.file.inventory.tpu_vms.find(resource_name(call, after_verb));
-  if (tpu != call.file.inventory.tpu_vms.end() && tpu->second &&
-      (equal_ignoring_case(call.flag("--worker").value.value_or(""), "all") ||
-       tpu->second->known.slice.hosts() == 1))
-    setting.target = tpu->second;
-  check_quoted_script(*command, setting, call.file);
+  const auto tpu = call.file.tpu_vms.find(resource_name(call, after_verb));
+  if (tpu != call.file.tpu_vms.end() && tpu->second != npos)
+    setting.hardware.statement = call.file.facts.tpu_vms[tpu->second].id;
+  setting.hardware.is_one_worker = !equal_ignoring_case(call.flag("--worker").value.value_or(""), "all");
+  read_quoted_script(*command, setting, call.file);
 }
 
 }  // namespace
 
-bool check_gcloud(const Invocation& call) {
+bool read_gcloud(const Invocation& call) {
   for (const std::string_view resource : {"tpu-vm", "queued-resources"}) {
     if (const std::size_t next = call.after({"tpus", resource, "create"})) read_tpu_vm(call, next);
     if (const std::size_t next = call.after({"tpus", resource, "ssh"})) read_ssh(call, next);

@@ -47,9 +47,10 @@ StatedText Invocation::tail(const Argument& word, std::size_t skip, std::string_
     return {std::nullopt, name, file.whole.locate(used), true};
   const std::string_view text = std::string_view{word.text()}.substr(skip);
   const Mapped::Place place = word.place_of(skip, npos);
-  if (text.empty() || !place.is_whole) return {text, name, file.whole.locate(used)};
+  const bool by_default = word.has_default(std::min(skip, word.text().size() - 1));
+  if (text.empty() || !place.is_whole) return {text, name, file.whole.locate(used), false, by_default};
   if (!word.used.holds(place.span)) file.uses.add(place.span, used);
-  return {text, name, file.whole.locate(place.span)};
+  return {text, name, file.whole.locate(place.span), false, by_default};
 }
 
 Invocation::FlagValue Invocation::find_flag(std::string_view flag) const {
@@ -81,21 +82,23 @@ std::string Invocation::flag_identity(std::string_view flag) const {
   const StatedText value = this->flag(flag);
   if (!value.unreadable) return std::string{value.value.value_or("")};
   std::string source;
-  for (const char c : file.whole.text().substr(file.whole.offset_of(value.where),
-                                               static_cast<std::size_t>(value.where.length))) {
+  for (const char c : file.sources.text_at(value.where)) {
     if (!contains("\"{}", c)) source += c;
   }
   return source;
 }
 
-bool Invocation::is_open(std::size_t from) const {
+AllWordsKnown Invocation::is_whole(std::size_t from) const {
+  constexpr AllWordsKnown open{std::nullopt, {}, {}, true};
+  bool by_default = lacks_word_by_default_;
   for (std::size_t i = std::max<std::size_t>(from, 1); i < words.size(); ++i) {
     const std::string& before = words[i - 1].text();
-    if (words[i].text() == "..." || words[i].text() == "\xe2\x80\xa6") return true;
-    const bool is_value = starts_with(before, "--") && !contains(before, '=');
-    if (!words[i].is_known_at(0) && !is_value && !contains(words[i].text(), '/')) return true;
+    if (words[i].text() == "..." || words[i].text() == "\xe2\x80\xa6") return open;
+    if ((starts_with(before, "--") && !contains(before, '=')) || contains(words[i].text(), '/')) continue;
+    if (!words[i].is_known_at(0)) return open;
+    by_default = by_default || words[i].has_default(0, 1);
   }
-  return false;
+  return {true, {}, {}, false, by_default};
 }
 
 StatedText Invocation::variable(std::string_view name) const {
@@ -106,7 +109,7 @@ StatedText Invocation::variable(std::string_view name) const {
   const Position where =
       file.whole.locate(place.is_whole && text.is_known() ? place.span : assigned->written);
   if (state.find(name) == nullptr || !text.is_known()) return {std::nullopt, name, where, true};
-  return {std::string_view{text.text()}, name, where};
+  return {std::string_view{text.text()}, name, where, false, state.find(name)->has_default()};
 }
 
 }  // namespace tputopo::detail

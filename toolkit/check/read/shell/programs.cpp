@@ -4,8 +4,6 @@
 
 #include "check/mentions.hpp"
 #include "check/read/shell/script.hpp"
-#include "check/rules/hardware.hpp"
-#include "check/rules/parallelism.hpp"
 #include "tputopo/check/dump_reader.hpp"
 
 namespace tputopo::detail {
@@ -33,7 +31,7 @@ void read_loose_flags(const Invocation& call) {
       values.push_back(
           call.tail(call.words[joined ? i : i + 1], joined ? equals + 1 : 0, word.substr(0, equals)));
   }
-  if (!values.empty() && call.file.defaults.trust()) check_loose_values(values, call.file);
+  read_loose_defaults(values, call.file);
 }
 
 bool has_word_with(const Invocation& call, std::string_view part) {
@@ -54,9 +52,9 @@ void read_maxtext_variables(const Invocation& call, std::deque<std::string>& key
   });
 }
 
-void read_maxtext(const Invocation& call, const std::optional<Target>& target, bool has_unseen_variables) {
+void read_maxtext(const Invocation& call, const Hardware& hardware, bool has_unseen_variables) {
   if (has_word_with(call, "vllm_decode")) return;  // It hands its sizes to vLLM.
-  MaxTextRun run;
+  MaxTextRun run{hardware};
   if (has_word_with(call, "train_rl")) run.program = MaxTextRun::Program::reinforcement_learning;
   if (has_word_with(call, "maxdiffusion")) run.program = MaxTextRun::Program::diffusion;
   // A wrapper script may add settings of its own.
@@ -78,34 +76,37 @@ void read_maxtext(const Invocation& call, const std::optional<Target>& target, b
       run.has_other_config = true;
     }
   }
-  run.open = call.is_open(first_setting);
-  check_maxtext(run, target, call.file);
+  run.is_whole = call.is_whole(first_setting);
+  Facts& facts = call.file.facts;
+  for (StatedText& setting : run.settings) {
+    if (setting.name != "compile_topology") continue;
+    setting = unless_prose(setting);
+    run.compiled_for = facts.new_statement(static_cast<bool>(setting));
+  }
+  facts.add(facts.maxtext_runs, std::move(run));
 }
 
-void read_vllm(const Invocation& call, const Target& target) {
+void read_vllm(const Invocation& call, const Hardware& hardware) {
   const auto size = [&](std::string_view dashed, std::string_view underscored, std::string_view brief) {
     return count_of(call.flag(dashed).otherwise(call.flag(underscored)).otherwise(call.flag(brief)));
   };
-  const bool uses_ray =
-      target.known.slice.hosts() == 1 && call.flag("--distributed-executor-backend").value == "ray";
-  VllmRun run{size("--tensor-parallel-size", "--tensor_parallel_size", "-tp"),
-              size("--data-parallel-size", "--data_parallel_size", "-dp"),
-              size("--pipeline-parallel-size", "--pipeline_parallel_size", "-pp"),
-              uses_ray || call.is_open(3)};
-  // These say that the other copies or stages are elsewhere.
-  if (uses_ray || call.has_flag("--data-parallel-size-local") || call.has_flag("--data-parallel-rank") ||
-      call.has_flag("--nnodes"))
-    run.data = run.pipeline = {};
-  check_vllm(run, target, call.file);
+  call.file.facts.add(call.file.facts.vllm_runs,
+                      {hardware, size("--tensor-parallel-size", "--tensor_parallel_size", "-tp"),
+                       size("--data-parallel-size", "--data_parallel_size", "-dp"),
+                       size("--pipeline-parallel-size", "--pipeline_parallel_size", "-pp"),
+                       call.flag("--distributed-executor-backend").value == "ray",
+                       call.has_flag("--data-parallel-size-local") || call.has_flag("--data-parallel-rank") ||
+                           call.has_flag("--nnodes"),
+                       call.is_whole(3)});
 }
 
 }  // namespace
 
-void check_program(const Invocation& call, const std::optional<Target>& target, bool has_unseen_variables) {
+void read_program(const Invocation& call, const Hardware& hardware, bool has_unseen_variables) {
   if (const std::size_t name = call.after({"tputopo", "exec"});
       name != 0 && name < call.words.size() && looks_like_slice_name(call.words[name].text()))
-    check_tpu_vm({call.tail(call.words[name], 0, "the slice"), unless_stand_in(call.flag("--topology"))},
-                 call.file);
+    add_tpu_vm({call.tail(call.words[name], 0, "the slice"), unless_prose(call.flag("--topology"))},
+               call.file);
   read_loose_flags(call);
   const bool narrowed =
       call.variable("JAX_PLATFORMS").value == "cpu" || call.state.was_assigned("TPU_VISIBLE_CHIPS") ||
@@ -113,12 +114,12 @@ void check_program(const Invocation& call, const std::optional<Target>& target, 
   const bool runs_maxtext =
       has_word_with(call, "python") && (has_word_with(call, "axtext.") || has_word_with(call, "MaxText"));
   if (runs_maxtext || std::any_of(call.words.begin(), call.words.end(), is_maxtext_setting))
-    read_maxtext(call, narrowed ? std::nullopt : target, has_unseen_variables);
+    read_maxtext(call, narrowed ? Hardware{} : hardware, has_unseen_variables);
   const auto is_vllm = [](const Argument& word) {
     return ends_with(word.text(), "vllm") || starts_with(word.text(), "vllm.") ||
            contains(word.text(), "vllm/entrypoints");
   };
-  if (target && std::any_of(call.words.begin(), call.words.end(), is_vllm)) read_vllm(call, *target);
+  if (std::any_of(call.words.begin(), call.words.end(), is_vllm)) read_vllm(call, hardware);
 }
 
 }  // namespace tputopo::detail

@@ -4,7 +4,6 @@
 
 #include "check/mentions.hpp"
 #include "check/read/shell/script_environment.hpp"
-#include "check/rules/hardware.hpp"
 
 namespace tputopo::detail {
 namespace {
@@ -23,24 +22,25 @@ const Argument* script_among(const std::vector<Argument>& words) {
   return nullptr;
 }
 
-class ScriptCheck {
+class ScriptReader {
  public:
-  ScriptCheck(const Setting& setting, FileCheck& file)
-      : setting_(setting), file_(file), state_(file.defaults, file.budget) {
+  ScriptReader(const Setting& setting, FileReading& file)
+      : setting_(setting), file_(file), state_(file.budget) {
     for (const auto& [name, value] : setting.variables) {
       file.budget.spend(sizeof(shell::Value) + name.size() + value.cost());
       state_.assign(name, {{value}, npos, {}, /*exported=*/true});
     }
-    if (!setting.target && file.supplied && !setting.in_container) target_ = Target{{*file.supplied}};
+    if (hardware_.statement == npos && !setting.in_container)
+      hardware_ = {file.facts.new_statement(false), /*is_supplied=*/true};
   }
 
   void run(const Passage& script) {
-    const Findings::Mark start = file_.findings.mark();
+    const std::size_t stated = file_.facts.known_statements();
     visitor_.unread = [&](Span bytes, std::string_view reason) { note_unread(script, bytes, reason); };
     shell::run_script(script, file_.is_guide ? shell::Genre::guide : shell::Genre::script, state_, visitor_);
     // A script that orders hardware exports its variables for itself, not for the runtime.
-    if (!provisions_ && !setting_.in_container) environment_.check_end({{}, state_, file_}, runs_commands_);
-    if (!file_.findings.judged_since(start) && !setting_.in_container) check_named_values();
+    if (!provisions_ && !setting_.in_container) environment_.read_end({{}, state_, file_}, runs_commands_);
+    if (file_.facts.known_statements() == stated && !setting_.in_container) read_named_values();
   }
 
   void run(std::vector<Argument> words) { shell::run_words(std::move(words), file_.whole, state_, visitor_); }
@@ -52,40 +52,40 @@ class ScriptCheck {
     const bool matters = (contains(text, " --") || contains(text, '=')) && !first_tpu_statement(text).empty();
     if (!matters && (file_.is_guide || has_unread_)) return;
     has_unread_ = true;
-    file_.findings.add(Severity::note, Code::unreadable, script.locate(bytes.begin, 0),
-                       {"a command starts here"}, {"it is not valid shell: ", reason, ", so it was not read"},
-                       {"repair it; `bash -n` shows the same fault"});
+    file_.add_flaw(Flaw::Kind::broken_command, {reason, {}, script.locate(bytes.begin, 0)});
   }
 
   void visit(const shell::Command& command) {
     file_.uses.commands[command.source.begin] = command.source.end;
     const std::string_view program = base_name(command.words[0].text());
-    for (const Mapped& body : command.here_documents) check_here_document(body, command, program);
+    for (const Mapped& body : command.here_documents) read_here_document(body, command, program);
     if (is_among(program, "echo,printf,log,info,warn,unset,:,[,test")) return;
-    if (program == "eval") return check_evaluated(command.words);
+    if (program == "eval") return read_evaluated(command.words);
     const Invocation call{command, state_, file_};
-    if (check_gcloud(call) || check_xpk(call) || is_among(program, "kubectl,helm,terraform,envsubst")) {
+    if (std::any_of(std::begin(tool_readers), std::end(tool_readers),
+                    [&](ToolReader* read) { return read(call); }) ||
+        is_among(program, "kubectl,helm,terraform,envsubst")) {
       provisions_ = true;
       return;
     }
     runs_commands_ = runs_commands_ || program != "set";
     if (const Argument* script = script_among(command.words)) {
       const bool is_child = is_among(program, "sh,bash,zsh,dash,exec,nohup");
-      return check_quoted_script(*script, is_child ? inner_setting(/*only_exported=*/true) : setting_, file_);
+      return read_quoted_script(*script, is_child ? inner_setting(/*only_exported=*/true) : setting_, file_);
     }
-    check_program(call, target_, setting_.has_unseen_variables);
-    if (setting_.in_container) return check_visible_chips(call, setting_);
-    environment_.check_command(call, program, command.own_variables);
+    read_program(call, hardware_, setting_.has_unseen_variables);
+    if (setting_.in_container) return read_visible_chips(call, setting_);
+    environment_.read_command(call, program, command.own_variables);
   }
 
-  void check_evaluated(const std::vector<Argument>& words) {
+  void read_evaluated(const std::vector<Argument>& words) {
     Mapped script;
     for (auto word = words.begin() + 1; word != words.end(); ++word) {
       script.append(*word);
       script.append(Mapped::written(" ", {word->used.end, word->used.end}));
     }
     if (contains(script.text(), " --") || contains(script.text(), "_parallelism="))
-      check_quoted_script(script, inner_setting(/*only_exported=*/false), file_);
+      read_quoted_script(script, inner_setting(/*only_exported=*/false), file_);
   }
 
   Setting inner_setting(bool only_exported) {
@@ -96,24 +96,25 @@ class ScriptCheck {
       if ((only_exported && !value.exported) || value.items.size() != 1) return;
       file_.budget.spend(value.items[0].cost());
       child.variables[std::string{name}] =
-          state_.find(name) != nullptr ? value.items[0] : Mapped::unknown(value.written);
+          state_.find(name) != nullptr ? state_.find(name)->items[0] : Mapped::unknown(value.written);
     });
     return child;
   }
 
-  void check_here_document(const Mapped& body, const shell::Command& command, std::string_view program) {
+  void read_here_document(const Mapped& body, const shell::Command& command, std::string_view program) {
     // A comment, or text that is yet to change.
     const auto is_editor = [](std::string_view name) { return is_among(name, "sed,awk,perl,yq,jq"); };
     if (is_among(program, ":,true,false") || starts_with(program, "python") || is_editor(program) ||
         std::any_of(command.piped_to.begin(), command.piped_to.end(), is_editor))
       return;
-    const Kind kind = is_among(program, "sh,bash,ssh") ? Kind::shell : kind_of_file(body.text(), {});
-    if (kind == Kind::shell || kind == Kind::yaml || kind == Kind::terraform)
-      check_inner_passage({body, file_.whole}, kind, file_);
+    const Language kind =
+        is_among(program, "sh,bash,ssh") ? Language::shell : language_of_file(body.text(), {});
+    if (kind == Language::shell || kind == Language::yaml || kind == Language::terraform)
+      read_inner_passage({body, file_.whole}, kind, file_);
   }
 
   /// What the script sets for a later command or a reader, which may yet be overridden.
-  void check_named_values() {
+  void read_named_values() {
     std::vector<StatedText> values;
     state_.for_each("", [&](std::string_view name, const shell::Value& value) {
       if (value.items.size() != 1 || value.written.size() == 0 || !value.items[0].is_known()) return;
@@ -123,14 +124,14 @@ class ScriptCheck {
       const Mapped::Place place = value.items[0].place_of(0, npos);
       values.push_back({text, name, file_.whole.locate(place.is_whole ? place.span : value.written)});
     });
-    if (!values.empty() && file_.defaults.trust()) check_loose_values(values, file_);
+    read_loose_defaults(values, file_);
   }
 
   const Setting& setting_;
-  FileCheck& file_;
+  FileReading& file_;
   shell::State state_;
   shell::Visitor visitor_{[this](const shell::Command& command) { visit(command); }};
-  std::optional<Target> target_ = setting_.target;
+  Hardware hardware_ = setting_.hardware;
   ScriptEnvironment environment_;
   bool provisions_ = false;
   bool runs_commands_ = false;
@@ -139,17 +140,17 @@ class ScriptCheck {
 
 }  // namespace
 
-void check_script(const Passage& script, const Setting& setting, FileCheck& file) {
-  ScriptCheck{setting, file}.run(script);
+void read_script(const Passage& script, const Setting& setting, FileReading& file) {
+  ScriptReader{setting, file}.run(script);
 }
 
-void check_quoted_script(const Mapped& script, const Setting& setting, FileCheck& file) {
+void read_quoted_script(const Mapped& script, const Setting& setting, FileReading& file) {
   const Nesting nesting{file};
-  check_script({script, file.whole}, setting, file);
+  read_script({script, file.whole}, setting, file);
 }
 
-void check_words(std::vector<Argument> words, const Setting& setting, FileCheck& file) {
-  ScriptCheck{setting, file}.run(std::move(words));
+void read_words(std::vector<Argument> words, const Setting& setting, FileReading& file) {
+  ScriptReader{setting, file}.run(std::move(words));
 }
 
 }  // namespace tputopo::detail

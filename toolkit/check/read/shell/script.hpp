@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "check/read/reading.hpp"
+#include "check/read/hardware.hpp"
 #include "syntax/shell/run.hpp"
 
 namespace tputopo::detail {
@@ -15,7 +15,7 @@ using shell::Argument;
 
 /// Where a script runs, as far as the file around it says.
 struct Setting {
-  std::optional<Target> target = {};
+  Hardware hardware = {};
   std::map<std::string, Mapped, std::less<>> variables = {};
   /// In a container the platform adds variables, so what the script exports is no whole environment.
   bool in_container = false;
@@ -23,19 +23,22 @@ struct Setting {
   bool has_unseen_variables = false;
 };
 
-void check_script(const Passage& script, const Setting& setting, FileCheck& file);
+void read_script(const Passage& script, const Setting& setting, FileReading& file);
 
-/// Checks a script that is quoted in the file.
-void check_quoted_script(const Mapped& script, const Setting& setting, FileCheck& file);
+/// Reads a script that is quoted in the file.
+void read_quoted_script(const Mapped& script, const Setting& setting, FileReading& file);
 
-/// Checks a command that no shell starts. It has at least one word.
-void check_words(std::vector<Argument> words, const Setting& setting, FileCheck& file);
+/// Reads a command that no shell starts. It has at least one word.
+void read_words(std::vector<Argument> words, const Setting& setting, FileReading& file);
 
 /// One command, with what its readers need.
 class Invocation {
  public:
-  Invocation(const shell::Command& command, const shell::State& shell_state, FileCheck& checked)
-      : words(command.words), state(shell_state), file(checked) {}
+  Invocation(const shell::Command& command, const shell::State& shell_state, FileReading& checked)
+      : words(command.words),
+        state(shell_state),
+        file(checked),
+        lacks_word_by_default_(command.lacks_word_by_default) {}
 
   /// The index of the word after `phrase`, or 0 if the command does not have those words in a row. Flags may
   /// stand between them.
@@ -51,14 +54,14 @@ class Invocation {
   [[nodiscard]] std::string flag_identity(std::string_view flag) const;
   /// What follows the first `skip` bytes of a word, at the place where that was written.
   [[nodiscard]] StatedText tail(const Argument& word, std::size_t skip, std::string_view name) const;
-  /// Whether a word that is not known, after index `from`, could be a further flag or setting.
-  [[nodiscard]] bool is_open(std::size_t from) const;
+  /// Whether no word from index `from` on could be a further flag or setting.
+  [[nodiscard]] AllWordsKnown is_whole(std::size_t from) const;
   /// The value of a variable, if the command gets it.
   [[nodiscard]] StatedText variable(std::string_view name) const;
 
   const std::vector<Argument>& words;
   const shell::State& state;
-  FileCheck& file;
+  FileReading& file;
 
  private:
   struct FlagValue {
@@ -66,12 +69,19 @@ class Invocation {
     std::size_t skip = 0;  ///< npos for a flag that has no value.
   };
   [[nodiscard]] FlagValue find_flag(std::string_view flag) const;
+
+  bool lacks_word_by_default_;
 };
 
-// Each is false if the command is not its tool's.
-bool check_gcloud(const Invocation& call);
-bool check_xpk(const Invocation& call);
+/// False if the command is not its tool's.
+using ToolReader = bool(const Invocation& call);
+
+ToolReader read_gcloud, read_xpk;
+
+/// The tools that order hardware.
+inline constexpr ToolReader* tool_readers[] = {read_gcloud, read_xpk};
+
 /// MaxText and vLLM.
-void check_program(const Invocation& call, const std::optional<Target>& target, bool has_unseen_variables);
+void read_program(const Invocation& call, const Hardware& hardware, bool has_unseen_variables);
 
 }  // namespace tputopo::detail

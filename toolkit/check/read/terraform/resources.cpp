@@ -1,7 +1,6 @@
 // Terraform's files, and the resources in them and in a plan.
 #include "check/mentions.hpp"
 #include "check/read/terraform/definitions.hpp"
-#include "check/rules/hardware.hpp"
 #include "syntax/hcl.hpp"
 
 namespace tputopo::detail {
@@ -30,8 +29,8 @@ void read_pool_resource(const Node& resource, Evaluator& values, const Node& aft
   const Node policy = block_of(resource, "placement_policy");
   const Node autoscaling = block_of(resource, "autoscaling");
   NodePool pool;
-  pool.machine_type = unless_stand_in(values.text(block_of(resource, "node_config"), "machine_type"));
-  pool.topology = unless_stand_in(values.text(policy, "tpu_topology"));
+  pool.machine_type = unless_prose(values.text(block_of(resource, "node_config"), "machine_type"));
+  pool.topology = unless_prose(values.text(policy, "tpu_topology"));
   pool.nodes = values.count(resource, "node_count").otherwise(values.count(resource, "initial_node_count"));
   pool.max_nodes = unless_zero(values.count(autoscaling, "max_node_count"));
   pool.total_max_nodes = unless_zero(values.count(autoscaling, "total_max_node_count"));
@@ -45,23 +44,19 @@ void read_pool_resource(const Node& resource, Evaluator& values, const Node& aft
     pool.open = true;
   }
   pool.open = pool.open || block_of(after_apply, "placement_policy")["policy_name"].text() == "true";
-  check_node_pool(pool, values.file);
   // The state has both, since the provider works out the one from the other.
-  const StatedNumber initial = unless_zero(values.count(resource, "initial_node_count"));
-  if (pool.machine_type && looks_like_tpu_machine(*pool.machine_type) && resource[block_labels[0]] &&
-      initial && unless_zero(values.count(resource, "node_count"))) {
-    values.file.findings.warning(Code::node_pool, initial.where, {said(initial), ", beside node_count"},
-                                 {"the provider refuses a new pool that has both"}, {"remove one of them"});
-  }
+  if (resource[block_labels[0]] && unless_zero(values.count(resource, "node_count")))
+    pool.second_count = unless_zero(values.count(resource, "initial_node_count"));
+  add_node_pool(pool, values.file);
 }
 
 void read_vm_resource(const Node& node, const StatedNumber& slices, Evaluator& values) {
   const Node config = block_of(node, "accelerator_config");
-  const StatedText named = unless_stand_in(values.text(node, "accelerator_type"));
-  const TpuVm tpu{named.otherwise(unless_stand_in(values.text(config, "type"))),
-                  unless_stand_in(values.text(config, "topology")), values.text(node, "runtime_version"),
-                  slices};
-  check_platform_spelling(named, check_tpu_vm(tpu, values.file), values.file.findings);
+  TpuVm tpu{unless_prose(values.text(node, "accelerator_type")),
+            unless_prose(values.text(config, "topology")), values.text(node, "runtime_version"), slices};
+  tpu.generation = unless_prose(values.text(config, "type"));
+  tpu.tool = TpuVm::Tool::terraform;
+  add_tpu_vm(tpu, values.file);
 }
 
 void read_queued_resource(const Node& resource, Evaluator& values) {
@@ -72,8 +67,8 @@ void read_queued_resource(const Node& resource, Evaluator& values) {
 
 }  // namespace
 
-bool check_terraform_resource(std::string_view type, const Node& resource, Evaluator& values,
-                              const Node& after_apply) {
+bool read_terraform_resource(std::string_view type, const Node& resource, Evaluator& values,
+                             const Node& after_apply) {
   if (type == "google_container_node_pool") {
     read_pool_resource(resource, values, after_apply);
   } else if (type == "google_container_cluster") {
@@ -88,31 +83,31 @@ bool check_terraform_resource(std::string_view type, const Node& resource, Evalu
   return true;
 }
 
-void check_terraform(const Passage& passage, FileCheck& file) {
+void read_terraform(const Passage& passage, FileReading& file) {
   read_hcl(passage, file.name, [&](const Node& body) {
     Definitions definitions;
     definitions.define_from(body);
     Evaluator values{definitions, file};
-    const Findings::Mark start = file.findings.mark();
+    const std::size_t stated = file.facts.known_statements();
     bool has_blocks = false;
     for (const auto& [type, block] : body.members()) {
       const std::string_view label = block[block_labels[0]].text();
       has_blocks = has_blocks || !label.empty() || type.text() == "locals";
       if (type.text() == "resource" && block["count"].text() != "0")
-        check_terraform_resource(label, block, values);
-      if (type.text() == "module") values.check_loosely(block);
+        read_terraform_resource(label, block, values);
+      if (type.text() == "module") values.read_loosely(block);
     }
-    if (!has_blocks) return values.check_loosely(body);  // A .tfvars file.
-    if (file.findings.judged_since(start) || !file.defaults.trust()) return;
+    if (!has_blocks) return values.read_loosely(body);  // A .tfvars file.
+    if (file.facts.known_statements() != stated) return;
     // Nothing here uses them, but the defaults and locals still state a slice.
     std::vector<StatedText> defaults;
     for (const auto& [type, block] : body.members()) {
-      if (type.text() == "locals") values.check_loosely(block);
+      if (type.text() == "locals") values.read_loosely(block, read_loose_defaults);
       if (type.text() != "variable") continue;
       defaults.push_back(values.text_of(block["default"], block[block_labels[0]].text()));
-      values.check_loosely(block["default"]);
+      values.read_loosely(block["default"], read_loose_defaults);
     }
-    check_loose_values(defaults, file);
+    read_loose_defaults(defaults, file);
   });
 }
 

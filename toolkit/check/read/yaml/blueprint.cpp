@@ -1,7 +1,6 @@
 // Cluster Toolkit's blueprints and deployment files.
 #include "check/read/terraform/definitions.hpp"
 #include "check/read/yaml/kinds.hpp"
-#include "check/rules/hardware.hpp"
 
 namespace tputopo::detail {
 namespace {
@@ -19,9 +18,9 @@ void read_pool_module(const Node& settings, const InheritedSettings& inherited, 
   };
   const Node policy = settings["placement_policy"];
   NodePool pool;
-  pool.machine_type = unless_stand_in(setting("machine_type", inherited.machine_type));
+  pool.machine_type = unless_prose(setting("machine_type", inherited.machine_type));
   pool.topology =
-      unless_stand_in(values.text(policy, "tpu_topology").otherwise(values.text(settings, "tpu_topology")));
+      unless_prose(values.text(policy, "tpu_topology").otherwise(values.text(settings, "tpu_topology")));
   pool.nodes = count_of(setting("static_node_count", inherited.static_node_count));
   pool.slices = count_of(setting("num_slices", inherited.num_slices));
   // The module makes as many pools as the larger of its two counts says, and each is 1 by default.
@@ -33,7 +32,7 @@ void read_pool_module(const Node& settings, const InheritedSettings& inherited, 
   pool.max_nodes = values.count(settings, "autoscaling_max_node_count");
   pool.total_max_nodes = values.count(settings, "autoscaling_total_max_nodes");
   pool.open = true;  // The module adds a policy, and drops the topology of a single host.
-  check_node_pool(pool, values.file);
+  add_node_pool(pool, values.file);
 }
 
 }  // namespace
@@ -47,7 +46,7 @@ bool read_blueprint(const Node& node, Document& document) {
   Definitions definitions;
   definitions.define("vars", variables);
   Evaluator values{definitions, document.file};
-  const Findings::Mark start = document.findings.mark();
+  const std::size_t stated = document.facts.known_statements();
   const InheritedSettings inherited{variables["machine_type"], variables["static_node_count"],
                                     variables["num_slices"]};
   for (const Node& group : groups.items()) {
@@ -55,10 +54,10 @@ bool read_blueprint(const Node& node, Document& document) {
       const std::string_view source = module["source"].text();
       if (contains(source, "gke-node-pool")) read_pool_module(module["settings"], inherited, values);
       if (contains(source, "nodeset-tpu") || contains(source, "vm-instance"))
-        values.check_loosely(module["settings"]);
+        values.read_loosely(module["settings"]);
     }
   }
-  if (!document.findings.judged_since(start)) values.check_loosely(variables);
+  if (document.facts.known_statements() == stated) values.read_loosely(variables);
   return true;
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 /// Kubernetes fills in $(NAME) from the container's variables, and turns $$ into $. A template's holes are
 /// unknown.
-Mapped as_started(const Mapped& written, const Setting& setting, FileCheck& file) {
+Mapped as_started(const Mapped& written, const Setting& setting, FileReading& file) {
   const std::string_view text = written.text();
   Mapped word;
   std::size_t copied = 0;
@@ -35,28 +35,24 @@ Mapped as_started(const Mapped& written, const Setting& setting, FileCheck& file
   return word;
 }
 
-Span span_of(const Node& node, const FileCheck& file) {
-  const std::size_t start = file.whole.offset_of(node.where());
-  return {start, start + static_cast<std::size_t>(node.where().length)};
-}
-
 }  // namespace
 
-void check_container_command(const Node& container, const std::optional<Target>& target, FileCheck& file) {
+void read_container_command(const Node& container, const Hardware& hardware, FileReading& file) {
   std::vector<Node> items = container["command"].items();
   const bool has_entry_point = !items.empty();
   for (const Node& argument : container["args"].items()) items.push_back(argument);
   if (items.empty()) return;
-  Setting setting{target, {}, /*in_container=*/true, static_cast<bool>(container["envFrom"])};
+  Setting setting{hardware, {}, /*in_container=*/true, static_cast<bool>(container["envFrom"])};
   for (const Node& item : container["env"].items()) {
     const Node value = item["value"];
-    setting.variables[std::string{item["name"].text()}] = item["valueFrom"] || is_placeholder(value.text())
-                                                              ? Mapped::unknown(span_of(item["name"], file))
-                                                              : value.mapped();
+    setting.variables[std::string{item["name"].text()}] =
+        item["valueFrom"] || is_placeholder(value.text())
+            ? Mapped::unknown(file.sources.span_of(item["name"].where()))
+            : value.mapped();
   }
   std::vector<Argument> words;
   for (const Node& item : items) {
-    const Span used = span_of(item, file);
+    const Span used = file.sources.span_of(item.where());
     words.push_back(
         {item.is_scalar() ? as_started(item.mapped(), setting, file) : Mapped::unknown(used), used});
   }
@@ -64,10 +60,10 @@ void check_container_command(const Node& container, const std::optional<Target>&
   // and vLLM's images start the server.
   const std::string_view first = trim(words[0].text());
   if (!has_entry_point && words.size() == 1 && contains(first, ' ') && !starts_with(first, "-"))
-    return check_quoted_script(words[0], setting, file);
+    return read_quoted_script(words[0], setting, file);
   if (!has_entry_point && contains(container["image"].text(), "vllm"))
     words.insert(words.begin(), {Mapped::written("vllm", words[0].used), words[0].used});
-  check_words(std::move(words), setting, file);
+  read_words(std::move(words), setting, file);
 }
 
 }  // namespace tputopo::detail

@@ -5,8 +5,6 @@
 
 #include "check/mentions.hpp"
 #include "check/read/yaml/kinds.hpp"
-#include "check/rules/hardware.hpp"
-#include "check/workloads.hpp"
 
 namespace tputopo::detail {
 namespace {
@@ -31,15 +29,15 @@ bool is_misspelt_kind(std::string_view kind) {
 
 /// A launcher's own config, in which a slice's name is all that can be told. It may have a dialect of its
 /// own, so the names count as defaults.
-void check_unknown_config(const Node& node, Document& document) {
+void read_unknown_config(const Node& node, Document& document) {
   std::vector<StatedText> names;
   for (const auto& [key, value] : node.members()) {
     if (looks_like_slice_name(value.text())) names.push_back(text_of(value, key.text()));
   }
-  if (!names.empty() && document.file.defaults.trust()) check_loose_values(names, document.file);
+  read_loose_defaults(names, document.file);
 }
 
-void check_document(const Node& root, Document document) {
+void read_document(const Node& root, Document document) {
   document.is_queued = static_cast<bool>(root["metadata"]["labels"]["kueue.x-k8s.io/queue-name"]);
   const bool is_manifest = static_cast<bool>(root["apiVersion"]);
   root.walk([&](const Node& node) {
@@ -48,25 +46,17 @@ void check_document(const Node& root, Document document) {
         std::any_of(std::begin(config_kinds), std::end(config_kinds), [&](const ConfigKind& entry) {
           return (entry.kind.empty() || entry.kind == kind) && entry.read(node, document);
         });
-    if (!is_read && !document.about_tpus && !is_manifest) check_unknown_config(node, document);
+    if (!is_read && !document.about_tpus && !is_manifest) read_unknown_config(node, document);
     return is_read;
   });
   if (!document.about_tpus) return;
-  if (const Node kind = root["kind"]; root["apiVersion"] && is_misspelt_kind(kind.text())) {
-    document.findings.error(Code::invalid_value, kind.where(), {"kind is ", Quoted{kind.text()}},
-                            {"Kubernetes takes only the exact name of a kind"},
-                            {"spell it as in JobSet or Job"});
-  }
-  for (const StatedText& instance : document.pathways_instances) {
-    check_pathways_instance(instance, document.slices, document.findings);
-  }
+  if (is_manifest && is_misspelt_kind(root["kind"].text()))
+    document.file.add_flaw(Flaw::Kind::misspelt_kind, text_at(root, "kind"));
+  for (const StatedText& instance : document.pathways_instances)
+    document.facts.add(document.facts.pathways_heads, {instance, document.pods});
   if (document.allows_repeated_keys) return;
-  for (const Node& key : root.repeated_keys()) {
-    document.findings.warning(
-        Code::duplicate_key, key.where(), {key.text(), " is set again here"},
-        {"a key should stand once; this value wins, and strict validation rejects the file"},
-        {"remove one of them"});
-  }
+  for (const Node& key : root.repeated_keys())
+    document.file.add_flaw(Flaw::Kind::repeated_key, {key.text(), {}, key.where()});
 }
 
 }  // namespace
@@ -77,7 +67,7 @@ StatedText text_of(const Node& node, std::string_view name) {
   if (!node.is_scalar() || is_placeholder(node.text())) {
     return {std::nullopt, name, node.where(), true};
   }
-  return {node.text(), name, node.where()};
+  return {node.text(), name, node.where(), false, node.has_default()};
 }
 
 StatedText text_at(const Node& parent, std::string_view key) {
@@ -88,7 +78,7 @@ StatedText text_at(const Node& parent, std::string_view key) {
 
 StatedNumber number_at(const Node& parent, std::string_view key, Document& document) {
   StatedText text = text_at(parent, key);
-  if (!text) return read_number(text, document.findings);
+  if (!text) return count_of(text);
   // The API server also takes 2.0, +2 and 0x2, and 4000m for a quantity.
   std::string_view digits = *text;
   strip_prefix(digits, "+");
@@ -100,30 +90,25 @@ StatedNumber number_at(const Node& parent, std::string_view key, Document& docum
                      digits.find_first_not_of("01234567") == npos;
   if ((octal || starts_with(digits, "0x")) && digits.size() < 9)
     return text.as<int>(static_cast<int>(std::strtol(std::string{digits}.c_str(), nullptr, 0)));
-  if (read_natural(digits) != not_a_number) text.value = digits;
-  return read_number(text, document.findings);
+  digits = trim(digits);
+  const int sign = strip_prefix(digits, "-") ? -1 : 1;
+  if (read_natural(digits) != not_a_number) return text.as<int>(sign * read_natural(digits));
+  document.file.add_flaw(Flaw::Kind::not_a_number, text);
+  return text.as<int>(std::nullopt);
 }
 
-void check_yaml(const Passage& passage, FileCheck& file) {
+void read_configs(const Passage& passage, FileReading& file) {
   const std::string_view text = passage.text();
-  Findings& findings = file.findings;
-  const Findings::Mark start = findings.mark();
+  const std::size_t statements = file.facts.statements();
   try {
-    read_yaml(passage, file.name, [&](const Node& root) { check_document(root, {file}); });
+    read_yaml(passage, file.name, [&](const Node& root) { read_document(root, {file}); });
   } catch (const SyntaxError&) {
     if (!is_template(text)) throw;
-    if (mentions_tpus(text)) {
-      findings.incomplete(passage.locate(0, 0), {"this is a template"},
-                          {"it is not all YAML until it is rendered"},
-                          {"check the rendered file, as in `helm template . | tputopo check -`"});
-    }
+    if (mentions_tpus(text)) file.add_flaw(Flaw::Kind::unrendered, {{}, {}, passage.locate(0, 0)});
     return;
   }
-  if (!findings.judged_since(start) && !findings.found_since(start) && mentions_tpus(text)) {
-    findings.incomplete(passage.locate(0, 0), {"this mentions TPUs"},
-                        {"it has no pod with both a topology and a number of chips"},
-                        {"check the rendered workload"});
-  }
+  if (file.facts.statements() == statements && mentions_tpus(text))
+    file.add_flaw(Flaw::Kind::no_workload, {{}, {}, passage.locate(0, 0)});
 }
 
 }  // namespace tputopo::detail

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "check/read/reading.hpp"
+#include "check/read/hardware.hpp"
 #include "syntax/yaml.hpp"
 #include "tputopo/check/claims.hpp"
 #include "tputopo/check/dump.hpp"
@@ -13,16 +13,15 @@ namespace tputopo::detail {
 
 /// One YAML document under check.
 struct Document {
-  FileCheck& file;
-  Findings& findings = file.findings;
-  const std::optional<Slice>& supplied = file.supplied;
+  FileReading& file;
+  Facts& facts = file.facts;
   /// Set once anything in it turns out to be about TPUs.
   bool about_tpus = false;
   /// Kueue gives its pods the labels of a flavor.
   bool is_queued = false;
   bool allows_repeated_keys = false;
-  /// The slices of its pods, and Pathways' claims about them.
-  std::vector<KnownSlice> slices = {};
+  /// Its pods, and Pathways' claims about them.
+  std::vector<PodIndex> pods = {};
   std::vector<StatedText> pathways_instances = {};
 };
 
@@ -30,7 +29,7 @@ struct Document {
 StatedText text_at(const Node& parent, std::string_view key);
 StatedText text_of(const Node& node, std::string_view name);
 
-/// A number, quoted or not. Anything else that is no placeholder is reported.
+/// A number, quoted or not. Anything else that is no placeholder is a flaw.
 StatedNumber number_at(const Node& parent, std::string_view key, Document& document);
 
 }  // namespace tputopo::detail

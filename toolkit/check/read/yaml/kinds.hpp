@@ -7,7 +7,7 @@
 
 namespace tputopo::detail {
 
-/// Checks a mapping, at any depth of a document. False if it is not of this kind, so that the search goes on.
+/// Reads a mapping, at any depth of a document. False if it is not of this kind, so that the search goes on.
 using ConfigReader = bool(const Node& node, Document& document);
 
 ConfigReader read_job, read_jobset, read_stateful_set, read_lone_pods, read_leader_worker_set,

@@ -6,16 +6,17 @@ namespace tputopo::detail {
 
 bool read_resource_flavor(const Node& node, Document& document) {
   const Node labels = node["spec"]["nodeLabels"];
-  SliceClaims claims;
+  NodeRequest request;
+  request.needs_shape = false;
+  SliceClaims& claims = request.claims;
   claims.gke_accelerator = text_of(labels[accelerator_label], "gke-tpu-accelerator");
   claims.topology = text_of(labels[topology_label], "gke-tpu-topology");
   if (!claims.gke_accelerator && !claims.topology) return true;
   document.about_tpus = true;
-  document.findings.judged();
-  const MaybeSlice known = resolve(claims, document.findings);
+  const StatementId id = add_node_request(request, document.file);
   // With a Topology, a workload may take a part of a slice.
-  if (known && !node["spec"]["topologyName"])
-    document.file.inventory.flavors.emplace(node["metadata"]["name"].text(), *known);
+  if (!node["spec"]["topologyName"])
+    document.facts.add(document.facts.offers, {Provider::flavor, text_at(node["metadata"], "name"), id});
   return true;
 }
 
@@ -25,10 +26,9 @@ bool read_cluster_queue(const Node& node, Document& document) {
   for (const Node& group : spec["resourceGroups"].items()) {
     for (const Node& flavor : group["flavors"].items()) {
       for (const Node& resource : flavor["resources"].items()) {
-        const int chips = read_natural(resource["nominalQuota"].text());
-        if (resource["name"].text() == chip_resource && chips > 0)
-          document.file.inventory.quotas.push_back(
-              {std::string{flavor["name"].text()}, chips, resource["nominalQuota"].where()});
+        const StatedNumber chips = count_of(text_at(resource, "nominalQuota"));
+        if (resource["name"].text() == chip_resource && chips.value > 0)
+          document.facts.add(document.facts.quotas, {text_at(flavor, "name"), chips});
       }
     }
   }

@@ -17,7 +17,7 @@ Node selectors_of(const Node& spec) {
 /// A node label's value: from nodeSelector, or from a required affinity that allows just one.
 StatedText selected_label(const Node& spec, std::string_view label) {
   const std::string_view name = label.substr(label.find('/') + 1);
-  if (const Node value = selectors_of(spec)[label]) return text_of(value, name);
+  if (const Node value = selectors_of(spec)[label]) return unless_prose(text_of(value, name));
   const std::vector<Node> terms =
       spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"]
           .items();
@@ -52,19 +52,17 @@ bool is_typed_scalar(const Node& value) {
 }
 
 /// The value may be a secret, so neither the message nor the excerpt has it.
-void check_is_string(const Node& name, const Node& value, Findings& findings) {
+void note_unless_string(const Node& name, const Node& value, FileReading& file) {
   if (!is_typed_scalar(value)) return;
-  findings.error(Code::wrong_type, {value.where().line, value.where().column, 0},
-                 {"the value of ", Quoted{name.text()}, " is a number or a boolean, having no quotes"},
-                 {"Kubernetes takes only a string here"}, {"put it in double quotes"});
+  file.add_flaw(Flaw::Kind::unquoted_value,
+                {name.text(), {}, {value.where().line, value.where().column, 0}, false, value.has_default()});
 }
 
-void check_strings(const Node& spec, Findings& findings) {
-  for (const auto& [label, value] : spec["nodeSelector"].members()) check_is_string(label, value, findings);
+void note_unquoted_values(const Node& spec, FileReading& file) {
+  for (const auto& [label, value] : spec["nodeSelector"].members()) note_unless_string(label, value, file);
   for (const std::string_view list : {"containers", "initContainers"}) {
     for (const Node& container : spec[list].items()) {
-      for (const Node& item : container["env"].items())
-        check_is_string(item["name"], item["value"], findings);
+      for (const Node& item : container["env"].items()) note_unless_string(item["name"], item["value"], file);
     }
   }
 }
@@ -87,49 +85,32 @@ void read_pathways_arguments(const Node& container, Document& document) {
     std::string_view value = argument.text();
     if (!strip_prefix(value, flag) || !strip_prefix(value, "=") || !starts_with(value, "tpu")) continue;
     if (!is_placeholder(value) && contains(value, ':')) {
-      document.pathways_instances.push_back({value, flag, argument.where()});
+      document.pathways_instances.push_back({value, flag, argument.where(), false, argument.has_default()});
     }
   }
 }
 
-std::size_t note_pod(const Pod& pod, const StatedNumber& pods, const MaybeSlice& known,
-                     Statements& statements) {
-  const StatedText topology = pod.slice_topology.otherwise(pod.selectors.topology);
-  const std::size_t statement = statements.add(known, topology.otherwise({std::nullopt, {}, pod.where}));
-  statements.note(statement, Aspect::name, pod.selectors.gke_accelerator);
-  statements.note(statement, Aspect::topology, topology);
-  statements.note(statement, Aspect::machine_type, pod.selectors.machine_type);
-  statements.note(statement, Aspect::chips, pod.chips());
-  if (!known || known->slice.hosts() > 1) statements.note(statement, Aspect::hosts, pods);
-  for (const Container& container : pod.containers) {
-    if (DumpAccess::first_tpu_variable(container.variables))
-      statements.note(statement, Aspect::environment, true);
-  }
-  return statement;
-}
-
 }  // namespace
 
-void read_env_list(const Node& list, Dump& variables, Document& document) {
+void read_env_list(const Node& list, Variables& variables, Document& document) {
   for (const Node& item : list.items()) {
     const std::string_view name = checked_variable(item["name"].text());
     if (name.empty()) continue;
     const Node value = item["value"];
-    const bool known = item["valueFrom"] ? false : !text_of(value, name).unreadable;
-    const Position where = value ? value.where() : item["name"].where();
-    if (known) variables.set(name, value.text(), where);
-    if (!known) variables.set_unknown(name, where);
+    StatedText stated = text_of(value, name);
+    if (item["valueFrom"]) stated = {std::nullopt, name, item["name"].where(), true};
+    variables.set(stated.otherwise({"", name, item["name"].where()}));
     if (contains(name, "TPU") || contains(name, "MEGASCALE"))
-      check_is_string(item["name"], value, document.findings);
+      note_unless_string(item["name"], value, document.file);
   }
 }
 
-Pod read_pod(const Node& pod_template, Document& document) {
+PodTemplate read_pod(const Node& pod_template, Document& document) {
   return read_pod(pod_template["metadata"], pod_template["spec"], document);
 }
 
-Pod read_pod(const Node& metadata, const Node& spec, Document& document) {
-  Pod pod;
+PodTemplate read_pod(const Node& metadata, const Node& spec, Document& document) {
+  PodTemplate pod;
   pod.where = spec.where();
   pod.selectors.gke_accelerator = selected_label(spec, accelerator_label);
   pod.selectors.topology = selected_label(spec, topology_label);
@@ -138,7 +119,7 @@ Pod read_pod(const Node& metadata, const Node& spec, Document& document) {
   for (const Node& container : spec["containers"].items()) {
     const Node resources = container["resources"];
     Container read;
-    read.node = container;
+
     // Kubernetes requires an image, so a container that has only a name to find it by is in a kustomize
     // patch.
     pod.is_patch = pod.is_patch || (container["name"] && !container["image"]);
@@ -146,8 +127,8 @@ Pod read_pod(const Node& metadata, const Node& spec, Document& document) {
     read.limits = number_at(resources["limits"], chip_resource, document);
     read_env_list(container["env"], read.variables, document);
     read_pathways_arguments(container, document);
-    if (read.chips().absent()) pod.helpers.push_back(container);
-    if (!read.chips().absent() || DumpAccess::first_tpu_variable(read.variables))
+    (read.chips().absent() ? pod.helpers : pod.with_chips).push_back(container);
+    if (!read.chips().absent() || DumpAccess::first_tpu_variable(read.variables.dump))
       pod.containers.push_back(std::move(read));
   }
   for (const Node& container : spec["initContainers"].items()) read_pathways_arguments(container, document);
@@ -162,38 +143,31 @@ Pod read_pod(const Node& metadata, const Node& spec, Document& document) {
                             is_set("cloud.google.com/compute-class") ||
                             is_set("cloud.google.com/skip-tpu-webhook-check") ||
                             spec["nodeSelector"].is_scalar() || has_label_choice(spec);
-  if (pod.takes_chips()) check_strings(spec, document.findings);
+  if (pod.takes_chips()) note_unquoted_values(spec, document.file);
   document.about_tpus = document.about_tpus || pod.takes_chips() || pod.selects_tpus();
   return pod;
-}
-
-MaybeSlice slice_of(const Pod& pod, const StatedNumber& pods, Document& document, std::optional<int> slices) {
-  const MaybeSlice known = check_pod(pod, pods.value, document.supplied, document.findings);
-  if (known) document.slices.push_back(*known);
-  const std::size_t statement =
-      pod.takes_chips() ? note_pod(pod, pods, known, document.file.statements) : npos;
-  if (known && pod.selectors.topology && pod.slice_topology.absent())
-    document.file.inventory.workloads.push_back({{}, known, {}, pod.selectors.topology.where});
-  // Replicas of one host are usually as many separate jobs.
-  if (known && known->slice.hosts() == 1 && slices != 1) slices.reset();
-  for (const Container& container : pod.containers) {
-    if (!container.chips().absent())
-      check_container_command(container.node,
-                              known ? std::optional{Target{*known, slices, statement}} : std::nullopt,
-                              document.file);
-  }
-  for (const Node& helper : pod.helpers) check_container_command(helper, std::nullopt, document.file);
-  return known;
 }
 
 StatedNumber count_at(const Node& parent, std::string_view key, const Pod& pod, Document& document) {
   if (!pod.takes_chips()) return {};
   const StatedNumber count = number_at(parent, key, document);
-  if (count && !parent[key].is_plain()) {
-    document.findings.error(Code::wrong_type, count.where, {key, " is the string \"", *count, "\""},
-                            {"Kubernetes takes only a number here"}, {"remove the quotes"});
-  }
+  if (count && !parent[key].is_plain())
+    document.file.add_flaw(Flaw::Kind::quoted_count, text_at(parent, key));
   return count;
+}
+
+PodIndex add_pod(PodTemplate pod, Document& document) {
+  Facts& facts = document.facts;
+  PodIndex index = npos;
+  if (pod.takes_chips() || pod.selects_tpus()) {
+    pod.id = facts.new_statement(static_cast<bool>(pod.topology()));
+    index = document.pods.emplace_back(facts.add<Pod>(facts.pods, pod));
+  }
+  if (pod.takes_chips() && pod.selectors.topology && pod.slice_topology.absent())
+    facts.add(facts.demands, {Provider::node_pool, {}, pod.id, document.file.block});
+  for (const Node& container : pod.with_chips) read_container_command(container, {pod.id}, document.file);
+  for (const Node& container : pod.helpers) read_container_command(container, {}, document.file);
+  return index;
 }
 
 }  // namespace tputopo::detail

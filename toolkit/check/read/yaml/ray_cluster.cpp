@@ -1,27 +1,9 @@
 // The cluster spec of a RayCluster, RayJob or RayService.
 #include "check/read/yaml/kinds.hpp"
 #include "check/read/yaml/pod.hpp"
-#include "check/workloads.hpp"
 
 namespace tputopo::detail {
 namespace {
-
-struct RayGroup {
-  StatedNumber hosts;
-  StatedNumber replicas;
-  bool head_is_a_host = false;  ///< Of the same slice, as before numOfHosts existed.
-};
-
-void check_ray_group(const RayGroup& group, const Pod& pod, const KnownSlice& known, Findings& findings) {
-  if (group.hosts.absent() && group.head_is_a_host && known.slice.hosts() > 1) {
-    const StatedNumber workers = one_by_default(group.replicas, "replicas");
-    if (workers) check_whole_slices({*workers + 1, "replicas plus the head", workers.where}, known, findings);
-    return;
-  }
-  check_host_count(one_by_default(group.hosts, "numOfHosts, being unset,"), known, findings,
-                   "replicas counts slices");
-  check_slice_variables(pod, group.replicas, findings);
-}
 
 /// rayStartParams.resources is JSON inside a string, with any number of layers of quotes and backslashes.
 StatedNumber ray_start_tpus(const Node& group) {
@@ -43,20 +25,16 @@ StatedNumber ray_start_tpus(const Node& group) {
 
 bool read_ray_cluster(const Node& node, Document& document) {
   if (!node["workerGroupSpecs"] && !node["headGroupSpec"]) return false;
-  const MaybeSlice head = slice_of(read_pod(node["headGroupSpec"]["template"], document), {}, document);
+  RayGroup group;
+  group.head = add_pod(read_pod(node["headGroupSpec"]["template"], document), document);
   for (const Node& spec : node["workerGroupSpecs"].items()) {
-    const Pod pod = read_pod(spec["template"], document);
-    RayGroup group{count_at(spec, "numOfHosts", pod, document), count_at(spec, "replicas", pod, document)};
-    const MaybeSlice known = slice_of(pod, group.hosts, document);
-    if (!known) continue;
-    group.head_is_a_host = head && head->slice == known->slice;
-    if (head && !group.head_is_a_host && group.hosts.absent() && head->slice.hosts() > 1) {
-      report_other_shapes(pod.where, "the head", *head, *known, document.findings);
-      continue;
-    }
-    check_ray_group(group, pod, *known, document.findings);
-    check_ray_resources(number_at(spec["resources"], "TPU", document).otherwise(ray_start_tpus(spec)), *known,
-                        document.findings);
+    PodTemplate pod = read_pod(spec["template"], document);
+    pod.per_slice = group.hosts = count_at(spec, "numOfHosts", pod, document);
+    group.replicas = count_at(spec, "replicas", pod, document);
+    group.pod = add_pod(pod, document);
+    if (group.pod == npos) continue;
+    group.ray_chips = number_at(spec["resources"], "TPU", document).otherwise(ray_start_tpus(spec));
+    document.facts.add(document.facts.ray_groups, group);
   }
   return true;
 }

@@ -1,13 +1,12 @@
 // The tasks of SkyPilot and dstack: the accelerator's name and image, and the commands that run on it.
 #include "check/read/shell/script.hpp"
 #include "check/read/yaml/kinds.hpp"
-#include "check/rules/hardware.hpp"
 
 namespace tputopo::detail {
 namespace {
 
 /// Each slice that a task may get.
-using Choices = std::vector<std::optional<Target>>;
+using Choices = std::vector<StatementId>;
 
 bool is_on_kubernetes(const Node& resources) {
   const std::string_view place = resources["infra"] ? resources["infra"].text() : resources["cloud"].text();
@@ -15,26 +14,28 @@ bool is_on_kubernetes(const Node& resources) {
 }
 
 /// "tpu-v6e-8", with or without ":1", or a GKE label and its chips: "tpu-v5-lite-podslice:4".
-void read_sky_accelerator(const Node& node, std::string_view count_text, bool on_kubernetes,
-                          Document& document, Choices& choices) {
+void read_sky_accelerator(const Node& node, std::string_view count_text, const StatedText& image,
+                          bool on_kubernetes, Document& document, Choices& choices) {
   StatedText name = text_of(node, "the accelerator");
   if (!name) return;
   const std::size_t colon = name->find(':');
   if (colon != npos) count_text = trim(name->substr(colon + 1));
   name.value = trim(name->substr(0, colon));
-  std::optional<Target>& choice = choices.emplace_back();
+  StatementId& choice = choices.emplace_back(npos);
   if (!starts_with(*name, "tpu")) return;
   document.about_tpus = true;
-  if (const auto label = find_gke_name(*name)) {
-    document.findings.judged();
-    if (const int count = read_natural(count_text); count != not_a_number)
-      check_chips_of_any_host(name.as<int>(count), *label->row, document.findings);
+  if (find_gke_name(*name)) {
+    NodeRequest request;
+    request.needs_shape = false;
+    request.claims.gke_accelerator = name;
+    request.claims.chips_per_host = count_of({count_text, name.name, name.where, false, name.by_default});
+    add_node_request(request, document.file);
     return;
   }
   const Result<Slice> in_chips = parse(*name, Dialect::skypilot_kubernetes);
   const ShortText own_name = in_chips ? in_chips->name() : ShortText{};
   if (on_kubernetes && in_chips) name.value = own_name.view();
-  choice = check_tpu_vm({name}, document.file);
+  choice = add_tpu_vm({name, {}, image}, document.file);
 }
 
 /// Fields with colons between them: the vendor, names with commas between them, memory and a count.
@@ -44,11 +45,11 @@ void read_dstack_gpu(const Node& node, Document& document, Choices& choices) {
     for (Fields names{fields.next(), ','}; !names.done();) {
       const std::string_view one = trim(names.next());
       if (one.empty() || !is_letter(one[0]) || one == "tpu") continue;
-      std::optional<Target>& choice = choices.emplace_back();
+      StatementId& choice = choices.emplace_back(npos);
       if (!starts_with(one, "tpu") && !parse_generation(one.substr(0, one.find('-')))) continue;
       document.about_tpus = true;
       name.value = one;
-      choice = check_tpu_vm({name}, document.file);
+      choice = add_tpu_vm({name}, document.file);
     }
   }
 }
@@ -56,20 +57,18 @@ void read_dstack_gpu(const Node& node, Document& document, Choices& choices) {
 void read_resources(const Node& resources, bool on_kubernetes, Document& document, Choices& choices) {
   on_kubernetes = on_kubernetes || is_on_kubernetes(resources);
   const Node accelerators = resources["accelerators"];
-  read_sky_accelerator(accelerators, "1", on_kubernetes, document, choices);
-  if (const Result<Slice> slice = parse(accelerators.text()))
-    check_runtime_version(text_at(resources["accelerator_args"], "runtime_version"), row_of(*slice),
-                          document.findings);
+  read_sky_accelerator(accelerators, "1", text_at(resources["accelerator_args"], "runtime_version"),
+                       on_kubernetes, document, choices);
   for (const Node& item : accelerators.items())
-    read_sky_accelerator(item, "1", on_kubernetes, document, choices);
+    read_sky_accelerator(item, "1", {}, on_kubernetes, document, choices);
   for (const auto& [name, count] : accelerators.members())
-    read_sky_accelerator(name, count.text(), on_kubernetes, document, choices);
+    read_sky_accelerator(name, count.text(), {}, on_kubernetes, document, choices);
   const Node gpu = resources["gpu"].is_mapping() ? resources["gpu"]["name"] : resources["gpu"];
   read_dstack_gpu(gpu, document, choices);
   for (const Node& item : gpu.items()) read_dstack_gpu(item, document, choices);
 }
 
-void read_commands(const Node& task, const std::optional<Target>& target, Document& document) {
+void read_commands(const Node& task, StatementId slice, Document& document) {
   Mapped script = task["run"].mapped();
   for (const Node& command : task["commands"].items()) {
     script.append(command.mapped());
@@ -77,7 +76,7 @@ void read_commands(const Node& task, const std::optional<Target>& target, Docume
   }
   // The caller may override a task's variables, so they are left unknown.
   const bool has_variables = task["env"] || task["envs"];
-  check_quoted_script(script, {target, {}, /*in_container=*/true, has_variables}, document.file);
+  read_quoted_script(script, {{slice}, {}, /*in_container=*/true, has_variables}, document.file);
 }
 
 }  // namespace
@@ -91,7 +90,7 @@ bool read_skypilot(const Node& node, Document& document) {
     for (const Node& choice : resources[list].items())
       read_resources(choice, is_on_kubernetes(resources), document, choices);
   }
-  if (choices.size() == 1 && choices[0]) read_commands(node, choices[0], document);
+  if (choices.size() == 1 && choices[0] != npos) read_commands(node, choices[0], document);
   return false;  // Many other things have `resources` too.
 }
 

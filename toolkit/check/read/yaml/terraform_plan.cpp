@@ -14,8 +14,8 @@ bool read_terraform_plan(const Node& node, Document& document) {
   // A plan also has the state before it, and the configuration.
   (node["planned_values"] ? node["planned_values"] : node["values"]).walk([&](const Node& resource) {
     return resource["values"].is_mapping() &&
-           check_terraform_resource(resource["type"].text(), resource["values"], values,
-                                    after_apply[resource["address"].text()]);
+           read_terraform_resource(resource["type"].text(), resource["values"], values,
+                                   after_apply[resource["address"].text()]);
   });
   return true;
 }

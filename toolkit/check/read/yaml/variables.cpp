@@ -5,15 +5,16 @@
 namespace tputopo::detail {
 
 bool read_variables(const Node& node, Document& document) {
-  Dump variables;
+  Variables variables;
   for (const auto& [name, value] : node.members()) {
-    if (value.is_scalar()) variables.set(name.text(), value ? value.text() : "", value.where());
+    if (value.is_scalar() && !checked_variable(name.text()).empty())
+      variables.set({value ? value.text() : "", name.text(), value.where(), false, value.has_default()});
   }
   if (node["env"].is_sequence()) read_env_list(node["env"], variables, document);
-  if (!DumpAccess::first_tpu_variable(variables)) return false;
+  if (!DumpAccess::first_tpu_variable(variables.dump)) return false;
   // Whatever starts the process may add more, so nothing counts as missing.
   document.about_tpus = true;
-  check_dump(variables, Completeness::partial, document.file);
+  add_environment({std::move(variables), ProcessEnvironment::Completeness::partial}, document.file);
   return false;
 }
 

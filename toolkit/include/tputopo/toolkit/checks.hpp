@@ -64,6 +64,8 @@ struct Related {
   std::string file;
   Position where;
   std::string message;
+  /// False for the value that the finding's own contradicts, as opposed to its use or its definition.
+  bool is_same_value = true;
 };
 
 /// The Report of one file, with its findings in the order of their lines.

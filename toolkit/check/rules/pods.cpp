@@ -1,57 +1,12 @@
-// Rules for one Kubernetes pod template.
-#pragma once
-
-#include <optional>
-#include <vector>
-
-#include "syntax/tree.hpp"
+// One pod, whatever starts it.
+#include "check/rules/rules.hpp"
 #include "tputopo/check/environment.hpp"
 
 namespace tputopo::detail {
-
-struct Container {
-  StatedNumber requests;
-  StatedNumber limits;
-  Dump variables;
-  Node node;
-
-  [[nodiscard]] StatedNumber chips() const { return limits.otherwise(requests); }
-};
-
-struct Pod {
-  Position where;
-  SliceClaims selectors;
-  /// The annotation gke-tpu-slice-topology. It beats the selector, which may name the larger slice around it.
-  StatedText slice_topology;
-  std::vector<Container> containers;
-  bool replicated = true;            ///< False if only one pod of a slice is made from it.
-  bool is_patch = false;             ///< Of kustomize, so that nothing counts as missing.
-  bool has_other_selectors = false;  ///< Something else gives it the labels of a TPU node.
-  std::vector<Node> helpers;         ///< Its other containers.
-  bool claims_devices = false;       ///< Through dynamic resource allocation.
-
-  /// Summed over the containers.
-  [[nodiscard]] StatedNumber chips() const {
-    StatedNumber total;
-    for (const Container& container : containers) {
-      const StatedNumber own = container.chips();
-      if (own.unreadable) return own;
-      if (!own || *own == 0) continue;
-      const long long sum = static_cast<long long>(total.value.value_or(0)) + *own;
-      total = {static_cast<int>(sum < huge_number ? sum : huge_number),
-               total ? "the containers' sum of google.com/tpu" : own.name, total ? total.where : own.where};
-    }
-    return total;
-  }
-
-  [[nodiscard]] bool selects_tpus() const {
-    return !selectors.gke_accelerator.absent() || !selectors.topology.absent() || !slice_topology.absent();
-  }
-  [[nodiscard]] bool takes_chips() const { return !chips().absent() || (claims_devices && selects_tpus()); }
-};
+namespace {
 
 /// The annotated shape must lie within the selected one.
-inline void check_sub_slice(const Pod& pod, const KnownSlice& inner, Findings& findings) {
+void check_sub_slice(const Pod& pod, const KnownSlice& inner, Findings& findings) {
   const StatedText& selector = pod.selectors.topology;
   if (!selector || !pod.slice_topology) return;
   SliceClaims claims = pod.selectors;
@@ -70,12 +25,12 @@ inline void check_sub_slice(const Pod& pod, const KnownSlice& inner, Findings& f
                {"make the selector at least as large, or drop it"});
 }
 
-inline void check_container_variables(const Pod& pod, const Container& container, const MaybeSlice& known,
-                                      Findings& findings) {
-  if (!DumpAccess::first_tpu_variable(container.variables)) return;
+void check_container_variables(const Pod& pod, const Container& container, const MaybeSlice& known,
+                               Findings& findings) {
   const bool has_slice = known && known->generation_known;
-  const EnvironmentFacts facts = EnvironmentFacts::read(
-      container.variables, has_slice ? std::optional{known->slice} : std::nullopt, Parts::refused, findings);
+  const EnvironmentFacts facts =
+      EnvironmentFacts::read(container.variables.dump, has_slice ? std::optional{known->slice} : std::nullopt,
+                             Parts::refused, findings);
   check_stated_variables(facts, findings);
   if (!known) return;
   const bool alone = facts.grid() ? facts.grid()->product() == 1 : facts.hosts && size_of(facts.hosts) == 1;
@@ -93,8 +48,8 @@ inline void check_container_variables(const Pod& pod, const Container& container
   }
 }
 
-inline void explain_unknown_shape(const Pod& pod, Findings& findings) {
-  const StatedText topology = pod.slice_topology.otherwise(pod.selectors.topology);
+void explain_unknown_shape(const Pod& pod, Findings& findings) {
+  const StatedText topology = pod.topology();
   if (topology) return;  // What is wrong with it, or with the label, has been reported.
   if (topology.unreadable) {
     findings.incomplete(topology.where, {topology.name, " is a placeholder"},
@@ -107,7 +62,7 @@ inline void explain_unknown_shape(const Pod& pod, Findings& findings) {
   }
 }
 
-inline void check_selectors(const Pod& pod, Findings& findings) {
+void check_selectors(const Pod& pod, Findings& findings) {
   const bool lacks_topology = pod.selectors.topology.absent() && pod.slice_topology.absent();
   if (!pod.chips() || pod.is_patch || pod.has_other_selectors ||
       (!lacks_topology && !pod.selectors.gke_accelerator.absent()))
@@ -119,10 +74,7 @@ inline void check_selectors(const Pod& pod, Findings& findings) {
       {"put cloud.google.com/gke-tpu-accelerator and cloud.google.com/gke-tpu-topology in its nodeSelector"});
 }
 
-/// The slice of a pod that takes chips. `pods` is how many the workload starts for each slice, if it says.
-inline MaybeSlice check_pod(const Pod& pod, std::optional<int> pods, const std::optional<Slice>& supplied,
-                            Findings& findings) {
-  if (pod.chips().absent() && !pod.selects_tpus() && !pod.claims_devices) return none;
+void check_requests(const Pod& pod, Findings& findings) {
   for (const Container& container : pod.containers) {
     if (container.requests && container.limits && *container.requests != *container.limits) {
       findings.error(Code::requests_limits, container.requests.where,
@@ -136,12 +88,25 @@ inline MaybeSlice check_pod(const Pod& pod, std::optional<int> pods, const std::
                      {"Kubernetes wants a limit for such a resource"}, {"add the same number under limits"});
     }
   }
+}
+
+void check_pod(const Pod& pod, Judgement& judgement) {
+  Findings& findings = judgement.findings;
+  check_requests(pod, findings);
   SliceClaims claims = pod.selectors;
-  claims.topology = pod.slice_topology.otherwise(claims.topology);
+  claims.topology = pod.topology();
   claims.chips_per_host = pod.chips();
-  claims.hosts = pods;
-  const MaybeSlice known = resolve(claims, supplied, findings);
-  if (!pod.takes_chips() && !pod.claims_devices) return none;  // A helper that only shares the nodes.
+  claims.hosts = pod.per_slice.value;
+  if (!pod.takes_chips()) {  // A helper that only shares the nodes.
+    resolve(claims, judgement.supplied, findings);
+    return;
+  }
+  Statement& statement = judgement.resolve(pod.id, claims, judgement.supplied);
+  if (statement.where.line == 0) statement.where = pod.where;
+  const MaybeSlice& known = statement.known;
+  if (!known || known->slice.hosts() > 1) statement.note(Aspect::hosts, pod.per_slice);
+  // Replicas of one host are usually as many separate jobs.
+  if (known && (known->slice.hosts() > 1 || pod.slices.value == 1)) statement.slices = pod.slices.value;
   if (known && claims.topology && *claims.topology != known->slice.topology()) {
     findings.error(Code::invalid_topology, claims.topology.where, {said(claims.topology)},
                    {"a node's label must match to the letter"}, {"write ", known->slice.topology()});
@@ -149,9 +114,18 @@ inline MaybeSlice check_pod(const Pod& pod, std::optional<int> pods, const std::
   check_selectors(pod, findings);
   if (known) check_sub_slice(pod, *known, findings);
   if (!known) explain_unknown_shape(pod, findings);
-  for (const Container& container : pod.containers)
+  for (const Container& container : pod.containers) {
+    if (!DumpAccess::first_tpu_variable(container.variables.dump)) continue;
+    const Findings::Mark start = findings.mark();
     check_container_variables(pod, container, known, findings);
-  return known;
+    if (known || findings.judged_since(start)) statement.compare(Aspect::environment);
+  }
+}
+
+}  // namespace
+
+void check_pods(const Facts& facts, Judgement& judgement) {
+  for (const Pod& pod : facts.pods) check_pod(pod, judgement);
 }
 
 }  // namespace tputopo::detail

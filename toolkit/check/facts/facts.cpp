@@ -1,0 +1,47 @@
+#include "check/facts/facts.hpp"
+
+#include "syntax/failure.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+template <class T>
+void forget_default(Stated<T>& value) {
+  if (value.by_default) value = {std::nullopt, value.name, value.where, true};
+}
+
+void forget_default(Variables& variables) {
+  for (const std::string_view name : variables.defaults)
+    variables.dump.set_unknown(name, DumpAccess::find(variables.dump, name).where);
+}
+
+}  // namespace
+
+void Facts::count_fact() {
+  constexpr std::size_t most_facts = 250'000;
+  if (++count_ > most_facts)
+    fail({file_, " is past the limit of 250,000 pods, commands and environments; split it"});
+}
+
+std::string_view Facts::keep(std::string_view text) {
+  if (text.empty()) return {};
+  const auto found = texts_->find(text);
+  return found != texts_->end() ? *found : *texts_->emplace(text).first;
+}
+
+Facts Facts::without_defaults() const {
+  Facts certain = *this;
+  visit_values(certain, [](auto& value) { forget_default(value); });
+  return certain;
+}
+
+StatedNumber count_of(const StatedText& text) {
+  const int number = text ? read_natural(*text) : not_a_number;
+  return text.as<int>(number == not_a_number ? std::nullopt : std::optional{number});
+}
+
+StatedNumber one_by_default(const StatedNumber& count, std::string_view unset_name) {
+  return count.absent() ? StatedNumber{1, unset_name, count.where} : count;
+}
+
+}  // namespace tputopo::detail

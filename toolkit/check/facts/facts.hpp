@@ -1,0 +1,143 @@
+// All that the readers find in one file. Facts own their text and hold no tree, so they outlive the reading.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <set>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "check/facts/capacity.hpp"
+#include "check/facts/workloads.hpp"
+
+namespace tputopo::detail {
+
+/// Something in how a file is written, whatever its slice.
+struct Flaw {
+  enum class Kind {
+    not_a_number,
+    quoted_count,
+    unquoted_value,  ///< The text is its key, because the value may be a secret.
+    repeated_key,
+    misspelt_kind,
+    repeated_address,
+    unrendered,
+    no_workload,
+    broken_block,    ///< The text is the parser's reason.
+    broken_command,  ///< The same.
+  };
+
+  Kind kind;
+  StatedText text;
+
+  auto values() { return std::tie(text); }
+};
+
+/// Calls `visit` with each Stated and each Variables of a fact. A fact lists those in `values()`.
+template <class Visit, class T>
+void visit_values(Stated<T>& value, const Visit& visit) {
+  visit(value);
+}
+template <class Visit>
+void visit_values(Variables& variables, const Visit& visit) {
+  visit(variables);
+}
+template <class Visit, class Fact>
+void visit_values(std::vector<Fact>& list, const Visit& visit);
+template <class Visit, class Fact>
+void visit_values(Fact& fact, const Visit& visit) {
+  std::apply([&](auto&... values) { (visit_values(values, visit), ...); }, fact.values());
+}
+template <class Visit, class Fact>
+void visit_values(std::vector<Fact>& list, const Visit& visit) {
+  for (Fact& fact : list) visit_values(fact, visit);
+}
+
+class Facts {
+ public:
+  /// `file` is for the message on a limit.
+  explicit Facts(std::string file) : file_(std::move(file)) {}
+
+  /// Adds a fact to one of the lists below, with a copy of its texts, and gives its index there.
+  template <class Fact>
+  std::size_t add(std::vector<Fact>& list, Fact fact) {
+    count_fact();
+    visit_values(fact, [&](auto& value) { adopt(value); });
+    list.push_back(std::move(fact));
+    return list.size() - 1;
+  }
+
+  /// `is_known` is false if the slice is left to a value that is not.
+  StatementId new_statement(bool is_known) {
+    known_statements_ += is_known ? 1 : 0;
+    return statements_++;
+  }
+  [[nodiscard]] std::size_t statements() const { return statements_; }
+  [[nodiscard]] std::size_t known_statements() const { return known_statements_; }
+
+  [[nodiscard]] bool has_defaults() const { return has_defaults_; }
+  /// The same facts, with every default unknown.
+  [[nodiscard]] Facts without_defaults() const;
+
+  std::vector<Flaw> flaws;
+  std::vector<NodePool> pools;
+  std::vector<TpuVm> tpu_vms;
+  std::vector<NodeRequest> node_requests;
+  std::vector<Capacity> offers;
+  std::vector<Capacity> demands;
+  std::vector<Quota> quotas;
+  std::vector<Pod> pods;
+  std::vector<BatchJob> jobs;
+  std::vector<PodNames> pod_names;
+  std::vector<LeaderWorkerGroup> leader_worker_groups;
+  std::vector<RayGroup> ray_groups;
+  std::vector<PlainPods> plain_pods;
+  std::vector<PathwaysHead> pathways_heads;
+  std::vector<MaxTextRun> maxtext_runs;
+  std::vector<VllmRun> vllm_runs;
+  std::vector<AccelerateConfig> accelerate_configs;
+  std::vector<NarrowedChips> narrowed_chips;
+  std::vector<ProcessEnvironment> environments;
+  std::vector<Listing> listings;
+  std::vector<LoggedError> logged_errors;
+
+  /// The lists that may hold a default on which an error rests.
+  auto values() {
+    return std::tie(flaws, pools, tpu_vms, node_requests, pods, jobs, pod_names, leader_worker_groups,
+                    ray_groups, pathways_heads, maxtext_runs, vllm_runs, accelerate_configs, environments);
+  }
+
+ private:
+  void count_fact();
+  std::string_view keep(std::string_view text);
+
+  template <class T>
+  void adopt(Stated<T>& value) {
+    value.name = keep(value.name);
+    has_defaults_ = has_defaults_ || value.by_default;
+    if constexpr (std::is_same_v<T, std::string_view>) {
+      if (value) value.value = keep(*value);
+    }
+  }
+  void adopt(const Variables& variables) { has_defaults_ = has_defaults_ || !variables.defaults.empty(); }
+
+  using Texts = std::set<std::string, std::less<>>;
+
+  std::string file_;
+  std::shared_ptr<Texts> texts_ = std::make_shared<Texts>();
+  std::size_t count_ = 0;
+  std::size_t statements_ = 0;
+  std::size_t known_statements_ = 0;
+  bool has_defaults_ = false;
+};
+
+/// A count, which is unknown unless it is all digits.
+StatedNumber count_of(const StatedText& text);
+
+/// A count that Kubernetes takes as 1 when it is left out.
+StatedNumber one_by_default(const StatedNumber& count, std::string_view unset_name);
+
+}  // namespace tputopo::detail

@@ -1,0 +1,123 @@
+// The programs that run on a slice, their environments, and what they have printed.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "check/facts/hardware.hpp"
+#include "tputopo/check/dump.hpp"
+#include "tputopo/slice/devices.hpp"
+
+namespace tputopo::detail {
+
+/// What a program runs on.
+struct Hardware {
+  StatementId statement = npos;
+  bool is_supplied = false;    ///< The caller's slice, which no file states.
+  bool is_one_worker = false;  ///< The program is started on only one host of it.
+};
+
+/// True if all of a command's words are known, and else unreadable: a further one may set anything.
+using AllWordsKnown = Stated<bool>;
+
+/// One run of MaxText, or of MaxDiffusion, which has the same keys.
+struct MaxTextRun {
+  enum class Program { trainer, reinforcement_learning, diffusion };
+
+  Hardware on = {};
+  StatementId compiled_for = npos;  ///< That of compile_topology.
+  Program program = Program::trainer;
+  std::vector<StatedText> settings = {};
+  bool has_other_config = false;  ///< A file other than base.yml may set what the command does not.
+  AllWordsKnown is_whole = {};
+
+  auto values() { return std::tie(settings, is_whole); }
+};
+
+struct VllmRun {
+  Hardware on;
+  StatedNumber tensor;
+  StatedNumber data;
+  StatedNumber pipeline;
+  bool uses_ray;  ///< Which could give it the devices of other pods too.
+  bool has_copies_elsewhere;
+  AllWordsKnown is_whole;
+
+  auto values() { return std::tie(tensor, data, pipeline, is_whole); }
+};
+
+struct AccelerateConfig {
+  StatementId id;
+  StatedText distributed_type;
+  StatedNumber processes;
+  StatedNumber machines;
+  StatedNumber machine_rank;
+  StatedText use_cluster;
+
+  auto values() { return std::tie(distributed_type, processes, machines, machine_rank, use_cluster); }
+};
+
+/// TPU_VISIBLE_CHIPS, in a pod's command that sets no bounds.
+struct NarrowedChips {
+  Hardware on;
+  StatedText visible;
+
+  auto values() { return std::tie(visible); }
+};
+
+struct Variables {
+  Dump dump = {};
+  std::vector<std::string_view> defaults = {};  ///< The names of those that are only a default.
+
+  /// `value` is named for its variable.
+  void set(const StatedText& value) {
+    if (value) dump.set(value.name, *value, value.where);
+    if (value.unreadable) dump.set_unknown(value.name, value.where);
+    if (value.by_default) defaults.push_back(checked_variable(value.name));
+  }
+};
+
+/// The variables of one process.
+struct ProcessEnvironment {
+  /// Whether something else may still add variables.
+  enum class Completeness { whole, partial };
+
+  Variables variables;
+  Completeness completeness;
+  StatedNumber addresses = {};  ///< How many libtpu says that it has, where it abridges the list.
+  bool is_repeat = false;       ///< An earlier one in the file is of the same process.
+  StatementId id = npos;
+
+  auto values() { return std::tie(variables, addresses); }
+};
+
+struct ListedDevice {
+  Device device;
+  int slice = 0;
+  Position where;
+};
+
+/// What jax.devices() printed.
+struct Listing {
+  StatementId id = npos;
+  StatementId first_beside = npos;  ///< The statements from this one on stand in the same text.
+  std::vector<ListedDevice>
+      devices;                  ///< In order of slice. One may stand many times: every worker prints it.
+  bool elided = false;          ///< It has a "..." in it.
+  std::optional<Position> cpu;  ///< Where a CPU device stands.
+
+  static auto values() { return std::tuple{}; }
+};
+
+struct StartupError;
+
+struct LoggedError {
+  const StartupError* error;
+  Position where;
+
+  static auto values() { return std::tuple{}; }
+};
+
+}  // namespace tputopo::detail

@@ -1,0 +1,124 @@
+// Kubernetes' pods, and the workloads that start them.
+#pragma once
+
+#include <cstddef>
+#include <tuple>
+#include <vector>
+
+#include "check/facts/processes.hpp"
+
+namespace tputopo::detail {
+
+struct Container {
+  StatedNumber requests = {};
+  StatedNumber limits = {};
+  Variables variables = {};
+
+  [[nodiscard]] StatedNumber chips() const { return limits.otherwise(requests); }
+  auto values() { return std::tie(requests, limits, variables); }
+};
+
+struct Pod {
+  StatementId id = npos;
+  Position where;
+  SliceClaims selectors;
+  /// The annotation gke-tpu-slice-topology. It beats the selector, which may name the larger slice around it.
+  StatedText slice_topology;
+  std::vector<Container> containers;  ///< Those with chips or with TPU variables.
+  StatedNumber per_slice;             ///< How many of it the workload starts for each slice.
+  StatedNumber slices;                ///< How many of those work as one job.
+  bool replicated = true;             ///< False if only one pod of a slice is made from it.
+  bool is_patch = false;              ///< Of kustomize, so that nothing counts as missing.
+  bool has_other_selectors = false;   ///< Something else gives it the labels of a TPU node.
+  bool claims_devices = false;        ///< Through dynamic resource allocation.
+
+  /// Summed over the containers.
+  [[nodiscard]] StatedNumber chips() const {
+    StatedNumber total;
+    for (const Container& container : containers) {
+      const StatedNumber own = container.chips();
+      if (own.unreadable) return own;
+      if (!own || *own == 0) continue;
+      const long long sum = static_cast<long long>(total.value.value_or(0)) + *own;
+      total = {static_cast<int>(sum < huge_number ? sum : huge_number),
+               total ? "the containers' sum of google.com/tpu" : own.name, total ? total.where : own.where};
+    }
+    return total;
+  }
+
+  [[nodiscard]] StatedText topology() const { return slice_topology.otherwise(selectors.topology); }
+  [[nodiscard]] bool selects_tpus() const {
+    return !selectors.gke_accelerator.absent() || !topology().absent();
+  }
+  [[nodiscard]] bool takes_chips() const { return !chips().absent() || claims_devices; }
+
+  auto values() {
+    return std::tie(selectors.gke_accelerator, selectors.machine_type, selectors.topology, slice_topology,
+                    containers, per_slice, slices);
+  }
+};
+
+/// Into Facts::pods. npos is a pod that has nothing to do with TPUs.
+using PodIndex = std::size_t;
+
+/// A Job, or one of a JobSet's.
+struct BatchJob {
+  PodIndex pod = npos;
+  StatedNumber parallelism = {};
+  StatedNumber completions = {};
+  StatedText completion_mode = {};
+  StatedText subdomain = {};
+  StatedNumber replicas = {};  ///< A JobSet's slices.
+  bool in_jobset = false;
+  bool is_patch = false;
+
+  auto values() { return std::tie(parallelism, completions, completion_mode, subdomain, replicas); }
+};
+
+/// What a JobSet makes the names of one job's pods from.
+struct PodNames {
+  StatedText jobset;
+  StatedText job;
+  StatedNumber replicas;
+  StatedNumber completions;
+
+  auto values() { return std::tie(jobset, job, replicas, completions); }
+};
+
+struct LeaderWorkerGroup {
+  PodIndex leader = npos;
+  PodIndex worker = npos;  ///< The leader too, unless that has a template of its own.
+  StatedNumber size = {};
+  StatedNumber subgroup_size = {};
+  bool excludes_leader = false;
+
+  auto values() { return std::tie(size, subgroup_size); }
+};
+
+struct RayGroup {
+  PodIndex pod = npos;
+  PodIndex head = npos;
+  StatedNumber hosts = {};
+  StatedNumber replicas = {};
+  StatedNumber ray_chips = {};
+
+  auto values() { return std::tie(hosts, replicas, ray_chips); }
+};
+
+/// A Pod or a Deployment, whose pods know nothing of each other, or a StatefulSet.
+struct PlainPods {
+  PodIndex pod = npos;
+  bool is_stateful = false;
+
+  static auto values() { return std::tuple{}; }
+};
+
+/// The arguments of a Pathways head, and the pods of its document.
+struct PathwaysHead {
+  StatedText instance_type = {};
+  std::vector<PodIndex> workers = {};
+
+  auto values() { return std::tie(instance_type); }
+};
+
+}  // namespace tputopo::detail

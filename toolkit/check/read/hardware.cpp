@@ -1,0 +1,114 @@
+#include "check/read/hardware.hpp"
+
+#include <algorithm>
+
+#include "check/mentions.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+bool has_word(std::string_view name, std::string_view word) {
+  return std::search(name.begin(), name.end(), word.begin(), word.end(),
+                     [](char a, char b) { return to_lower(a) == b; }) != name.end();
+}
+
+bool is_of_hardware(std::string_view key) {
+  return has_word(key, "accelerator") || has_word(key, "tpu") || has_word(key, "slice") ||
+         has_word(key, "device") || equal_ignoring_case(key, "type");
+}
+
+bool states_slice(const StatedText& value) {
+  if (!looks_like_slice_name(*value) || has_word(value.name, "name") || has_word(value.name, "_id") ||
+      !(is_of_hardware(value.name) || has_word(value.name, "type")))
+    return false;
+  if (parse(*value)) return true;
+
+  return looks_like_misspelt_slice(*value) && !has_word(value.name, "tag") && !has_word(value.name, "key") &&
+         !has_word(value.name, "image");
+}
+
+}  // namespace
+
+StatedText unless_prose(StatedText text) {
+  if (!text) return text;
+  const std::string_view value = *text;
+  const std::string_view size = value.substr(value.rfind('-') + 1);
+  const bool sketched = value.find_first_of("[]|*/ ") != npos || contains(value, "..") ||
+                        contains(value, "\xe2\x80\xa6") || has_word(value, "xx") ||
+                        (size.size() < value.size() && std::none_of(size.begin(), size.end(), is_digit) &&
+                         !starts_with(value, "tpu-"));
+  if (is_placeholder(value) || std::none_of(value.begin(), value.end(), is_digit) || sketched)
+    return {std::nullopt, text.name, text.where, true};
+  return text;
+}
+
+void add_node_pool(NodePool pool, FileReading& file) {
+  Facts& facts = file.facts;
+  const bool has_tpus = pool.machine_type
+                            ? looks_like_tpu_machine(*pool.machine_type) || find_gke_name(*pool.machine_type)
+                            : static_cast<bool>(pool.topology);
+  if (has_tpus) {
+    pool.id = facts.new_statement(!pool.topology.unreadable);
+    facts.add(facts.pools, pool);
+  }
+  if (has_tpus || pool.machine_type.unreadable)
+    facts.add(facts.offers, {Provider::node_pool, {}, pool.id, file.block});
+}
+
+StatementId add_tpu_vm(TpuVm tpu, FileReading& file) {
+  tpu.id = file.facts.new_statement(tpu.name || tpu.topology);
+  file.facts.add(file.facts.tpu_vms, tpu);
+  return tpu.id;
+}
+
+StatementId add_node_request(NodeRequest request, FileReading& file) {
+  request.id = file.facts.new_statement(static_cast<bool>(request.claims.topology));
+  file.facts.add(file.facts.node_requests, request);
+  return request.id;
+}
+
+void read_loose_values(const std::vector<StatedText>& values, FileReading& file) {
+  std::vector<StatedText> machines;
+  std::vector<StatedText> names;
+  std::vector<StatedText> topologies;
+  NodePool pool;
+  pool.open = true;
+  TpuVm tpu;
+  StatedNumber tpu_nodes;
+  bool has_other_machine = false;
+  for (const StatedText& value : values) {
+    if (!value) continue;
+    if (looks_like_tpu_machine(*value) && !has_word(value.name, "name")) machines.push_back(value);
+    has_other_machine =
+        has_other_machine || (has_word(value.name, "machine_type") && !looks_like_tpu_machine(*value));
+    if (states_slice(value)) {
+      // Under a key that may be about something else, a name that is no slice is only a doubt.
+      names.emplace_back(value).by_default = value.by_default || !is_of_hardware(value.name);
+    }
+    if (value.name == "tpu_node_count") tpu_nodes = count_of(value);
+    if (looks_like_topology(*value) && has_word(value.name, "topology")) topologies.push_back(value);
+    if (is_among(value.name, "static_node_count,node_count,initial_node_count")) pool.nodes = count_of(value);
+    if (has_word(value.name, "runtime_version")) tpu.runtime_version = value;
+  }
+  // Which of several values belong together is the module's secret.
+  if (has_other_machine || !tpu_nodes.absent()) pool.nodes = tpu_nodes;
+  if (topologies.size() == 1 && machines.size() + names.size() == 1)
+    tpu.topology = pool.topology = topologies[0];
+  if (machines.size() + names.size() > 1) tpu.runtime_version = {};
+  for (const StatedText& machine : machines) {
+    pool.machine_type = machine;
+    add_node_pool(pool, file);
+  }
+  for (const StatedText& name : names) {
+    tpu.name = name;
+    add_tpu_vm(tpu, file);
+  }
+}
+
+void read_loose_defaults(const std::vector<StatedText>& values, FileReading& file) {
+  std::vector<StatedText> defaults = values;
+  for (StatedText& value : defaults) value.by_default = true;
+  read_loose_values(defaults, file);
+}
+
+}  // namespace tputopo::detail

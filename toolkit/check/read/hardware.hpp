@@ -1,0 +1,23 @@
+// What the readers of orders share. Shell, Terraform and YAML only fill the facts in.
+#pragma once
+
+#include <vector>
+
+#include "check/read/reading.hpp"
+
+namespace tputopo::detail {
+
+/// Adds nothing for a pool that has no TPUs.
+void add_node_pool(NodePool pool, FileReading& file);
+StatementId add_tpu_vm(TpuVm tpu, FileReading& file);
+StatementId add_node_request(NodeRequest request, FileReading& file);
+
+/// Values under names that are private to a module or a script. Each is taken for what it looks like.
+void read_loose_values(const std::vector<StatedText>& values, FileReading& file);
+/// The same for values that something else may yet override, or read in a dialect of its own.
+void read_loose_defaults(const std::vector<StatedText>& values, FileReading& file);
+
+/// A name of hardware is unknown if it is a placeholder, or words that describe one: my-topology, [2x2|2x4].
+StatedText unless_prose(StatedText text);
+
+}  // namespace tputopo::detail

@@ -1,0 +1,15 @@
+// Telling the language of a text.
+#pragma once
+
+#include <string_view>
+
+namespace tputopo::detail {
+
+enum class Language { environment, log, yaml, shell, terraform, markdown, source, binary };
+
+/// By the name of its file where that settles it, and else by its content.
+Language language_of_file(std::string_view text, std::string_view name);
+/// The same for a fenced block, by the word after its fence.
+Language language_of_fence(std::string_view text, std::string_view label);
+
+}  // namespace tputopo::detail

@@ -1,0 +1,71 @@
+// A process's variables. The headers have the rules themselves.
+#include "check/rules/rules.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+void check_abridged_list(const StatedNumber& addresses, const EnvironmentFacts& variables,
+                         Findings& findings) {
+  const StatedBounds& grid = variables.process_bounds;
+  if (!grid || !addresses || !variables.addresses.unreadable || *addresses == grid->product()) return;
+  findings.error(Code::address_count, addresses.where, {"libtpu has ", Counted{*addresses, "address"}},
+                 {"its bounds are ", grid->bounds.text(), ", which is ", Counted{grid->product(), "process"}},
+                 {"set TPU_HOST_BOUNDS to the slice's, or unset a list left over from another launch"});
+}
+
+EnvironmentFacts check_variables(const ProcessEnvironment& environment, Judgement& judgement) {
+  const Dump& dump = environment.variables.dump;
+  if (environment.completeness == ProcessEnvironment::Completeness::whole)
+    return check_environment(dump, judgement.supplied, judgement.findings);
+  EnvironmentFacts variables =
+      EnvironmentFacts::read(dump, judgement.supplied, Parts::allowed, judgement.findings);
+  check_stated_variables(variables, judgement.findings);
+  return variables;
+}
+
+}  // namespace
+
+void check_environments(const Facts& facts, Judgement& judgement) {
+  Findings& findings = judgement.findings;
+  bool is_first = true;
+  for (const ProcessEnvironment& environment : facts.environments) {
+    const Findings::Mark start = findings.mark();
+    const EnvironmentFacts variables = check_variables(environment, judgement);
+    check_abridged_list(environment.addresses, variables, findings);
+    if (!variables.about_tpus()) continue;
+    const Maybe<Position> first = DumpAccess::first_tpu_variable(environment.variables.dump);
+    Statement& statement = judgement.statements[environment.id];
+    statement.known = variables.known;
+    statement.is_listed = true;
+    statement.where = variables.accelerator.absent() && first ? *first : variables.accelerator.where;
+    statement.is_whole_environment =
+        variables.known && variables.known->generation_known && variables.grid() && variables.own_chips() &&
+        variables.grid()->product() * variables.own_chips()->product() == variables.known->slice.chips();
+    // A name alone says nothing of whether the process can meet its peers.
+    const bool has_verdict = findings.judged_since(start);
+    if (has_verdict || !variables.accelerator) statement.note(Aspect::name, variables.accelerator);
+    if (has_verdict) statement.compare(Aspect::environment);
+    if (judgement.job == nullptr || environment.is_repeat) continue;
+    judgement.job->add(variables,
+                       std::exchange(is_first, false) || !first ? std::string{judgement.file}
+                                                                : concat({judgement.file, ":", first->line}),
+                       findings);
+  }
+}
+
+void check_narrowed_chips(const Facts& facts, Judgement& judgement) {
+  for (const auto& [hardware, visible] : facts.narrowed_chips) {
+    const Statement* statement = judgement.slice_under(hardware);
+    if (statement == nullptr || !visible) continue;
+    const int chips = statement->known->slice.chips_per_host();
+    const auto shown = static_cast<int>(std::count(visible->begin(), visible->end(), ',')) + 1;
+    if (shown >= chips) continue;
+    judgement.findings.warning(
+        Code::visible_chips, visible.where, {said(visible), ", which shows ", Counted{shown, "chip"}},
+        {"GKE sets the bounds for all ", chips, " of the host"},
+        {"set TPU_CHIPS_PER_PROCESS_BOUNDS and TPU_PROCESS_BOUNDS too, as `tputopo env "
+         "--profile isolated` does"});
+  }
+}
+
+}  // namespace tputopo::detail

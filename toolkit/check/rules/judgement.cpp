@@ -1,0 +1,47 @@
+#include "check/rules/judgement.hpp"
+
+namespace tputopo::detail {
+
+void Statement::compare(Aspect aspect, Position value) {
+  compared |= 1U << static_cast<unsigned>(aspect);
+  is_listed = true;
+  if (where.line == 0) where = value;
+  if (value.line != 0 && value != where) held.push_back(value);
+}
+
+SliceStatement Statement::summary() const {
+  const bool has_name = known && known->generation_known;
+  SliceStatement all{has_name ? known->slice.name() : ShortText{},
+                     known ? known->slice.topology() : ShortText{}, where.line};
+  for (std::size_t aspect = 0; aspect < std::size(slice_aspects); ++aspect) {
+    if ((compared >> aspect & 1U) != 0) all.compared.push_back(slice_aspects[aspect]);
+    if ((unknown >> aspect & 1U) != 0) all.unknown.push_back(slice_aspects[aspect]);
+  }
+  return all;
+}
+
+Statement& Judgement::resolve(StatementId id, const SliceClaims& claims,
+                              const std::optional<Slice>& stand_in) {
+  Statement& statement = statements[id];
+  statement.known = detail::resolve(claims, stand_in, findings);
+  statement.is_listed = true;
+  statement.where = claims.accelerator.otherwise(claims.topology)
+                        .otherwise(claims.machine_type)
+                        .otherwise(claims.gke_accelerator)
+                        .where;
+  statement.note(Aspect::name, claims.accelerator.otherwise(claims.gke_accelerator));
+  statement.note(Aspect::topology, claims.topology);
+  statement.note(Aspect::machine_type, claims.machine_type);
+  statement.note(Aspect::chips, claims.chips_per_host);
+  return statement;
+}
+
+Statement* Judgement::slice_under(const Hardware& hardware) {
+  if (hardware.statement == npos) return nullptr;
+  Statement& statement = statements[hardware.statement];
+  if (hardware.is_supplied && supplied) statement.known = KnownSlice{*supplied};
+  const bool is_whole = statement.known && (!hardware.is_one_worker || statement.known->slice.hosts() == 1);
+  return is_whole ? &statement : nullptr;
+}
+
+}  // namespace tputopo::detail

@@ -1,0 +1,64 @@
+// What the rules make of one file's facts: findings, and for each statement of a slice what was held to it.
+#pragma once
+
+#include <cstddef>
+#include <iterator>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "check/facts/facts.hpp"
+#include "tputopo/check/together.hpp"
+#include "tputopo/toolkit/checks.hpp"
+
+namespace tputopo::detail {
+
+/// In the order of `slice_aspects`.
+enum class Aspect {
+  name,
+  topology,
+  machine_type,
+  hosts,
+  chips,
+  slices,
+  parallelism,
+  runtime_version,
+  environment
+};
+static_assert(std::size(slice_aspects) == static_cast<std::size_t>(Aspect::environment) + 1);
+
+struct Statement {
+  MaybeSlice known;
+  std::optional<int> slices;  ///< Of the job, if the config settles that.
+  Position where;
+  bool is_listed = false;
+  bool is_whole_environment = false;
+  unsigned compared = 0;  ///< A bit for each Aspect.
+  unsigned unknown = 0;
+  std::vector<Position> held;  ///< The values that were held to it.
+
+  /// Records that something was held to the slice or to the catalogue. A verdict rests on nothing else.
+  void compare(Aspect aspect, Position value = {});
+  /// Records a value, which counts as compared only where there is a slice to hold it to.
+  template <class T>
+  void note(Aspect aspect, const Stated<T>& value) {
+    if (value && known) compare(aspect, value.where);
+    if (value.unreadable) unknown |= 1U << static_cast<unsigned>(aspect);
+  }
+  [[nodiscard]] SliceStatement summary() const;
+};
+
+struct Judgement {
+  Findings& findings;
+  const std::optional<Slice>& supplied;
+  std::vector<Statement> statements;  ///< By their ids.
+  std::string_view file = {};
+  JobCheck* job = nullptr;  ///< Set if the environments belong to one job with those of other files.
+
+  /// Finds the slice of a statement, and notes each of its claims. `stand_in` is for what they leave out.
+  Statement& resolve(StatementId id, const SliceClaims& claims, const std::optional<Slice>& stand_in = {});
+  /// The statement of the slice that a program gets the whole of; null if that is not known.
+  Statement* slice_under(const Hardware& hardware);
+};
+
+}  // namespace tputopo::detail

@@ -1,0 +1,50 @@
+// Every rule on one file. A new one is a function in this folder and its name in the list.
+#pragma once
+
+#include "check/rules/judgement.hpp"
+
+namespace tputopo::detail {
+
+using Rule = void(const Facts& facts, Judgement& judgement);
+
+Rule check_flaws, check_node_pools, check_tpu_vms, check_node_requests, check_pods, check_environments,
+    check_jobs, check_pod_names, check_leader_worker_groups, check_ray_groups, check_plain_pods,
+    check_pathways_heads, check_maxtext_runs, check_vllm_runs, check_accelerate_configs, check_narrowed_chips,
+    check_listings, check_logged_errors, check_capacity;
+
+inline constexpr Rule* file_rules[] = {
+    // These find the slice of each statement.
+    check_node_pools,
+    check_tpu_vms,
+    check_node_requests,
+    check_pods,
+    check_environments,
+    // These hold other facts to those slices, in any order.
+    check_flaws,
+    check_jobs,
+    check_pod_names,
+    check_leader_worker_groups,
+    check_ray_groups,
+    check_plain_pods,
+    check_pathways_heads,
+    check_maxtext_runs,
+    check_vllm_runs,
+    check_accelerate_configs,
+    check_narrowed_chips,
+    check_listings,
+    check_logged_errors,
+    check_capacity,
+};
+
+/// Runs them all. An error that goes away once no default is trusted is only a warning.
+void judge(const Facts& facts, Judgement& judgement);
+
+// What several rules share.
+
+/// The slice that a name stands for to one tool. If the tool lacks the name, it warns and gives `known`.
+KnownSlice in_dialect(const StatedText& name, const KnownSlice& known, Dialect dialect, Findings& findings);
+
+/// Ray's count of a host's TPUs, in an autoscaler config or in rayStartParams.
+void check_ray_chips(const StatedNumber& chips, Statement& statement, Findings& findings);
+
+}  // namespace tputopo::detail

@@ -1,0 +1,229 @@
+// The workloads that start pods: are there as many as the slice has hosts?
+#include <algorithm>
+
+#include "check/rules/rules.hpp"
+#include "hosts/pod_names.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+/// None for a pod that takes no chips.
+MaybeSlice slice_of(PodIndex pod, const Facts& facts, const Judgement& judgement) {
+  return pod == npos ? none : judgement.statements[facts.pods[pod].id].known;
+}
+
+/// Multislice variables in a template that `replicas` slices share.
+void check_slice_variables(const Pod& pod, const StatedNumber& replicas, Findings& findings) {
+  if (!replicas) return;
+  for (const Container& container : pod.containers) {
+    const StatedText slices = DumpAccess::find(container.variables.dump, "MEGASCALE_NUM_SLICES");
+    if (slices && read_natural(*slices) != *replicas) {
+      findings.warning(Code::slice_count, slices.where, {said(slices)}, {said(replicas)},
+                       {"make them equal, unless the autoscaler or other groups add the slices"});
+    }
+    const StatedText id = DumpAccess::find(container.variables.dump, "MEGASCALE_SLICE_ID");
+    if (id && *replicas > 1 && !(slices && *slices == "1")) {
+      findings.error(Code::slice_id, id.where, {said(id), " in every slice"},
+                     {"each of the ", *replicas, " needs its own"},
+                     {"leave it to GKE, or take it from the job's index with valueFrom"});
+    }
+  }
+}
+
+/// Pods that fill any whole number of slices.
+void check_whole_slices(const StatedNumber& pods, const KnownSlice& known, Findings& findings) {
+  if (pods && *pods % known.slice.hosts() != 0)
+    check_host_count(pods, known, findings, "or a multiple of that");
+}
+
+/// A leader or head that should be a host of its workers' slice, but selects another.
+void report_other_shapes(Position where, std::string_view who, const KnownSlice& own,
+                         const KnownSlice& workers, Findings& findings) {
+  const bool spans_hosts = own.slice.hosts() > 1 || workers.slice.hosts() > 1;
+  findings.add(spans_hosts ? Severity::error : Severity::warning, Code::group_shapes, where,
+               {who, " selects ", own.text()}, {"the workers select ", workers.text()},
+               {"give both the same selectors"});
+}
+
+void check_batch_job(const BatchJob& job, const KnownSlice& known, Findings& findings) {
+  const int hosts = known.slice.hosts();
+  if (hosts == 1) return;  // Any number of pods are as many slices.
+  const StatedNumber pods = one_by_default(job.parallelism, "parallelism, being unset,");
+  if (job.in_jobset && pods.value == 1 && job.replicas.value == hosts) {
+    findings.warning(Code::hosts_in_replicas, job.replicas.where,
+                     {said(job.replicas), " and parallelism is 1"},
+                     {"replicas counts slices, and parallelism the ", hosts, " hosts of each"},
+                     {"make parallelism and completions ", hosts, ", and replicas 1"});
+    return;
+  }
+  const bool pods_right = check_host_count(pods, known, findings, "completions too");
+  if (pods_right && job.completions && *job.completions != hosts) {
+    findings.error(Code::completions, job.completions.where, {said(job.completions)},
+                   {"all ", hosts, " pods of ", known.text(), " must run at once"}, {"make it ", hosts});
+  } else if (pods_right && job.completions.absent() &&
+             (job.in_jobset || job.completion_mode.value != "Indexed")) {
+    findings.add(job.in_jobset ? Severity::warning : Severity::error, Code::completions, pods.where,
+                 {"completions is not set"}, {"an Indexed Job needs it"}, {"add completions: ", hosts});
+  }
+  const StatedText& mode = job.completion_mode;
+  if (mode ? *mode != "Indexed" : mode.absent() && !job.in_jobset) {
+    findings.error(Code::not_indexed, mode ? mode.where : pods.where,
+                   {mode ? said(mode) : Text<127>{"completionMode is not set"}},
+                   {"the pods of a multi-host Job take their worker ids from their indexes"},
+                   {"set completionMode: Indexed"});
+  }
+  if (!job.in_jobset && job.subdomain.absent()) {
+    findings.warning(Code::no_subdomain, job.subdomain.where, {"the pod has no subdomain"},
+                     {"its ", hosts, " hosts find each other by name"},
+                     {"set subdomain to the name of a headless Service"});
+  }
+}
+
+void check_injection(const Pod& pod, Findings& findings) {
+  for (const Container& container : pod.containers) {
+    const StatedText id = DumpAccess::find(container.variables.dump, "TPU_WORKER_ID");
+    const StatedText hosts = DumpAccess::find(container.variables.dump, "TPU_WORKER_HOSTNAMES");
+    if (id.absent() == hosts.absent()) continue;
+    findings.warning(Code::missing_variable, id.otherwise(hosts).where, {id.otherwise(hosts).name, " is set"},
+                     {"LeaderWorkerSet then injects nothing, not even ", id.absent() ? id.name : hosts.name},
+                     {"set both, or neither"});
+  }
+}
+
+/// A Pod or Deployment, whose pods know nothing of each other.
+void check_lone_pod(const Pod& pod, const KnownSlice& known, Findings& findings) {
+  if (known.slice.hosts() == 1) return;
+  findings.warning(
+      Code::multi_host_pod, pod.topology().where, {"this pod stands alone"},
+      {known.text(), " needs ", known.slice.hosts(), " pods that start together"},
+      {"use a JobSet, an Indexed Job or a LeaderWorkerSet, unless this is a dump of one such pod"});
+}
+
+void check_leader_worker_group(const LeaderWorkerGroup& group, const Facts& facts, Judgement& judgement) {
+  Findings& findings = judgement.findings;
+  const MaybeSlice leader = slice_of(group.leader, facts, judgement);
+  const MaybeSlice worker = slice_of(group.worker, facts, judgement);
+  if (leader && worker && !is_same_shape(*leader, *worker) && group.subgroup_size.absent())
+    return report_other_shapes(facts.pods[group.leader].where, "the leader", *leader, *worker, findings);
+  const MaybeSlice& known = worker ? worker : leader;
+  if (!known || known->slice.hosts() == 1) return;
+  const auto takes_chips = [&](PodIndex pod) { return pod != npos && facts.pods[pod].takes_chips(); };
+  for (const PodIndex pod : {group.leader, group.worker}) {
+    if (pod != npos) check_injection(facts.pods[pod], findings);
+  }
+
+  StatedNumber pods = one_by_default(group.size, "size, being unset,");
+  const bool idle_leader = !takes_chips(group.leader);
+  if (pods && idle_leader) pods = {*pods - 1, "size, less the leader that has no chips,", pods.where};
+  if (pods && !takes_chips(group.worker)) pods = {1, "the number of pods with chips", pods.where};
+  if (group.subgroup_size.absent()) {
+    check_host_count(pods, *known, findings,
+                     idle_leader ? "size is one more, for the leader" : "replicas counts slices");
+  } else if (check_host_count(group.subgroup_size, *known, findings)) {
+    check_whole_slices(pods, *known, findings);
+  }
+}
+
+void check_excluded_leader(const StatedNumber& size, const StatedNumber& subgroup, Findings& findings) {
+  if (!size || !subgroup || *subgroup <= 0 || (*size - 1) % *subgroup == 0) return;
+  findings.error(
+      Code::host_count, size.where, {said(size)},
+      {"under LeaderExcluded, size less one must be a multiple of subGroupSize, which is ", *subgroup},
+      {"make it ", std::max(*size / *subgroup, 1) * *subgroup + 1, ", with a leader that has no chips"});
+}
+
+}  // namespace
+
+void check_jobs(const Facts& facts, Judgement& judgement) {
+  Findings& findings = judgement.findings;
+  for (const BatchJob& job : facts.jobs) {
+    if (!job.in_jobset && job.completion_mode.value == "Indexed" && job.parallelism &&
+        job.completions.absent()) {
+      findings.error(Code::completions, job.parallelism.where, {"completions is not set"},
+                     {"an Indexed Job needs it"}, {"add completions: ", *job.parallelism});
+    }
+    const MaybeSlice known = slice_of(job.pod, facts, judgement);
+    if (!known) continue;
+    if (!job.is_patch) check_batch_job(job, *known, findings);
+    if (known->slice.hosts() > 1) check_multislice_exists(job.replicas, *known, findings);
+    check_slice_variables(facts.pods[job.pod], job.replicas, findings);
+  }
+}
+
+/// JobSet's webhook holds the names that it would make to the rules of DNS.
+void check_pod_names(const Facts& facts, Judgement& judgement) {
+  for (const auto& [name, job, replicas, completions] : facts.pod_names) {
+    if (!name || !job || name->empty()) continue;
+    if (is_digit(name->front())) {
+      judgement.findings.error(Code::invalid_value, name.where, {said(name)},
+                               {"JobSet takes only a name that starts with a letter"},
+                               {"put a letter before it"});
+      continue;
+    }
+    const auto last = [](const StatedNumber& count) { return std::max(count.value.value_or(1), 1) - 1; };
+    const std::size_t longest = jobset_pod_name_size(*name, *job, last(replicas), last(completions));
+    if (completions.absent() || longest <= longest_host_label) continue;
+    judgement.findings.error(
+        Code::invalid_value, name.where, {"this name makes pod names of ", longest, " characters"},
+        {"Kubernetes allows ", longest_host_label}, {"shorten it by ", longest - longest_host_label});
+  }
+}
+
+void check_leader_worker_groups(const Facts& facts, Judgement& judgement) {
+  for (const LeaderWorkerGroup& group : facts.leader_worker_groups) {
+    if (group.excludes_leader) check_excluded_leader(group.size, group.subgroup_size, judgement.findings);
+    check_leader_worker_group(group, facts, judgement);
+  }
+}
+
+void check_ray_groups(const Facts& facts, Judgement& judgement) {
+  Findings& findings = judgement.findings;
+  for (const RayGroup& group : facts.ray_groups) {
+    const MaybeSlice head = slice_of(group.head, facts, judgement);
+    const MaybeSlice known = slice_of(group.pod, facts, judgement);
+    if (!known) continue;
+    const Pod& pod = facts.pods[group.pod];
+    // Before numOfHosts existed, the head was one of the slice's hosts.
+    const bool counts_head = head && group.hosts.absent() && head->slice.hosts() > 1;
+    if (counts_head && head->slice != known->slice) {
+      report_other_shapes(pod.where, "the head", *head, *known, findings);
+      continue;
+    }
+    if (!counts_head) {
+      check_host_count(one_by_default(group.hosts, "numOfHosts, being unset,"), *known, findings,
+                       "replicas counts slices");
+      check_slice_variables(pod, group.replicas, findings);
+    } else if (const StatedNumber workers = one_by_default(group.replicas, "replicas")) {
+      check_whole_slices({*workers + 1, "replicas plus the head", workers.where}, *known, findings);
+    }
+    check_ray_chips(group.ray_chips, judgement.statements[pod.id], findings);
+  }
+}
+
+void check_plain_pods(const Facts& facts, Judgement& judgement) {
+  for (const PlainPods& plain : facts.plain_pods) {
+    const MaybeSlice known = slice_of(plain.pod, facts, judgement);
+    if (known && plain.is_stateful)
+      check_whole_slices(facts.pods[plain.pod].per_slice, *known, judgement.findings);
+    if (known && !plain.is_stateful) check_lone_pod(facts.pods[plain.pod], *known, judgement.findings);
+  }
+}
+
+/// Pathways' --instance_type must name the slice that its workers select.
+void check_pathways_heads(const Facts& facts, Judgement& judgement) {
+  for (const PathwaysHead& head : facts.pathways_heads) {
+    const MaybeSlice named = resolve(SliceClaims::named(head.instance_type), judgement.findings);
+    MaybeSlice other;
+    bool has_match = false;
+    for (const PodIndex pod : head.workers) {
+      const MaybeSlice worker = slice_of(pod, facts, judgement);
+      has_match = has_match || (named && worker && is_same_shape(*worker, *named));
+      if (!other) other = worker;
+    }
+    if (!named || !other || has_match) continue;
+    judgement.findings.error(Code::topology_mismatch, head.instance_type.where, {said(head.instance_type)},
+                             {"the workers select ", other->text()}, {"make them agree"});
+  }
+}
+
+}  // namespace tputopo::detail

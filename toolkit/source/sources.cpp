@@ -1,0 +1,46 @@
+#include "source/sources.hpp"
+
+#include <algorithm>
+
+namespace tputopo::detail {
+
+std::size_t Sources::include(const std::shared_ptr<const SourceFile>& source) {
+  if (source->path == checked().path) return 0;
+  // A file has at most one line more than it has bytes.
+  const std::size_t next = files_.back().base + files_.back().source->text.size() + 2;
+  const auto [base, is_new] = bases_.try_emplace(source->path, next);
+  if (is_new) files_.push_back({next, source});
+  return base->second;
+}
+
+const Sources::File& Sources::file_at(std::size_t offset_or_line) const {
+  return std::partition_point(files_.begin(), files_.end(),
+                              [&](const File& file) { return file.base <= offset_or_line; })[-1];
+}
+
+Sources::Place Sources::place_of(Position where) const {
+  const File& file = file_at(static_cast<std::size_t>(where.line));
+  where.line -= static_cast<int>(file.base);
+  return {file.source.get(), where, file.base};
+}
+
+Position Sources::locate(std::size_t offset, std::size_t size) const {
+  const File& file = file_at(offset);
+  Position where = file.source->passage.locate(offset - file.base, size);
+  where.line += static_cast<int>(file.base);
+  return where;
+}
+
+Span Sources::span_of(Position where) const {
+  const Place place = place_of(where);
+  const std::size_t start = place.base + place.source->passage.offset_of(place.where);
+  return {start, start + static_cast<std::size_t>(where.length)};
+}
+
+std::string_view Sources::text_at(Position where) const {
+  const Place place = place_of(where);
+  const Passage& passage = place.source->passage;
+  return passage.text().substr(passage.offset_of(place.where), static_cast<std::size_t>(where.length));
+}
+
+}  // namespace tputopo::detail
