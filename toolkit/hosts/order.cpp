@@ -193,7 +193,7 @@ class Ordering {
     const bool is_narrow = table_.columns() <= 3;
     for (std::size_t column = 0; column < table_.columns(); ++column) {
       const Series& series = series_[column];
-      const std::vector<int> numbers = numbers_of(series);
+      std::vector<int> numbers = numbers_of(series);
       const bool leads = column == 0 && series.name.empty();
       if (what_it_holds(series.name) != Says::nothing || series.count(is_number) == 0 ||
           !(leads || is_narrow))

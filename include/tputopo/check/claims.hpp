@@ -136,6 +136,7 @@ class SliceResolver {
       found = name;
       return set_generation(*name->row, text);
     }
+    if (!wants_label && is_part_of_v5p_host(*text)) return set_generation(row_of(Generation::v5p), text);
     if (!name && may_be_unlisted_hardware(*text)) {
       report_unlisted(text);
       return false;

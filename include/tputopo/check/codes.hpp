@@ -63,7 +63,9 @@
   ROW(quota, "quota")                                 \
   ROW(no_matching_pool, "no-matching-pool")           \
   ROW(startup_error, "startup-error")                 \
-  ROW(unreadable, "unreadable")
+  ROW(unreadable, "unreadable")                       \
+  ROW(platform, "platform")                           \
+  ROW(address_size, "address-size")
 #define TPUTOPO_CODE_NAME(enumerator, name) name,
 #define TPUTOPO_CODE_ENUMERATOR(enumerator, name) enumerator,
 

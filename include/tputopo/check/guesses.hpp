@@ -27,6 +27,11 @@ constexpr bool may_be_unlisted_hardware(std::string_view name) {
   return named_like_a_tpu && (lite_v4 || number > last_complete_generation);
 }
 
+/// Compute Engine's catalogue has these parts of a v5p host. No slice is known to be made of them.
+constexpr bool is_part_of_v5p_host(std::string_view machine_type) {
+  return machine_type == "ct5p-hightpu-1t-tpu" || machine_type == "ct5p-hightpu-2t-tpu";
+}
+
 /// The row whose name occurs in a mistaken label or machine type, for the fix.
 constexpr const GenerationRow& likely_generation(std::string_view text) {
   for (const GenerationRow& row : generation_table) {

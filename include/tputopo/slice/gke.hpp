@@ -16,6 +16,7 @@ struct GkeName {
 };
 
 constexpr Maybe<GkeName> find_gke_name(std::string_view text) {
+  if (ends_with(text, "t-tpu")) strip_suffix(text, "-tpu");  // Compute Engine's catalogue has such twins.
   for (const GenerationRow& row : generation_table) {
     if (!text.empty() && equal_ignoring_case(text, row.other_machine_type))
       return GkeName{&row, false, usual_chips_per_host(row)};
