@@ -93,6 +93,7 @@ class Case(unittest.TestCase):
 
     def write(self, name, content):
         path = self.dir / name
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 

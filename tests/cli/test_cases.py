@@ -1,9 +1,9 @@
 """Hosts files, dumps and configs after public reports, each also as people really save it."""
 
 import itertools
-import json
+from pathlib import Path
 
-from support import DATA, Case, table
+from support import DATA, Case, json_lines, table
 
 CASES = DATA / "cases"
 SAVED = {
@@ -18,10 +18,10 @@ SAVED = {
 class Cases(Case):
     def variants(self, folder):
         for row in table(CASES / folder / "expected.tsv"):
-            if (CASES / folder / row["file"]).is_dir():
-                continue  # test_folders.py has it.
+            case = CASES / folder / row["file"]
             for how, save in SAVED.items():
-                self.write(row["file"], save((CASES / folder / row["file"]).read_text()))
+                for path in filter(Path.is_file, [case, *case.rglob("*")]):
+                    self.write(path.relative_to(case.parent), save(path.read_text()))
                 yield row["file"], row["arguments"].split(), row["result"], f"{row['file']}, {how}: {row['why']}"
 
     def test_hosts_files(self):
@@ -38,12 +38,12 @@ class Cases(Case):
                     self.assertNotIn("warning", result.stderr)
 
     def test_checks(self):
-        for folder in ("reads", "kinds", "runtime", "verdicts"):
+        for folder in ("reads", "kinds", "runtime", "verdicts", "platform"):
             for name, arguments, expected, why in self.variants(folder):
                 with self.subTest(why):
                     result = self.tputopo("check", name, *arguments, "--format", "json")
-                    report = json.loads(result.stdout)
-                    found = {finding["severity"] for finding in report["findings"]} - {"note"}
+                    reports = json_lines(result.stdout)
+                    found = {finding["severity"] for report in reports for finding in report["findings"]} - {"note"}
                     holds = {
                         "error": "error" in found and result.returncode == 1,
                         "fails": ("error" in found or "--strict" in arguments) and result.returncode != 0,
@@ -51,9 +51,9 @@ class Cases(Case):
                         "warning": found == {"warning"},
                         "flagged": bool(found),
                         "no-error": result.returncode == 0,
-                        "consistent": report["verdict"] == "consistent" and not found,
+                        "consistent": {report["verdict"] for report in reports} == {"consistent"} and not found,
                     }
-                    self.assertTrue(holds[expected], report)
+                    self.assertTrue(holds[expected], reports)
 
     def test_a_script_that_passes_was_read_to_its_end(self):
         fault = "gcloud compute tpus tpu-vm create z --accelerator-type=v4-12\n"
@@ -63,10 +63,12 @@ class Cases(Case):
             found = self.tputopo("check", path.name).stdout
             self.assertIn(f"{path.name}:{len(text.splitlines()) + 1}:56: error[invalid-accelerator]", found)
 
-    def test_what_the_runtime_cases_say(self):
-        for row in table(CASES / "runtime" / "expected.tsv"):
-            if row["says"]:
-                self.assertRegex(self.tputopo("check", CASES / "runtime" / row["file"]).stdout, row["says"])
+    def test_what_the_cases_say(self):
+        for folder in (CASES / "runtime", CASES / "platform"):
+            for row in table(folder / "expected.tsv"):
+                if row["says"]:
+                    said = self.tputopo("check", folder / row["file"], *row["arguments"].split()).stdout
+                    self.assertRegex(said, row["says"])
 
     def test_a_scripts_own_variables_are_not_libtpus(self):
         script = (

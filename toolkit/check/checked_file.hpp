@@ -22,6 +22,8 @@ struct CheckedFile {
   Uses uses = {};
   std::vector<Statement> statements = {};
   std::optional<Error> error = {};
+  /// A finding's place, and the value elsewhere that it contradicts.
+  std::vector<std::pair<Position, Position>> contradictions = {};
 
   void set_text(std::string text) {
     sources = std::make_unique<Sources>(std::make_shared<const SourceFile>(path, std::move(text)));

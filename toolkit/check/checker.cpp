@@ -3,10 +3,10 @@
 #include <deque>
 #include <memory>
 
-#include "check/checked_file.hpp"
 #include "check/mentions.hpp"
 #include "check/read/reading.hpp"
 #include "check/read/references.hpp"
+#include "check/rules/across.hpp"
 #include "check/rules/rules.hpp"
 #include "check/walk.hpp"
 #include "platform/files.hpp"
@@ -37,9 +37,14 @@ class Checker {
   }
 
   void add_path(const std::string& path) {
-    if (!is_folder(path)) return add_file(path, Chosen::named, true, [&] { return read_bytes(path); });
+    std::string root = folder_of(path);
+    if (is_folder(path)) root = path == "." ? "" : ends_with(path, "/") ? path : path + "/";
+    References& references = references_.try_emplace(root, root).first->second;
+    if (!is_folder(path))
+      return add_file(path, Chosen::named, path == "-" ? nullptr : &references,
+                      [&] { return read_bytes(path); });
     walk_folder(path, options_, [&](const std::string& found, const std::optional<Error>& error) {
-      add_file(found, found == path ? Chosen::named : Chosen::found, true, [&] {
+      add_file(found, found == path ? Chosen::named : Chosen::found, &references, [&] {
         if (error) throw Failure{*error};
         return read_bytes(found);
       });
@@ -47,20 +52,41 @@ class Checker {
   }
 
   void add_text(std::string_view text, std::string_view name) {
-    add_file(std::string{name}, Chosen::named, false, [&] {
+    add_file(std::string{name}, Chosen::named, nullptr, [&] {
       require_readable_size(text.size(), display_name(name));
       return std::string{text};
     });
   }
 
   void finish() {
+    CheckedFiles waiting;
+    for (Pending& one : pending_) {
+      if (one.state == Pending::State::read) waiting.push_back(&one.file);
+    }
+    link_names(waiting);
+    for (CheckedFile* file : waiting) judge_file(*file);
+    for (FolderRule* rule : folder_rules) rule(waiting);
     job_.run();
-    hand_over();
+    for (Pending& one : pending_) {
+      if (one.state != Pending::State::done) conclude(one);
+      hand_over(one);
+    }
+    pending_.clear();
   }
 
  private:
+  /// Reports are handed over in the order of the files, and some must wait for the last of those.
+  struct Pending {
+    enum class State { read, judged, done };
+
+    CheckedFile file;
+    Language language;
+    State state = State::read;
+    std::optional<FileReport> report = {};
+  };
+
   template <class Reader>
-  void add_file(const std::string& path, Chosen chosen, bool has_folder, const Reader& read) {
+  void add_file(const std::string& path, Chosen chosen, References* references, const Reader& read) {
     const bool is_found = chosen == Chosen::found;
     Result<std::string> text = guarded(
         [&] { return decode_text(read(), path.size() < 100 && path != "-" ? path : display_name(path)); });
@@ -73,25 +99,30 @@ class Checker {
     const Language language = text ? language_of_file(*text, path) : Language::source;
     if (is_found && language == Language::binary) return;
 
-    CheckedFile& file = pending_.emplace_back(
-        CheckedFile{path, is_found, Facts{display_name(path)}, Findings{options_.how_to_supply}});
+    Pending& added = pending_.emplace_back(
+        Pending{{path, is_found, Facts{display_name(path)}, Findings{options_.how_to_supply}}, language});
+    CheckedFile& file = added.file;
     if (!text) file.error = text.error();
     file.set_text(text ? *std::move(text) : std::string{});
-    if (!file.error) read_facts(file, language, has_folder && path != "-");
-    if (!judge_file(file, language)) {
-      pending_.pop_back();
+    if (!file.error) read_facts(file, language, references);
+    if (file.facts.has_names() || file.sources->has_others()) return;
+    judge_file(file);
+    added.state = Pending::State::judged;
+    file.facts = Facts{{}};
+    if (options_.together) {
+      // The dumps of the largest job would not fit in memory, so later ones lose their excerpts.
+      if ((kept_bytes_ += file.sources->checked().text.size()) > 2 * largest_file) file.set_text({});
       return;
     }
-    if (!options_.together) return hand_over();
-    // The dumps of the largest job would not fit in memory, so later ones lose their excerpts.
-    if ((kept_bytes_ += file.sources->checked().text.size()) > 2 * largest_file &&
-        !file.sources->has_others())
-      file.set_text({});
+    conclude(added);
+    if (added.report && pending_.size() > 1) return;
+    hand_over(added);
+    pending_.pop_back();
   }
 
-  void read_facts(CheckedFile& file, Language language, bool has_folder) {
+  void read_facts(CheckedFile& file, Language language, References* references) {
     const std::string name = display_name(file.path);
-    FileReading reading{*file.sources, name, file.facts, file.uses, has_folder ? &references_ : nullptr};
+    FileReading reading{*file.sources, name, file.facts, file.uses, references};
     try {
       if (language == Language::binary)
         fail({name, " is not text; give a config, a script, an environment or a log"});
@@ -105,14 +136,21 @@ class Checker {
     }
   }
 
-  /// False if a file that was found has nothing to report.
-  bool judge_file(CheckedFile& file, Language language) {
+  void judge_file(CheckedFile& file) {
     const std::string name = display_name(file.path);
     Judgement judgement{file.findings, options_.slice, {}, name, options_.together ? &job_ : nullptr};
     judge(file.facts, judgement);
     file.statements = std::move(judgement.statements);
-    file.facts = Facts{{}};
+  }
 
+  void conclude(Pending& one) {
+    if (is_reported(one.file, one.language)) one.report = finish_report(one.file, options_.ignore);
+    one.state = Pending::State::done;
+    one.file = {{}, false, Facts{{}}, Findings{}};
+  }
+
+  /// False if a file that was found has nothing to report.
+  bool is_reported(CheckedFile& file, Language language) {
     const auto any_statement = [&](const auto& test) {
       return std::any_of(file.statements.begin(), file.statements.end(), test);
     };
@@ -148,16 +186,16 @@ class Checker {
                         {"check the script or manifest that is finally run"});
   }
 
-  void hand_over() {
-    for (; !pending_.empty(); pending_.pop_front()) visit_(finish_report(pending_.front(), options_.ignore));
+  void hand_over(Pending& one) {
+    if (one.report) visit_(*std::exchange(one.report, std::nullopt));
   }
 
   const CheckOptions& options_;
   const std::function<void(const FileReport&)>& visit_;
-  std::deque<CheckedFile> pending_;  // The job points at their findings, so they must not move.
+  std::deque<Pending> pending_;  // The job points at their findings, so they must not move.
   std::size_t kept_bytes_ = 0;
   JobCheck job_;
-  References references_;
+  std::map<std::string, References> references_;  ///< By their roots.
 };
 
 /// Runs `add` on a Checker, and keeps its reports. A file that cannot be read, and has no other error, is a

@@ -77,7 +77,8 @@ PlacedFinding place_finding(const Finding& finding, const CheckedFile& file,
   }
   const auto slice = held_to.find({finding.where.line, finding.where.column});
   if (slice != held_to.end()) {
-    relate(slice->second, "the slice is stated here");
+    relate(slice->second,
+           finding.code == "no-matching-pool" ? "that is created here" : "the slice is stated here");
     placed.related.back().is_same_value = false;
   }
   placed.ignorable_at.push_back(placed.finding.where.line);
@@ -116,6 +117,7 @@ FileReport finish_report(const CheckedFile& file, const std::vector<std::string>
     for (std::size_t i = 0; !rest.findings().empty() && i < statement.held.size(); ++i)
       held_to.try_emplace({statement.held[i].line, statement.held[i].column}, statement.where);
   }
+  for (const auto& [own, other] : file.contradictions) held_to[{own.line, own.column}] = other;
   std::vector<PlacedFinding> sorted;
   for (const Finding& finding : rest.findings()) sorted.push_back(place_finding(finding, file, held_to));
   std::stable_sort(sorted.begin(), sorted.end(), [](const PlacedFinding& a, const PlacedFinding& b) {

@@ -23,11 +23,17 @@ bool at_any(std::string_view text, char letter, const Test& matches) {
 }  // namespace
 
 bool may_mention_tpus(std::string_view text) {
+  // "output" and "httputil" are not about TPUs.
   const auto in_tpu = [](std::string_view before, std::string_view after) {
     return !after.empty() && to_lower(after[0]) == 'u' && strip_suffix(before, "t") &&
            !strip_suffix(before, "ou") && !strip_suffix(before, "ht");
   };
   const auto in_name = [](std::string_view before, std::string_view after) {
+    // Such a file may only say what another one refers to.
+    if (starts_with(after, "topology") || ends_with(before, "kueue.x") ||
+        starts_with(after, "groups managed") ||
+        (starts_with(after, "version") && ends_with(before, "--cluster")))
+      return true;
     if (before.size() < 2 || after.empty() || !is_digit(after[0])) return false;
     std::size_t start = before.size();
     while (start > 0 && before.size() - start < 12 && is_word_char(before[start - 1])) --start;
@@ -36,7 +42,9 @@ bool may_mention_tpus(std::string_view text) {
   };
   const auto in_variable = [](std::string_view before, std::string_view after) {
     return ends_with(before, "MEGASCALE") || ends_with(before, "XRT") || starts_with(after, "BOUNDS") ||
-           starts_with(after, "parallelism=") || starts_with(after, "type: XLA");
+           starts_with(after, "parallelism=") || starts_with(after, "topology") ||
+           starts_with(after, "group_manager") || starts_with(after, "node_pool\"") ||
+           starts_with(after, "type: XLA");
   };
   return at_any(text, 'p', in_tpu) || at_any(text, 'P', in_tpu) || at_any(text, '-', in_name) ||
          at_any(text, '_', in_variable);
@@ -59,6 +67,7 @@ bool looks_like_misspelt_slice(std::string_view text) {
 }
 
 bool looks_like_tpu_machine(std::string_view text) {
+  strip_suffix(text, "-tpu");
   const bool family =
       (strip_prefix(text, "ct") || strip_prefix(text, "tpu")) && !text.empty() && is_digit(text[0]);
   return family && std::count(text.begin(), text.end(), '-') >= 2 && text.size() > 3 &&

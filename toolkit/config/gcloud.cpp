@@ -1,5 +1,6 @@
 // The script for the Cloud TPU API.
 #include "config/common.hpp"
+#include "tputopo/dialects/routes.hpp"
 
 namespace tputopo::detail {
 namespace {
@@ -82,8 +83,10 @@ class GcloudScript {
       add_note(config_, {"gcloud sends the ", suffix_of(twist_of(slice_)),
                          " suffix as it is; that the service takes it is unverified"});
     append({"# Create ", Counted{options_.num_slices, "slice"}, " of ", slice_.name(),
-            ". Billing starts here.\ngcloud ", alpha ? "alpha " : "", "compute tpus ", resource(), " create ",
-            where_, " \\\n  ", shape, queued_ ? " --runtime-version=" : " --version=",
+            ". Billing starts here.\n",
+            routes_of(row_.id).is_on_tpu_api ? "" : "# tputopo: ignore=platform\n", "gcloud ",
+            alpha ? "alpha " : "", "compute tpus ", resource(), " create ", where_, " \\\n  ", shape,
+            queued_ ? " --runtime-version=" : " --version=",
             shell_word(options_.runtime_version.empty() ? row_.runtime_version : options_.runtime_version),
             options_.spot ? " --spot" : "", options_.reserved ? " --reserved" : ""});
     if (!queued_) return append({"\n\n"});

@@ -31,6 +31,10 @@ std::string read_bytes(const std::string& path);
 std::string read_start(const std::string& path);
 
 bool is_folder(const std::string& path);
+bool is_regular_file(const std::string& path);
+
+/// The absolute path with no link in it; empty if there is no such file.
+std::string real_path(const std::string& path);
 
 struct FolderEntry {
   std::string name;

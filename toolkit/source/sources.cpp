@@ -13,6 +13,12 @@ std::size_t Sources::include(const std::shared_ptr<const SourceFile>& source) {
   return base->second;
 }
 
+Position Sources::adopt(Position where, const Sources& theirs) {
+  Place place = theirs.place_of(where);
+  place.where.line += static_cast<int>(include(place.source));
+  return place.where;
+}
+
 const Sources::File& Sources::file_at(std::size_t offset_or_line) const {
   return std::partition_point(files_.begin(), files_.end(),
                               [&](const File& file) { return file.base <= offset_or_line; })[-1];
@@ -21,7 +27,7 @@ const Sources::File& Sources::file_at(std::size_t offset_or_line) const {
 Sources::Place Sources::place_of(Position where) const {
   const File& file = file_at(static_cast<std::size_t>(where.line));
   where.line -= static_cast<int>(file.base);
-  return {file.source.get(), where, file.base};
+  return {file.source, where, file.base};
 }
 
 Position Sources::locate(std::size_t offset, std::size_t size) const {

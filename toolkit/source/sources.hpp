@@ -42,9 +42,12 @@ class Sources {
   /// Adds a file, unless it is here, and gives its base.
   std::size_t include(const std::shared_ptr<const SourceFile>& source);
 
+  /// The same for the file in which a position of another check stands. It gives the position here.
+  Position adopt(Position where, const Sources& theirs);
+
   /// A position in a file's own lines.
   struct Place {
-    const SourceFile* source;
+    std::shared_ptr<const SourceFile> source;
     Position where;
     std::size_t base;
   };

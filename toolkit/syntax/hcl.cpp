@@ -130,8 +130,13 @@ class HclParser {
     if (simple && (first == '"' || first == '-' || is_digit(first) || term == "true" || term == "false" ||
                    term == "null"))
       return add_scalar(term);
-    builder_.add_scalar(concat({"${", simple && is_letter(first) ? term : "", "}"}), false,
-                        passage_.locate(start, simple ? term.size() : 0));
+    // A reference may have an index in it, as in a.b[0].name.
+    const std::string_view whole = trim(text_.substr(start, at_ - start));
+    const bool is_indexed =
+        std::all_of(whole.begin(), whole.end(), [](char c) { return is_word_char(c) || contains(".[]", c); });
+    const std::string_view reference = simple ? term : whole.substr(0, is_indexed ? npos : 0);
+    builder_.add_scalar(concat({"${", is_letter(first) ? reference : "", "}"}), false,
+                        passage_.locate(start, reference.size()));
   }
 
   void read_collection(std::size_t start, int depth) {

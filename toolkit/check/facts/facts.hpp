@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "check/facts/capacity.hpp"
+#include "check/facts/names.hpp"
 #include "check/facts/workloads.hpp"
 
 namespace tputopo::detail {
@@ -18,7 +18,7 @@ namespace tputopo::detail {
 /// Something in how a file is written, whatever its slice.
 struct Flaw {
   enum class Kind {
-    not_a_number,
+    no_number,
     quoted_count,
     unquoted_value,  ///< The text is its key, because the value may be a secret.
     repeated_key,
@@ -78,6 +78,17 @@ class Facts {
   [[nodiscard]] std::size_t statements() const { return statements_; }
   [[nodiscard]] std::size_t known_statements() const { return known_statements_; }
 
+  /// A copy that lasts as long as the facts.
+  std::string_view keep(std::string_view text);
+  /// Gives a fact that has been added a further value.
+  void complete(StatedText& member, const StatedText& value) { adopt(member = value); }
+
+  /// Whether another file may bear on these facts, or they on another's.
+  [[nodiscard]] bool has_names() const {
+    return !(pools.empty() && instances.empty() && named_values.empty() && offers.empty() &&
+             demands.empty() && quotas.empty());
+  }
+
   [[nodiscard]] bool has_defaults() const { return has_defaults_; }
   /// The same facts, with every default unknown.
   [[nodiscard]] Facts without_defaults() const;
@@ -85,6 +96,8 @@ class Facts {
   std::vector<Flaw> flaws;
   std::vector<NodePool> pools;
   std::vector<TpuVm> tpu_vms;
+  std::vector<Instances> instances;
+  std::vector<NamedValue> named_values;
   std::vector<NodeRequest> node_requests;
   std::vector<Capacity> offers;
   std::vector<Capacity> demands;
@@ -98,6 +111,7 @@ class Facts {
   std::vector<PathwaysHead> pathways_heads;
   std::vector<MaxTextRun> maxtext_runs;
   std::vector<VllmRun> vllm_runs;
+  std::vector<Torchrun> torchruns;
   std::vector<AccelerateConfig> accelerate_configs;
   std::vector<NarrowedChips> narrowed_chips;
   std::vector<ProcessEnvironment> environments;
@@ -106,13 +120,13 @@ class Facts {
 
   /// The lists that may hold a default on which an error rests.
   auto values() {
-    return std::tie(flaws, pools, tpu_vms, node_requests, pods, jobs, pod_names, leader_worker_groups,
-                    ray_groups, pathways_heads, maxtext_runs, vllm_runs, accelerate_configs, environments);
+    return std::tie(flaws, pools, tpu_vms, instances, node_requests, pods, jobs, pod_names,
+                    leader_worker_groups, ray_groups, pathways_heads, maxtext_runs, vllm_runs, torchruns,
+                    accelerate_configs, environments);
   }
 
  private:
   void count_fact();
-  std::string_view keep(std::string_view text);
 
   template <class T>
   void adopt(Stated<T>& value) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <tuple>
+#include <vector>
 
 #include "tputopo/check/claims.hpp"
 #include "tputopo/dialects.hpp"
@@ -23,14 +24,35 @@ struct NodePool {
   StatedNumber total_max_nodes = {};
   StatedNumber zones = {};
   StatedNumber slices = {};
-  StatedText placement_type = {};
+
   StatedText policy_name = {};
+  StatedText policy_topology = {};
+  StatedText name = {};
+  StatedText cluster = {};
+  StatedText gke_version = {};
   /// Settings may come from elsewhere too, so that none counts as missing.
   bool open = false;
 
   auto values() {
     return std::tie(machine_type, topology, nodes, second_count, max_nodes, total_max_nodes, zones, slices,
-                    placement_type, policy_name);
+                    policy_name, policy_topology, name, cluster, gke_version);
+  }
+};
+
+/// Compute Engine's: one instance, a template, or a managed group.
+struct Instances {
+  StatedText machine_type = {};
+  StatedText image = {};
+  StatedText template_name = {};
+  StatedText policy_name = {};
+  StatedText topology = {};  ///< Its policy's.
+  StatedNumber size = {};
+  StatedText bare_policy = {};  ///< The policy as gcloud is given it, if that is no path.
+  StatedText size_mode = {};    ///< Unreadable where the setting may come from elsewhere.
+  StatementId id = npos;
+
+  auto values() {
+    return std::tie(machine_type, image, template_name, policy_name, topology, size, bare_policy, size_mode);
   }
 };
 
@@ -42,17 +64,20 @@ struct TpuVm {
   StatedText topology = {};
   StatedText runtime_version = {};
   StatedNumber slices = {};
-  StatedNumber implied_slices = {};  ///< What its tool takes where `slices` is left out.
-  StatedText generation = {};        ///< gcloud's --type.
-  StatedNumber endpoints = {};       ///< The hosts that a description of it lists.
-  StatedNumber ray_chips = {};       ///< Ray's resource for one host.
+  StatedNumber implied_slices = {};            ///< What its tool takes where `slices` is left out.
+  StatedText generation = {};                  ///< gcloud's --type.
+  StatedNumber endpoints = {};                 ///< The hosts that a description of it lists.
+  StatedNumber ray_chips = {};                 ///< Ray's resource for one host.
+  StatedText machine_type = {};                ///< gcluster takes one in place of a name.
+  StatedNumber refused_nodes = {};             ///< gcluster's --num-nodes.
+  std::vector<StatedNumber> node_counts = {};  ///< Each is the hosts of some number of such slices.
   Tool tool = Tool::other;
   std::optional<Dialect> dialect = {};
   StatementId id = npos;
 
   auto values() {
-    return std::tie(name, topology, runtime_version, slices, implied_slices, generation, endpoints,
-                    ray_chips);
+    return std::tie(name, topology, runtime_version, slices, implied_slices, generation, endpoints, ray_chips,
+                    machine_type, refused_nodes, node_counts);
   }
 };
 

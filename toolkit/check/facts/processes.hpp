@@ -48,6 +48,14 @@ struct VllmRun {
   auto values() { return std::tie(tensor, data, pipeline, is_whole); }
 };
 
+struct Torchrun {
+  Hardware on;
+  StatedNumber nodes;
+  StatedNumber processes;  ///< Of each node.
+
+  auto values() { return std::tie(nodes, processes); }
+};
+
 struct AccelerateConfig {
   StatementId id;
   StatedText distributed_type;

@@ -24,6 +24,9 @@ struct Pod {
   SliceClaims selectors;
   /// The annotation gke-tpu-slice-topology. It beats the selector, which may name the larger slice around it.
   StatedText slice_topology;
+  StatedText pool;
+  StatedText compute_class;
+  StatedText given_topology;          ///< That of the pool or the class, where it selects none itself.
   std::vector<Container> containers;  ///< Those with chips or with TPU variables.
   StatedNumber per_slice;             ///< How many of it the workload starts for each slice.
   StatedNumber slices;                ///< How many of those work as one job.
@@ -54,7 +57,7 @@ struct Pod {
 
   auto values() {
     return std::tie(selectors.gke_accelerator, selectors.machine_type, selectors.topology, slice_topology,
-                    containers, per_slice, slices);
+                    pool, compute_class, given_topology, containers, per_slice, slices);
   }
 };
 
@@ -81,6 +84,7 @@ struct PodNames {
   StatedText job;
   StatedNumber replicas;
   StatedNumber completions;
+  PodIndex pod;
 
   auto values() { return std::tie(jobset, job, replicas, completions); }
 };
@@ -116,9 +120,12 @@ struct PlainPods {
 /// The arguments of a Pathways head, and the pods of its document.
 struct PathwaysHead {
   StatedText instance_type = {};
+  StatedNumber instance_count = {};
+  StatedNumber elastic_slices = {};
   std::vector<PodIndex> workers = {};
+  StatementId id = npos;
 
-  auto values() { return std::tie(instance_type); }
+  auto values() { return std::tie(instance_type, instance_count, elastic_slices); }
 };
 
 }  // namespace tputopo::detail

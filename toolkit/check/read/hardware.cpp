@@ -7,6 +7,11 @@
 namespace tputopo::detail {
 namespace {
 
+/// The policies of GPUs have shapes too, such as 1x72, so only three axes tell.
+bool is_policy_of_tpus(const StatedText& topology) {
+  return topology && std::count(topology->begin(), topology->end(), 'x') == 2;
+}
+
 bool has_word(std::string_view name, std::string_view word) {
   return std::search(name.begin(), name.end(), word.begin(), word.end(),
                      [](char a, char b) { return to_lower(a) == b; }) != name.end();
@@ -46,13 +51,43 @@ void add_node_pool(NodePool pool, FileReading& file) {
   Facts& facts = file.facts;
   const bool has_tpus = pool.machine_type
                             ? looks_like_tpu_machine(*pool.machine_type) || find_gke_name(*pool.machine_type)
-                            : static_cast<bool>(pool.topology);
+                            : pool.topology || is_policy_of_tpus(pool.policy_topology);
   if (has_tpus) {
     pool.id = facts.new_statement(!pool.topology.unreadable);
     facts.add(facts.pools, pool);
   }
-  if (has_tpus || pool.machine_type.unreadable)
-    facts.add(facts.offers, {Provider::node_pool, {}, pool.id, file.block});
+  if (!has_tpus && !pool.machine_type.unreadable) return;
+  facts.add(facts.offers, {Provider::any_pool, {}, pool.id});
+  facts.add(facts.offers, {Provider::node_pool, pool.name, pool.id});
+  if (pool.cluster) facts.add(facts.offers, {Provider::cluster, pool.cluster, pool.id});
+  add_named_value(NamedValue::Kind::pool_topology, pool.name, pool.topology.otherwise(pool.policy_topology),
+                  file);
+}
+
+void add_instances(Instances instances, FileReading& file) {
+  const bool has_tpus = instances.machine_type && looks_like_tpu_machine(*instances.machine_type);
+  if (!has_tpus && (instances.machine_type || !instances.template_name)) return;
+  instances.id = file.facts.new_statement(has_tpus);
+  file.facts.add(file.facts.instances, instances);
+}
+
+void add_policy(const StatedText& name, const StatedText& topology, FileReading& file) {
+  add_named_value(NamedValue::Kind::policy_topology, name, topology, file);
+  if (!is_policy_of_tpus(topology)) return;
+  NodeRequest request;
+  request.needs_shape = false;
+  request.claims.topology = topology;
+  file.facts.add(file.facts.offers, {Provider::policy, name, add_node_request(request, file)});
+}
+
+void add_named_value(NamedValue::Kind kind, const StatedText& name, const StatedText& value,
+                     FileReading& file) {
+  if (name && !value.absent()) file.facts.add(file.facts.named_values, {kind, name, value});
+}
+
+StatedText last_of_path(StatedText path) {
+  if (path) path.value = path->substr(path->rfind('/') + 1);
+  return path;
 }
 
 StatementId add_tpu_vm(TpuVm tpu, FileReading& file) {

@@ -9,6 +9,12 @@ namespace tputopo::detail {
 
 /// Adds nothing for a pool that has no TPUs.
 void add_node_pool(NodePool pool, FileReading& file);
+void add_instances(Instances instances, FileReading& file);
+/// A workload policy with a shape.
+void add_policy(const StatedText& name, const StatedText& topology, FileReading& file);
+/// Adds nothing unless the name is known and the value stated.
+void add_named_value(NamedValue::Kind kind, const StatedText& name, const StatedText& value,
+                     FileReading& file);
 StatementId add_tpu_vm(TpuVm tpu, FileReading& file);
 StatementId add_node_request(NodeRequest request, FileReading& file);
 
@@ -16,6 +22,9 @@ StatementId add_node_request(NodeRequest request, FileReading& file);
 void read_loose_values(const std::vector<StatedText>& values, FileReading& file);
 /// The same for values that something else may yet override, or read in a dialect of its own.
 void read_loose_defaults(const std::vector<StatedText>& values, FileReading& file);
+
+/// The name at the end of a resource's path.
+StatedText last_of_path(StatedText path);
 
 /// A name of hardware is unknown if it is a placeholder, or words that describe one: my-topology, [2x2|2x4].
 StatedText unless_prose(StatedText text);

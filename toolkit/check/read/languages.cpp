@@ -193,6 +193,7 @@ Language language_of_file(std::string_view text, std::string_view name) {
                          std::none_of(variable.begin(), variable.end(), is_control);
     return records ? Language::environment : Language::binary;
   }
+  if (ends_with(name, ".tf.json") || ends_with(name, ".tfvars.json")) strip_suffix(name, ".json");
   const std::optional<Language> named = language_named(name.substr(name.find_last_of("./") + 1));
   const bool named_yaml = named == Language::yaml;
   if (is_settled_by_name(named)) return *named;

@@ -19,8 +19,6 @@ void read_markdown(const Passage& passage, FileReading& file) {
   file.is_guide = true;
   read_fences(passage, [&](const Mapped& block, std::string_view label) {
     read_inner_passage({block, passage}, language_of_fence(block.text(), label), file);
-    ++file.block;
-    file.tpu_vms.clear();
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -28,10 +29,13 @@ struct FileReading {
   shell::Budget budget{name, (std::size_t{16} << 20U) + 8 * whole.text().size(),
                        500'000 + 16 * whole.text().size()};
   bool is_guide = false;  ///< Its commands are shown to a reader, among prose and output.
-  std::size_t block = 0;  ///< Of a guide.
+
   std::size_t depth = 0;  ///< Of texts within texts.
   /// Into Facts::tpu_vms, for those that it has created so far; npos for a name that was created in two ways.
   std::map<std::string, std::size_t> tpu_vms = {};
+
+  /// The names of the claims for TPUs that it has made through dynamic resource allocation.
+  std::set<std::string, std::less<>> tpu_claims = {};
 
   void add_flaw(Flaw::Kind kind, const StatedText& text) { facts.add(facts.flaws, {kind, text}); }
 };

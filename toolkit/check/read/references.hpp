@@ -13,13 +13,18 @@ class Definitions;
 
 class References {
  public:
-  /// Null if the file cannot be read.
+  /// No reference leads out of `root`, which is empty or ends in a slash, as every folder here does.
+  explicit References(std::string root);
+
+  [[nodiscard]] const std::string& root() const { return root_; }
+  /// Null if it is no readable file within the root.
   std::shared_ptr<const SourceFile> open(const std::string& path);
-  /// What the Terraform files of a folder define. `folder` is empty or ends in a slash.
+  /// What the Terraform files of a folder define.
   const Definitions& terraform_module(const std::string& folder);
 
  private:
-  /// The folders from the top down to the last one asked for, since a walk comes back to those.
+  std::string root_;
+  std::string real_root_;
   std::map<std::string, std::shared_ptr<const Definitions>> modules_;
 };
 

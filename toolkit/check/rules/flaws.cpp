@@ -7,7 +7,7 @@ namespace {
 void report_flaw(Flaw::Kind kind, const StatedText& text, Findings& findings) {
   const Position where = text.where;
   switch (kind) {
-    case Flaw::Kind::not_a_number:
+    case Flaw::Kind::no_number:
       read_number(text, findings);
       return;
     case Flaw::Kind::quoted_count:

@@ -25,6 +25,7 @@ Statement& Judgement::resolve(StatementId id, const SliceClaims& claims,
   Statement& statement = statements[id];
   statement.known = detail::resolve(claims, stand_in, findings);
   statement.is_listed = true;
+  statement.hosts = find_gke_name(claims.machine_type.otherwise(claims.gke_accelerator).value.value_or(""));
   statement.where = claims.accelerator.otherwise(claims.topology)
                         .otherwise(claims.machine_type)
                         .otherwise(claims.gke_accelerator)

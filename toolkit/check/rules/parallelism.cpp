@@ -200,4 +200,30 @@ void check_vllm_runs(const Facts& facts, Judgement& judgement) {
   }
 }
 
+void check_torchruns(const Facts& facts, Judgement& judgement) {
+  for (const auto& [hardware, nodes, processes] : facts.torchruns) {
+    Statement* target = judgement.slice_under(hardware);
+    if (target == nullptr) continue;
+    const KnownSlice& known = *target->known;
+    const Slice& slice = known.slice;
+    const int hosts = slice.hosts() * std::clamp(target->slices.value_or(1), 1, most_slices);
+    if (nodes) target->compare(Aspect::hosts, nodes.where);
+    // Each slice of a job may have a launcher of its own.
+    if (nodes && (*nodes % slice.hosts() != 0 || (target->slices && slice.hosts() > 1 && *nodes > hosts))) {
+      judgement.findings.warning(Code::world_size, nodes.where, {said(nodes)},
+                                 {"the job has ", Counted{hosts, "host"}, ", on ", known.text()},
+                                 {"make it ", hosts, "; a slice starts only when all its hosts do"});
+    }
+    if (!processes || !known.generation_known) continue;
+    target->compare(Aspect::parallelism, processes.where);
+    const int devices = slice.devices_per_host();
+    const bool uses_all = *processes == 1 || *processes == slice.chips_per_host() || *processes == devices;
+    if (*processes <= devices && (uses_all || slice.hosts() == 1)) continue;
+    judgement.findings.add(*processes > devices ? Severity::error : Severity::warning, Code::world_size,
+                           processes.where, {said(processes)},
+                           {"a host of ", known.text(), " has ", Counted{devices, "device"}},
+                           {"make it ", devices});
+  }
+}
+
 }  // namespace tputopo::detail

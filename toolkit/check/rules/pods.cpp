@@ -40,7 +40,7 @@ void check_container_variables(const Pod& pod, const Container& container, const
                    {"the pod selects ", known->text()},
                    {"write ", known->slice.name(), ", or leave the variable to GKE"});
   }
-  const bool has_chips = !container.chips().absent();
+  const bool has_chips = !container.chips().absent() || pod.claims_devices;
   if (facts.worker && pod.replicated && has_chips && known->slice.hosts() > 1) {
     findings.error(Code::same_worker_id, facts.worker.where, {said(facts.worker), " in every pod"},
                    {"each of the ", known->slice.hosts(), " hosts needs its own"},
@@ -94,7 +94,7 @@ void check_pod(const Pod& pod, Judgement& judgement) {
   Findings& findings = judgement.findings;
   check_requests(pod, findings);
   SliceClaims claims = pod.selectors;
-  claims.topology = pod.topology();
+  claims.topology = pod.topology().otherwise(pod.given_topology);
   claims.chips_per_host = pod.chips();
   claims.hosts = pod.per_slice.value;
   if (!pod.takes_chips()) {  // A helper that only shares the nodes.

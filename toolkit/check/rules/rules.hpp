@@ -10,14 +10,16 @@ using Rule = void(const Facts& facts, Judgement& judgement);
 Rule check_flaws, check_node_pools, check_tpu_vms, check_node_requests, check_pods, check_environments,
     check_jobs, check_pod_names, check_leader_worker_groups, check_ray_groups, check_plain_pods,
     check_pathways_heads, check_maxtext_runs, check_vllm_runs, check_accelerate_configs, check_narrowed_chips,
-    check_listings, check_logged_errors, check_capacity;
+    check_listings, check_logged_errors, check_instances, check_torchruns;
 
 inline constexpr Rule* file_rules[] = {
     // These find the slice of each statement.
     check_node_pools,
     check_tpu_vms,
     check_node_requests,
+    check_instances,
     check_pods,
+    check_pathways_heads,
     check_environments,
     // These hold other facts to those slices, in any order.
     check_flaws,
@@ -26,14 +28,13 @@ inline constexpr Rule* file_rules[] = {
     check_leader_worker_groups,
     check_ray_groups,
     check_plain_pods,
-    check_pathways_heads,
     check_maxtext_runs,
     check_vllm_runs,
+    check_torchruns,
     check_accelerate_configs,
     check_narrowed_chips,
     check_listings,
     check_logged_errors,
-    check_capacity,
 };
 
 /// Runs them all. An error that goes away once no default is trusted is only a warning.
@@ -44,7 +45,13 @@ void judge(const Facts& facts, Judgement& judgement);
 /// The slice that a name stands for to one tool. If the tool lacks the name, it warns and gives `known`.
 KnownSlice in_dialect(const StatedText& name, const KnownSlice& known, Dialect dialect, Findings& findings);
 
+/// Warns of an image or a runtime version that is named for other generations. `right` is one for this.
+void check_image(const StatedText& image, const GenerationRow& row, std::string_view right,
+                 Findings& findings);
+
+void explain_unknown_topology(const StatedText& topology, Findings& findings);
+
 /// Ray's count of a host's TPUs, in an autoscaler config or in rayStartParams.
-void check_ray_chips(const StatedNumber& chips, Statement& statement, Findings& findings);
+void check_ray_chips(const StatedNumber& stated, Statement& statement, Findings& findings);
 
 }  // namespace tputopo::detail

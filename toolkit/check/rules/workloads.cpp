@@ -124,6 +124,18 @@ void check_leader_worker_group(const LeaderWorkerGroup& group, const Facts& fact
   }
 }
 
+void check_address_size(const StatedText& jobset, std::string_view job, const StatedNumber& replicas,
+                        const Pod& pod, const Slice& slice, Findings& findings) {
+  const auto containers = std::count_if(pod.containers.begin(), pod.containers.end(),
+                                        [](const Container& one) { return !one.chips().absent(); });
+  const std::size_t size = injected_addresses_size(
+      slice, *jobset, job, std::max(replicas.value.value_or(1), 1), static_cast<std::size_t>(containers));
+  if (size <= longest_variable) return;
+  findings.warning(
+      Code::address_size, jobset.where, {"these names make GKE's TPU_PROCESS_ADDRESSES ", size, " bytes"},
+      {"past 128 KiB no container starts"}, {"shorten the JobSet's name, which stands twice in each entry"});
+}
+
 void check_excluded_leader(const StatedNumber& size, const StatedNumber& subgroup, Findings& findings) {
   if (!size || !subgroup || *subgroup <= 0 || (*size - 1) % *subgroup == 0) return;
   findings.error(
@@ -152,7 +164,7 @@ void check_jobs(const Facts& facts, Judgement& judgement) {
 
 /// JobSet's webhook holds the names that it would make to the rules of DNS.
 void check_pod_names(const Facts& facts, Judgement& judgement) {
-  for (const auto& [name, job, replicas, completions] : facts.pod_names) {
+  for (const auto& [name, job, replicas, completions, pod] : facts.pod_names) {
     if (!name || !job || name->empty()) continue;
     if (is_digit(name->front())) {
       judgement.findings.error(Code::invalid_value, name.where, {said(name)},
@@ -160,6 +172,8 @@ void check_pod_names(const Facts& facts, Judgement& judgement) {
                                {"put a letter before it"});
       continue;
     }
+    if (const MaybeSlice known = slice_of(pod, facts, judgement); known && known->generation_known)
+      check_address_size(name, *job, replicas, facts.pods[pod], known->slice, judgement.findings);
     const auto last = [](const StatedNumber& count) { return std::max(count.value.value_or(1), 1) - 1; };
     const std::size_t longest = jobset_pod_name_size(*name, *job, last(replicas), last(completions));
     if (completions.absent() || longest <= longest_host_label) continue;
@@ -206,23 +220,6 @@ void check_plain_pods(const Facts& facts, Judgement& judgement) {
     if (known && plain.is_stateful)
       check_whole_slices(facts.pods[plain.pod].per_slice, *known, judgement.findings);
     if (known && !plain.is_stateful) check_lone_pod(facts.pods[plain.pod], *known, judgement.findings);
-  }
-}
-
-/// Pathways' --instance_type must name the slice that its workers select.
-void check_pathways_heads(const Facts& facts, Judgement& judgement) {
-  for (const PathwaysHead& head : facts.pathways_heads) {
-    const MaybeSlice named = resolve(SliceClaims::named(head.instance_type), judgement.findings);
-    MaybeSlice other;
-    bool has_match = false;
-    for (const PodIndex pod : head.workers) {
-      const MaybeSlice worker = slice_of(pod, facts, judgement);
-      has_match = has_match || (named && worker && is_same_shape(*worker, *named));
-      if (!other) other = worker;
-    }
-    if (!named || !other || has_match) continue;
-    judgement.findings.error(Code::topology_mismatch, head.instance_type.where, {said(head.instance_type)},
-                             {"the workers select ", other->text()}, {"make them agree"});
   }
 }
 

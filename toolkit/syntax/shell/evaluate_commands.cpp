@@ -154,6 +154,7 @@ void Evaluator::declare(const Command& command, const std::vector<Assignment>& a
   const std::string& builtin = command.words[0].text();
   std::string options;
   std::vector<std::pair<std::string_view, std::optional<Value>>> variables;
+  variables.reserve(assignments.size() + command.words.size());
   for (const Assignment& assignment : assignments)
     variables.emplace_back(assignment.name, value_of(assignment));
   for (auto word = command.words.begin() + 1; word != command.words.end(); ++word) {

@@ -1,4 +1,4 @@
-// gcloud's commands for TPU VMs and node pools, on any release track.
+// gcloud's commands for TPU VMs, node pools and Compute Engine, on any release track.
 #include <algorithm>
 
 #include "check/read/shell/script.hpp"
@@ -47,10 +47,56 @@ void read_node_pool(const Invocation& call, std::size_t after_verb) {
   pool.total_max_nodes = count_of(call.flag("--total-max-nodes"));
   if (const StatedText zones = call.flag("--node-locations"))
     pool.zones = zones.as<int>(static_cast<int>(std::count(zones->begin(), zones->end(), ',')) + 1);
-  pool.placement_type = call.flag("--placement-type");
-  pool.policy_name = call.flag("--placement-policy");
+  pool.policy_name = call.name_in_flag("--placement-policy");
+  pool.name = call.name_in_operand(after_verb);
+  pool.cluster = call.name_in_flag("--cluster");
+  pool.gke_version = call.flag("--node-version");
   pool.open = !call.is_whole(after_verb + 1);
   add_node_pool(pool, call.file);
+}
+
+void read_cluster(const Invocation& call, std::size_t after_verb) {
+  add_named_value(NamedValue::Kind::gke_version, call.name_in_operand(after_verb),
+                  call.flag("--cluster-version"), call.file);
+}
+
+/// What an upgrade leaves is no longer what was created.
+void read_upgrade(const Invocation& call, std::size_t after_verb) {
+  add_named_value(NamedValue::Kind::gke_version, call.name_in_operand(after_verb),
+                  {std::nullopt, {}, {}, true}, call.file);
+}
+
+void read_policy(const Invocation& call, std::size_t after_verb) {
+  add_policy(call.name_in_operand(after_verb), unless_prose(call.flag("--accelerator-topology")), call.file);
+}
+
+Instances instance_of(const Invocation& call) {
+  return {unless_prose(call.flag("--machine-type")),
+          call.flag("--image-family").otherwise(call.flag("--image"))};
+}
+
+void read_instance(const Invocation& call, std::size_t /*after_verb*/) {
+  add_instances(instance_of(call), call.file);
+}
+
+void read_template(const Invocation& call, std::size_t after_verb) {
+  const Instances instance = instance_of(call);
+  const StatedText name = call.name_in_operand(after_verb);
+  add_instances(instance, call.file);
+  add_named_value(NamedValue::Kind::template_machine, name, instance.machine_type, call.file);
+}
+
+void read_group(const Invocation& call, std::size_t after_verb) {
+  Instances group;
+  group.template_name = call.name_in_flag("--template");
+  group.policy_name = call.name_in_flag("--workload-policy");
+  group.size = count_of(call.flag("--size"));
+  if (const StatedText policy = call.flag("--workload-policy"); policy && !contains(*policy, '/'))
+    group.bare_policy = policy;
+  group.size_mode = call.flag("--target-size-policy-mode");
+  group.size_mode.unreadable =
+      !group.size_mode && (group.size_mode.unreadable || !call.is_whole(after_verb + 1));
+  add_instances(group, call.file);
 }
 
 void read_ssh(const Invocation& call, std::size_t after_verb) {
@@ -71,8 +117,18 @@ bool read_gcloud(const Invocation& call) {
     if (const std::size_t next = call.after({"tpus", resource, "create"})) read_tpu_vm(call, next);
     if (const std::size_t next = call.after({"tpus", resource, "ssh"})) read_ssh(call, next);
   }
-  if (const std::size_t next = call.after({"compute", "tpus", "create"})) read_tpu_vm(call, next);
-  if (const std::size_t next = call.after({"container", "node-pools", "create"})) read_node_pool(call, next);
+  const auto on = [&](std::initializer_list<std::string_view> phrase,
+                      void (*read)(const Invocation&, std::size_t)) {
+    if (const std::size_t next = call.after(phrase)) read(call, next);
+  };
+  on({"compute", "tpus", "create"}, read_tpu_vm);
+  on({"container", "node-pools", "create"}, read_node_pool);
+  on({"container", "clusters", "create"}, read_cluster);
+  on({"container", "clusters", "upgrade"}, read_upgrade);
+  on({"resource-policies", "create", "workload-policy"}, read_policy);
+  on({"compute", "instances", "create"}, read_instance);
+  on({"compute", "instance-templates", "create"}, read_template);
+  on({"instance-groups", "managed", "create"}, read_group);
   return ends_with(call.words[0].text(), "gcloud") || call.after({"compute", "tpus"}) != 0;
 }
 

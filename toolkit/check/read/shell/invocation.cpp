@@ -11,7 +11,8 @@ bool may_take_value(std::string_view word) {
   return starts_with(word, "--") && !contains(word, '=') && !starts_with(word, "--no-") &&
          !is_among(
              word,
-             "--quiet,--async,--spot,--preemptible,--reserved,--internal-ip,--tunnel-through-iap,--log-http");
+             "--quiet,--async,--spot,--preemptible,--reserved,--internal-ip,--tunnel-through-iap,--log-http,"
+             "--flex-start,--enable-autoscaling,--enable-gvnic");
 }
 
 }  // namespace
@@ -78,14 +79,27 @@ std::optional<Mapped> Invocation::flag_text(std::string_view flag) const {
   return found.word->sub(found.skip);
 }
 
-std::string Invocation::flag_identity(std::string_view flag) const {
-  const StatedText value = this->flag(flag);
-  if (!value.unreadable) return std::string{value.value.value_or("")};
-  std::string source;
-  for (const char c : file.sources.text_at(value.where)) {
-    if (!contains("\"{}", c)) source += c;
+StatedText Invocation::name_in(const Argument& word, std::size_t skip, std::string_view label) const {
+  const StatedText last = tail(word, std::max(skip, word.text().rfind('/') + 1), label);
+  if (!last.unreadable) return last;
+  std::string_view written = file.sources.text_at(last.where);
+  written.remove_prefix(written.find_last_of("/=") + 1);
+  std::string variable = contains(written, '$') ? "" : "$";
+  for (const char c : written) {
+    if (!contains("\"{}", c)) variable += c;
   }
-  return source;
+  return {file.facts.keep(variable), label, last.where};
+}
+
+StatedText Invocation::name_in_flag(std::string_view flag) const {
+  const FlagValue found = find_flag(flag);
+  return found.word == nullptr || found.skip == npos ? this->flag(flag)
+                                                     : name_in(*found.word, found.skip, flag);
+}
+
+StatedText Invocation::name_in_operand(std::size_t index) const {
+  index = operand_from(index);
+  return index < words.size() ? name_in(words[index], 0, "the name") : StatedText{};
 }
 
 AllWordsKnown Invocation::is_whole(std::size_t from) const {

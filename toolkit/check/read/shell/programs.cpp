@@ -1,4 +1,4 @@
-// The command lines of MaxText, vLLM and tputopo itself.
+// The command lines of MaxText, vLLM, torchrun and tputopo itself.
 #include <algorithm>
 #include <deque>
 
@@ -100,6 +100,16 @@ void read_vllm(const Invocation& call, const Hardware& hardware) {
                        call.is_whole(3)});
 }
 
+void read_torchrun(const Invocation& call, const Hardware& hardware) {
+  const auto is_launcher = [](const Argument& word) {
+    return ends_with(concat({"/", word.text()}), "/torchrun") || word.text() == "torch.distributed.run";
+  };
+  if (std::none_of(call.words.begin(), call.words.end(), is_launcher)) return;
+  call.file.facts.add(call.file.facts.torchruns,
+                      {hardware, count_of(call.flag("--nnodes")),
+                       count_of(call.flag("--nproc-per-node").otherwise(call.flag("--nproc_per_node")))});
+}
+
 }  // namespace
 
 void read_program(const Invocation& call, const Hardware& hardware, bool has_unseen_variables) {
@@ -115,6 +125,7 @@ void read_program(const Invocation& call, const Hardware& hardware, bool has_uns
       has_word_with(call, "python") && (has_word_with(call, "axtext.") || has_word_with(call, "MaxText"));
   if (runs_maxtext || std::any_of(call.words.begin(), call.words.end(), is_maxtext_setting))
     read_maxtext(call, narrowed ? Hardware{} : hardware, has_unseen_variables);
+  if (!narrowed) read_torchrun(call, hardware);
   const auto is_vllm = [](const Argument& word) {
     return ends_with(word.text(), "vllm") || starts_with(word.text(), "vllm.") ||
            contains(word.text(), "vllm/entrypoints");

@@ -50,8 +50,11 @@ class Invocation {
   [[nodiscard]] StatedText flag(std::string_view flag) const;
   /// The same with any unknown text in it, as for a script.
   [[nodiscard]] std::optional<Mapped> flag_text(std::string_view flag) const;
-  /// Its value, or else the variable that stands for it, so that "$C", "${C}" and $C are one name.
-  [[nodiscard]] std::string flag_identity(std::string_view flag) const;
+  /// The name of the resource that a flag refers to, without any path before it. One that is not known is the
+  /// variable that stands for it, so that "$C", "${C}" and $C are one name.
+  [[nodiscard]] StatedText name_in_flag(std::string_view flag) const;
+  /// The same for the first operand from `index` on.
+  [[nodiscard]] StatedText name_in_operand(std::size_t index) const;
   /// What follows the first `skip` bytes of a word, at the place where that was written.
   [[nodiscard]] StatedText tail(const Argument& word, std::size_t skip, std::string_view name) const;
   /// Whether no word from index `from` on could be a further flag or setting.
@@ -70,18 +73,20 @@ class Invocation {
   };
   [[nodiscard]] FlagValue find_flag(std::string_view flag) const;
 
+  [[nodiscard]] StatedText name_in(const Argument& word, std::size_t skip, std::string_view label) const;
+
   bool lacks_word_by_default_;
 };
 
 /// False if the command is not its tool's.
 using ToolReader = bool(const Invocation& call);
 
-ToolReader read_gcloud, read_xpk;
+ToolReader read_gcloud, read_xpk, read_gcluster;
 
 /// The tools that order hardware.
-inline constexpr ToolReader* tool_readers[] = {read_gcloud, read_xpk};
+inline constexpr ToolReader* tool_readers[] = {read_gcloud, read_gcluster, read_xpk};
 
-/// MaxText and vLLM.
+/// MaxText, vLLM and torchrun.
 void read_program(const Invocation& call, const Hardware& hardware, bool has_unseen_variables);
 
 }  // namespace tputopo::detail

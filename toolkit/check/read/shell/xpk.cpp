@@ -1,4 +1,4 @@
-// xpk's `cluster create` and `workload create`.
+// xpk's `cluster create` and `workload create`, and `gcluster job submit`, which has replaced them.
 #include <algorithm>
 
 #include "check/mentions.hpp"
@@ -48,8 +48,8 @@ bool read_xpk(const Invocation& call) {
   if (name.absent() && device && !looks_like_slice_name(*device)) return true;  // GPUs or CPUs.
   name = name.otherwise(device);
   const StatementId slice = read_xpk_slice(call, name, at + 3);
-  const std::string cluster = call.flag_identity("--cluster");
-  Capacity capacity{Provider::xpk_cluster, {cluster}, slice, call.file.block};
+  // Two commands that leave the cluster to gcloud's settings need not mean the same one.
+  Capacity capacity{Provider::cluster, call.name_in_flag("--cluster"), slice};
   Facts& facts = call.file.facts;
   if (call.words[at + 1].text() == "cluster") {
     const bool flexible = call.has_flag("--sub-slicing") || call.has_flag("--super-slicing") ||
@@ -58,8 +58,35 @@ bool read_xpk(const Invocation& call) {
     facts.add(facts.offers, capacity);
     return true;
   }
-  if (!cluster.empty()) facts.add(facts.demands, capacity);
+  if (capacity.name) facts.add(facts.demands, capacity);
   if (const std::optional<Mapped> command = call.flag_text("--command"))
+    read_quoted_script(*command, setting_of_workload(call, slice), call.file);
+  return true;
+}
+
+bool read_gcluster(const Invocation& call) {
+  const std::size_t first_flag = call.after({"job", "submit"});
+  const StatedText type = unless_prose(call.flag("--compute-type"));
+  if (first_flag == 0 || type.absent()) return false;
+  TpuVm tpu;
+  tpu.topology = unless_prose(call.flag("--topology"));
+  const bool is_machine = type && looks_like_tpu_machine(*type);
+  const bool is_tpu =
+      type ? is_machine || looks_like_slice_name(*type) || parse_generation(*type) : !tpu.topology.absent();
+  if (!is_tpu) return true;
+  (is_machine ? tpu.machine_type : tpu.name) = type;
+  tpu.dialect = Dialect::gcluster;
+  tpu.slices = count_of(call.flag("--num-slices"));
+  if (type) tpu.refused_nodes = count_of(call.flag("--num-nodes"));
+  const AllWordsKnown is_whole = call.is_whole(first_flag);
+  tpu.implied_slices = is_whole.as<int>(is_whole ? std::optional{1} : std::nullopt);
+  const StatementId slice = add_tpu_vm(tpu, call.file);
+  Facts& facts = call.file.facts;
+  if (const StatedText cluster = call.name_in_flag("--cluster"))
+    facts.add(facts.demands, {Provider::cluster, cluster, slice});
+  if (const StatedText policy = call.name_in_flag("--placement-policy"))
+    facts.add(facts.demands, {Provider::policy, policy, slice});
+  if (const std::optional<Mapped> command = call.flag_text(call.has_flag("-e") ? "-e" : "--command"))
     read_quoted_script(*command, setting_of_workload(call, slice), call.file);
   return true;
 }

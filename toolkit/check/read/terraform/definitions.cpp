@@ -1,7 +1,6 @@
 #include "check/read/terraform/definitions.hpp"
 
 #include "check/read/references.hpp"
-#include "syntax/hcl.hpp"
 
 namespace tputopo::detail {
 
@@ -10,24 +9,37 @@ void Definitions::define(const std::string& name, const Node& value,
   constexpr std::size_t longest_name = 256;
   constexpr std::size_t most_definitions = 200'000;  // Further ones are unknown.
   if (name.size() > longest_name || values_.size() >= most_definitions) return;
-  if (value.is_scalar())
-    values_[name] = {std::string{value ? value.text() : "${}"}, value.where(), file,
-                     is_default || value.has_default()};
+  values_.erase(values_.lower_bound(name + "."), values_.lower_bound(name + "/"));  // '/' follows '.'.
+  values_[name] = {std::string{value && value.is_scalar() ? value.text() : "${}"}, value.where(), file,
+                   is_default || value.has_default()};
+  // In JSON a block may be a list of one.
+  if (value.is_sequence() && value.items().size() == 1 && value.items()[0].is_mapping())
+    define(name, value.items()[0], file, is_default);
   for (const auto& [key, inner] : value.members())
     define(concat({name, ".", key.text()}), inner, file, is_default);
-}
-
-void Definitions::define_from(const Node& body, const std::shared_ptr<const SourceFile>& file) {
-  for (const auto& [type, block] : body.members()) {
-    if (type.text() == "locals") define("local", block, file);
-    if (type.text() == "variable")
-      define(concat({"var.", block[block_labels[0]].text()}), block["default"], file, /*is_default=*/true);
-  }
 }
 
 const Definition* Definitions::find(std::string_view name) const {
   const auto found = values_.find(name);
   return found == values_.end() ? nullptr : &found->second;
+}
+
+namespace {
+
+/// As opposed to a blueprint's, or one that no module defines.
+bool is_terraform_name(std::string_view name) {
+  return starts_with(name, "var.") || starts_with(name, "local.") || starts_with(name, "google_") ||
+         starts_with(name, "override.");
+}
+
+}  // namespace
+
+const Definition* Evaluator::find(std::string_view name) const {
+  const Definition* own = definitions_.find(name);
+  if ((own != nullptr && !is_of_module_) || file.references == nullptr || name.empty() ||
+      !is_terraform_name(name))
+    return own;
+  return file.references->terraform_module(folder_of(file.sources.checked().path)).find(name);
 }
 
 bool Evaluator::expand(std::string_view text, Expansion& out) {
@@ -42,9 +54,7 @@ bool Evaluator::expand(std::string_view text, Expansion& out) {
     if (++out.steps > most_references)
       fail({file.name, ": a value expands past the limit of ", most_references, " references"});
     const std::string_view name = trim(text.substr(start + 2, end - start - 2));
-    const Definition* value = definitions_.find(name);
-    if (value == nullptr && file.references != nullptr && !name.empty() && text[start + 1] == '{')
-      value = file.references->terraform_module(folder_of(file.sources.checked().path)).find(name);
+    const Definition* value = find(name);
     out.last = value;
     if (value == nullptr || !expand(value->text, out)) return false;
     out.by_default = out.by_default || value->is_default;
@@ -67,15 +77,19 @@ StatedText Evaluator::text_of(const Node& node, std::string_view name) {
   if (node.is_scalar() && !contains(node.text(), '$'))
     return {node.text().empty() ? std::nullopt : std::optional{node.text()}, name, node.where(), false,
             node.has_default()};
-  Expansion value;
-  if (!node.is_scalar() || !expand(node.text(), value)) return {std::nullopt, name, node.where(), true};
-  if (value.text.empty()) return {std::nullopt, name, node.where()};
-  const Position where = place_of(value, node.where());
-  return {texts_.emplace_back(std::move(value.text)), name, where, false, value.by_default};
+  return expanded(node.is_scalar() ? node.text() : "${}", name, node.where());
 }
 
-StatedNumber Evaluator::count(const Node& parent, std::string_view key) {
-  return count_of(text(parent, key));
+StatedText Evaluator::text_named(const std::string& definition, std::string_view name, Position use) {
+  return find(definition) == nullptr ? StatedText{} : expanded(concat({"${", definition, "}"}), name, use);
+}
+
+StatedText Evaluator::expanded(std::string_view text, std::string_view name, Position use) {
+  Expansion value;
+  if (!expand(text, value)) return {std::nullopt, name, use, true};
+  if (value.text.empty()) return {std::nullopt, name, use};
+  file.budget.spend(value.text.size());
+  return {file.facts.keep(value.text), name, place_of(value, use), false, value.by_default};
 }
 
 void Evaluator::read_loosely(const Node& node, decltype(read_loose_values)& read) {

@@ -1,10 +1,11 @@
 // The values that a Terraform module or a blueprint refers to: ${var.x}, ${local.x} and $(vars.x).
 #pragma once
 
-#include <deque>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "check/read/hardware.hpp"
 #include "syntax/tree.hpp"
@@ -14,17 +15,15 @@ namespace tputopo::detail {
 struct Definition {
   std::string text;
   Position where;
-  std::shared_ptr<const SourceFile> file;  ///< Null for the one that is being read.
+  std::shared_ptr<const SourceFile> file;  ///< Null for the text that is being read.
   bool is_default;
 };
 
 class Definitions {
  public:
-  /// Defines `name`, and for a mapping "name.key" too.
+  /// Defines `name`, and for a mapping "name.key" too, in place of what they were.
   void define(const std::string& name, const Node& value, const std::shared_ptr<const SourceFile>& file = {},
               bool is_default = false);
-  /// The locals and the variables' defaults of a Terraform file.
-  void define_from(const Node& body, const std::shared_ptr<const SourceFile>& file = {});
   /// Null if it is not defined.
   [[nodiscard]] const Definition* find(std::string_view name) const;
 
@@ -32,15 +31,19 @@ class Definitions {
   std::map<std::string, Definition, std::less<>> values_;
 };
 
-/// Reads values with their references filled in. It owns the text that it gives.
+/// Reads values with their references filled in.
 class Evaluator {
  public:
-  Evaluator(const Definitions& definitions, FileReading& checked)
-      : file(checked), definitions_(definitions) {}
+  /// With `is_of_module`, the text is one of its folder's Terraform files, whose others may override it.
+  Evaluator(const Definitions& definitions, FileReading& checked, bool is_of_module = false)
+      : file(checked), definitions_(definitions), is_of_module_(is_of_module) {}
 
   StatedText text(const Node& parent, std::string_view key) { return text_of(parent[key], key); }
   StatedText text_of(const Node& node, std::string_view name);
-  StatedNumber count(const Node& parent, std::string_view key);
+  StatedNumber count(const Node& parent, std::string_view key) { return count_of(text(parent, key)); }
+  /// The value of a definition, which is used at `use`; absent if there is none.
+  StatedText text_named(const std::string& definition, std::string_view name, Position use);
+  [[nodiscard]] const Definition* find(std::string_view name) const;
 
   /// Reads the scalars of a mapping as loose values, and so on for each mapping inside it.
   void read_loosely(const Node& node, decltype(read_loose_values)& read = read_loose_values);
@@ -56,15 +59,11 @@ class Evaluator {
   };
 
   bool expand(std::string_view text, Expansion& out);
+  StatedText expanded(std::string_view text, std::string_view name, Position use);
   Position place_of(const Expansion& value, Position use);
 
   const Definitions& definitions_;
-  std::deque<std::string> texts_;
+  bool is_of_module_;
 };
-
-/// Reads one resource of a .tf file or of a plan. False if its type is not one for TPUs. `after_apply` marks
-/// what a plan leaves out because only applying it will tell.
-bool read_terraform_resource(std::string_view type, const Node& resource, Evaluator& values,
-                             const Node& after_apply = {});
 
 }  // namespace tputopo::detail

@@ -1,20 +1,20 @@
-// Terraform's files, and the resources in them and in a plan.
-#include "check/mentions.hpp"
-#include "check/read/terraform/definitions.hpp"
+#include "check/read/terraform/resources.hpp"
+
 #include "syntax/hcl.hpp"
 
 namespace tputopo::detail {
 namespace {
 
 /// A plan has each block as a list.
-Node block_of(const Node& parent, std::string_view type) {
-  const Node block = parent[type];
-  return block.items().empty() ? block : block.items().front();
+Node node_at(Node node, std::string_view path) {
+  for (Fields keys{path, '.'}; !keys.done();)
+    node = (node.items().empty() ? node : node.items().front())[keys.next()];
+  return node;
 }
 
 std::vector<Node> blocks_of(const Node& parent, std::string_view type) {
   std::vector<Node> blocks;
-  for (const auto& [key, value] : parent.members()) {
+  for (const auto& [key, value] : (parent.items().empty() ? parent : parent.items().front()).members()) {
     if (key.text() != type) continue;
     const std::vector<Node> own = value.is_sequence() ? value.items() : std::vector{value};
     blocks.insert(blocks.end(), own.begin(), own.end());
@@ -22,93 +22,146 @@ std::vector<Node> blocks_of(const Node& parent, std::string_view type) {
   return blocks;
 }
 
+std::string_view last_key(std::string_view path) { return path.substr(path.rfind('.') + 1); }
+
 /// The provider takes 0 for a limit that is not set.
 StatedNumber unless_zero(const StatedNumber& count) { return count.value == 0 ? StatedNumber{} : count; }
 
-void read_pool_resource(const Node& resource, Evaluator& values, const Node& after_apply) {
-  const Node policy = block_of(resource, "placement_policy");
-  const Node autoscaling = block_of(resource, "autoscaling");
+constexpr std::string_view policy_shape = "workload_policy.accelerator_topology";
+
+void read_pool_resource(const TerraformResource& resource, const StatedText& gke_version) {
   NodePool pool;
-  pool.machine_type = unless_prose(values.text(block_of(resource, "node_config"), "machine_type"));
-  pool.topology = unless_prose(values.text(policy, "tpu_topology"));
-  pool.nodes = values.count(resource, "node_count").otherwise(values.count(resource, "initial_node_count"));
-  pool.max_nodes = unless_zero(values.count(autoscaling, "max_node_count"));
-  pool.total_max_nodes = unless_zero(values.count(autoscaling, "total_max_node_count"));
-  if (const Node zones = resource["node_locations"]; zones.is_sequence())
+  pool.name = resource.text("name");
+  pool.cluster = last_of_path(resource.through("cluster", "name").otherwise(resource.text("cluster")));
+  pool.gke_version = resource.text("version")
+                         .otherwise(resource.through("cluster", "min_master_version"))
+                         .otherwise(gke_version);
+  pool.machine_type = unless_prose(resource.text("node_config.machine_type"));
+  pool.topology = unless_prose(resource.text("placement_policy.tpu_topology"));
+  pool.policy_name = last_of_path(resource.text("placement_policy.policy_name"));
+  pool.policy_topology = unless_prose(resource.through("placement_policy.policy_name", policy_shape));
+  pool.nodes = resource.count("node_count").otherwise(resource.count("initial_node_count"));
+  pool.max_nodes = unless_zero(resource.count("autoscaling.max_node_count"));
+  pool.total_max_nodes = unless_zero(resource.count("autoscaling.total_max_node_count"));
+  if (const Node zones = resource.block["node_locations"]; zones.is_sequence())
     pool.zones = {static_cast<int>(zones.items().size()), "node_locations", zones.where()};
-  pool.placement_type = values.text(policy, "type");
-  pool.policy_name = values.text(policy, "policy_name");
-  for (const auto& [key, block] : resource.members()) {
-    if (key.text() != "dynamic" || block[block_labels[0]].text() != "placement_policy") continue;
+  for (const Node& block : blocks_of(resource.block, "dynamic")) {
+    if (block[block_labels[0]].text() != "placement_policy" && !block["placement_policy"]) continue;
     pool.topology = {std::nullopt, "tpu_topology", block.where(), true};
     pool.open = true;
   }
-  pool.open = pool.open || block_of(after_apply, "placement_policy")["policy_name"].text() == "true";
   // The state has both, since the provider works out the one from the other.
-  if (resource[block_labels[0]] && unless_zero(values.count(resource, "node_count")))
-    pool.second_count = unless_zero(values.count(resource, "initial_node_count"));
-  add_node_pool(pool, values.file);
+  if (!resource.address.empty() && unless_zero(resource.count("node_count")))
+    pool.second_count = unless_zero(resource.count("initial_node_count"));
+  add_node_pool(pool, resource.values.file);
 }
 
-void read_vm_resource(const Node& node, const StatedNumber& slices, Evaluator& values) {
-  const Node config = block_of(node, "accelerator_config");
-  TpuVm tpu{unless_prose(values.text(node, "accelerator_type")),
-            unless_prose(values.text(config, "topology")), values.text(node, "runtime_version"), slices};
-  tpu.generation = unless_prose(values.text(config, "type"));
+void read_cluster_resource(const TerraformResource& resource) {
+  const StatedText version = resource.text("min_master_version");
+  add_named_value(NamedValue::Kind::gke_version, resource.text("name"), version, resource.values.file);
+  for (const Node& pool : blocks_of(resource.block, "node_pool"))
+    read_pool_resource({pool, resource.values}, version);
+}
+
+void read_vm_resource(const TerraformResource& resource, const StatedNumber& slices) {
+  TpuVm tpu{unless_prose(resource.text("accelerator_type")),
+            unless_prose(resource.text("accelerator_config.topology")), resource.text("runtime_version"),
+            slices};
+  tpu.generation = unless_prose(resource.text("accelerator_config.type"));
   tpu.tool = TpuVm::Tool::terraform;
-  add_tpu_vm(tpu, values.file);
+  add_tpu_vm(tpu, resource.values.file);
 }
 
-void read_queued_resource(const Node& resource, Evaluator& values) {
-  for (const Node& spec : blocks_of(block_of(resource, "tpu"), "node_spec"))
-    read_vm_resource(block_of(spec, "node"), values.count(block_of(spec, "multislice_params"), "node_count"),
-                     values);
+void read_queued_resource(const TerraformResource& resource) {
+  for (const Node& spec : blocks_of(resource.block["tpu"], "node_spec")) {
+    read_vm_resource({spec["node"], resource.values},
+                     TerraformResource{spec, resource.values}.count("multislice_params.node_count"));
+  }
 }
+
+void read_instance_resource(const TerraformResource& resource) {
+  add_instances(
+      {unless_prose(resource.text("machine_type")), resource.text("boot_disk.initialize_params.image")},
+      resource.values.file);
+}
+
+void read_template_resource(const TerraformResource& resource) {
+  const StatedText machine = unless_prose(resource.text("machine_type"));
+  add_instances({machine, resource.text("disk.source_image")}, resource.values.file);
+  add_named_value(NamedValue::Kind::template_machine, resource.text("name"), machine, resource.values.file);
+}
+
+void read_group_resource(const TerraformResource& resource) {
+  Instances group;
+  group.template_name = last_of_path(resource.text("version.instance_template"));
+  group.machine_type = unless_prose(resource.through("version.instance_template", "machine_type"));
+  group.policy_name = last_of_path(resource.text("resource_policies.workload_policy"));
+  group.topology = unless_prose(resource.through("resource_policies.workload_policy", policy_shape));
+  group.size = resource.count("target_size");
+  group.size_mode = resource.text("target_size_policy.mode");
+  if (group.size_mode.absent()) group.size_mode.unreadable = static_cast<bool>(resource.block["dynamic"]);
+  add_instances(group, resource.values.file);
+}
+
+struct ResourceType {
+  std::string_view names;
+  void (*read)(const TerraformResource&);
+};
+
+constexpr ResourceType resource_types[] = {
+    {"google_container_node_pool", [](const TerraformResource& pool) { read_pool_resource(pool, {}); }},
+    {"google_container_cluster", read_cluster_resource},
+    {"google_tpu_v2_vm,google_tpu_node", [](const TerraformResource& tpu) { read_vm_resource(tpu, {}); }},
+    {"google_tpu_v2_queued_resource", read_queued_resource},
+    {"google_compute_instance", read_instance_resource},
+    {"google_compute_instance_template,google_compute_region_instance_template", read_template_resource},
+    {"google_compute_instance_group_manager,google_compute_region_instance_group_manager",
+     read_group_resource},
+    {"google_compute_resource_policy",
+     [](const TerraformResource& policy) {
+       add_policy(policy.text("name"), unless_prose(policy.text(policy_shape)), policy.values.file);
+     }},
+};
 
 }  // namespace
 
-bool read_terraform_resource(std::string_view type, const Node& resource, Evaluator& values,
-                             const Node& after_apply) {
-  if (type == "google_container_node_pool") {
-    read_pool_resource(resource, values, after_apply);
-  } else if (type == "google_container_cluster") {
-    for (const Node& pool : blocks_of(resource, "node_pool")) read_pool_resource(pool, values, {});
-  } else if (type == "google_tpu_v2_vm" || type == "google_tpu_node") {
-    read_vm_resource(resource, {}, values);
-  } else if (type == "google_tpu_v2_queued_resource") {
-    read_queued_resource(resource, values);
-  } else {
-    return false;
-  }
-  return true;
+StatedText TerraformResource::text(std::string_view path) const {
+  const Node own = node_at(block, path);
+  // An override file replaces an attribute, or a block with all that is in it.
+  const std::string overridden = concat({override_prefix, address, "."});
+  if (!address.empty() && values.find(concat({overridden, Fields{path, '.'}.next()})) != nullptr)
+    return values.text_named(concat({overridden, path}), last_key(path), own ? own.where() : block.where());
+  if (!own && node_at(after_apply, path).text() == "true" && contains(last_key(path), "policy"))
+    return {std::nullopt, last_key(path), block.where(), true};
+  return values.text_of(own, last_key(path));
 }
 
-void read_terraform(const Passage& passage, FileReading& file) {
-  read_hcl(passage, file.name, [&](const Node& body) {
-    Definitions definitions;
-    definitions.define_from(body);
-    Evaluator values{definitions, file};
-    const std::size_t stated = file.facts.known_statements();
-    bool has_blocks = false;
-    for (const auto& [type, block] : body.members()) {
-      const std::string_view label = block[block_labels[0]].text();
-      has_blocks = has_blocks || !label.empty() || type.text() == "locals";
-      if (type.text() == "resource" && block["count"].text() != "0")
-        read_terraform_resource(label, block, values);
-      if (type.text() == "module") values.read_loosely(block);
-    }
-    if (!has_blocks) return values.read_loosely(body);  // A .tfvars file.
-    if (file.facts.known_statements() != stated) return;
-    // Nothing here uses them, but the defaults and locals still state a slice.
-    std::vector<StatedText> defaults;
-    for (const auto& [type, block] : body.members()) {
-      if (type.text() == "locals") values.read_loosely(block, read_loose_defaults);
-      if (type.text() != "variable") continue;
-      defaults.push_back(values.text_of(block["default"], block[block_labels[0]].text()));
-      values.read_loosely(block["default"], read_loose_defaults);
-    }
-    read_loose_defaults(defaults, file);
-  });
+StatedText TerraformResource::through(std::string_view path, std::string_view wanted) const {
+  const Node reference = node_at(block, path);
+  std::string_view target = reference.text();
+  if (!strip_prefix(target, "${google_")) return {};
+  target = target.substr(0, target.find_first_of(".[", target.find('.') + 1));
+  const std::string name = concat({"google_", target, ".", wanted});
+  return values.text_named(concat({override_prefix, name}), last_key(wanted), reference.where())
+      .otherwise(values.text_named(name, last_key(wanted), reference.where()));
+}
+
+bool read_terraform_resource(std::string_view type, const TerraformResource& resource) {
+  for (const ResourceType& known : resource_types) {
+    if (!is_among(type, known.names)) continue;
+    known.read(resource);
+    return true;
+  }
+  return false;
+}
+
+void read_slurm_nodeset(const Node& settings, Evaluator& values) {
+  TpuVm tpu{unless_prose(values.text(settings, "node_type")),
+            unless_prose(values.text(settings["accelerator_config"], "topology"))};
+  tpu.generation = unless_prose(values.text(settings["accelerator_config"], "version"));
+  tpu.node_counts = {values.count(settings, "node_count_static"),
+                     values.count(settings, "node_count_dynamic_max")};
+  add_tpu_vm(tpu, values.file);
 }
 
 }  // namespace tputopo::detail

@@ -5,6 +5,7 @@
 
 #include "check/mentions.hpp"
 #include "check/read/yaml/kinds.hpp"
+#include "check/read/yaml/pod.hpp"
 
 namespace tputopo::detail {
 namespace {
@@ -37,8 +38,20 @@ void read_unknown_config(const Node& node, Document& document) {
   read_loose_defaults(names, document.file);
 }
 
+void read_helpers(Document& document) {
+  for (PathwaysHead& head : document.pathways_heads) {
+    head.workers = document.pods;
+    head.elastic_slices = document.elastic_slices;
+    head.id = document.facts.new_statement(static_cast<bool>(head.instance_type));
+    document.facts.add(document.facts.pathways_heads, head);
+    if (document.pathways_heads.size() == 1) document.pathways_slice = head.id;
+  }
+  for (const Node& container : document.helpers)
+    read_container_command(container, {document.pathways_slice}, document.file);
+}
+
 void read_document(const Node& root, Document document) {
-  document.is_queued = static_cast<bool>(root["metadata"]["labels"]["kueue.x-k8s.io/queue-name"]);
+  document.queue = text_at(root["metadata"]["labels"], queue_label);
   const bool is_manifest = static_cast<bool>(root["apiVersion"]);
   root.walk([&](const Node& node) {
     const std::string_view kind = node["kind"].text();
@@ -49,11 +62,11 @@ void read_document(const Node& root, Document document) {
     if (!is_read && !document.about_tpus && !is_manifest) read_unknown_config(node, document);
     return is_read;
   });
+  read_helpers(document);
   if (!document.about_tpus) return;
   if (is_manifest && is_misspelt_kind(root["kind"].text()))
     document.file.add_flaw(Flaw::Kind::misspelt_kind, text_at(root, "kind"));
-  for (const StatedText& instance : document.pathways_instances)
-    document.facts.add(document.facts.pathways_heads, {instance, document.pods});
+
   if (document.allows_repeated_keys) return;
   for (const Node& key : root.repeated_keys())
     document.file.add_flaw(Flaw::Kind::repeated_key, {key.text(), {}, key.where()});
@@ -93,7 +106,7 @@ StatedNumber number_at(const Node& parent, std::string_view key, Document& docum
   digits = trim(digits);
   const int sign = strip_prefix(digits, "-") ? -1 : 1;
   if (read_natural(digits) != not_a_number) return text.as<int>(sign * read_natural(digits));
-  document.file.add_flaw(Flaw::Kind::not_a_number, text);
+  document.file.add_flaw(Flaw::Kind::no_number, text);
   return text.as<int>(std::nullopt);
 }
 

@@ -17,12 +17,16 @@ struct Document {
   Facts& facts = file.facts;
   /// Set once anything in it turns out to be about TPUs.
   bool about_tpus = false;
-  /// Kueue gives its pods the labels of a flavor.
-  bool is_queued = false;
+  /// Kueue gives the pods in a queue the labels of a flavor.
+  StatedText queue = {};
   bool allows_repeated_keys = false;
   /// Its pods, and Pathways' claims about them.
   std::vector<PodIndex> pods = {};
-  std::vector<StatedText> pathways_instances = {};
+  std::vector<PathwaysHead> pathways_heads = {};
+  StatedNumber elastic_slices = {};
+  /// The containers that have no chips. Beside a Pathways head, one of them gets the workers' devices.
+  std::vector<Node> helpers = {};
+  StatementId pathways_slice = npos;
 };
 
 /// `parent[key]`, under the name `key`. If it is absent, its position is that of the parent.

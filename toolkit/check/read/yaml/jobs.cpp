@@ -7,7 +7,7 @@ namespace tputopo::detail {
 namespace {
 
 /// `replicated_job` is the JobSet's entry that holds `spec`, if any.
-void read_job_spec(const Node& spec, const Node& replicated_job, Document& document) {
+PodIndex read_job_spec(const Node& spec, const Node& replicated_job, Document& document) {
   PodTemplate pod = read_pod(spec["template"], document);
   BatchJob job;
   job.parallelism = count_at(spec, "parallelism", pod, document);
@@ -24,6 +24,7 @@ void read_job_spec(const Node& spec, const Node& replicated_job, Document& docum
   if (job.in_jobset) pod.slices = one_by_default(job.replicas, {});
   job.pod = add_pod(pod, document);
   if (job.pod != npos) document.facts.add(document.facts.jobs, job);
+  return job.pod;
 }
 
 }  // namespace
@@ -36,13 +37,15 @@ bool read_job(const Node& node, Document& document) {
 
 bool read_jobset(const Node& node, Document& document) {
   const std::vector<Node> jobs = node["spec"]["replicatedJobs"].items();
-  for (const Node& job : jobs) read_job_spec(job["template"]["spec"], job, document);
-  if (!document.about_tpus) return true;
+  std::vector<PodNames> names;
   for (const Node& job : jobs) {
-    document.facts.add(document.facts.pod_names, {text_at(node["metadata"], "name"), text_at(job, "name"),
-                                                  count_of(text_at(job, "replicas")),
-                                                  count_of(text_at(job["template"]["spec"], "completions"))});
+    const Node spec = job["template"]["spec"];
+    names.push_back({text_at(node["metadata"], "name"), text_at(job, "name"),
+                     count_of(text_at(job, "replicas")), count_of(text_at(spec, "completions")),
+                     read_job_spec(spec, job, document)});
   }
+  for (std::size_t i = 0; document.about_tpus && i < names.size(); ++i)
+    document.facts.add(document.facts.pod_names, names[i]);
   return true;
 }
 

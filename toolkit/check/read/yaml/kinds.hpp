@@ -13,7 +13,7 @@ using ConfigReader = bool(const Node& node, Document& document);
 ConfigReader read_job, read_jobset, read_stateful_set, read_lone_pods, read_leader_worker_set,
     read_ray_cluster, read_compute_class, read_pathways_job, read_pod_elsewhere, read_ray_autoscaler,
     read_skypilot, read_accelerate, read_tpu_description, read_variables, read_resource_flavor,
-    read_cluster_queue, read_blueprint, read_terraform_plan;
+    read_cluster_queue, read_blueprint, read_terraform_plan, read_local_queue, read_resource_claim;
 
 /// Its values are base64, and none of our business.
 inline bool skip_secret(const Node& /*node*/, Document& /*document*/) { return true; }
@@ -36,6 +36,9 @@ inline constexpr ConfigKind config_kinds[] = {
     {"PathwaysJob", read_pathways_job},
     {"ResourceFlavor", read_resource_flavor},
     {"ClusterQueue", read_cluster_queue},
+    {"LocalQueue", read_local_queue},
+    {"ResourceClaim", read_resource_claim},
+    {"ResourceClaimTemplate", read_resource_claim},
     {"Secret", skip_secret},
     {"", read_terraform_plan},
     {"", read_blueprint},

@@ -1,4 +1,4 @@
-// Kueue's ResourceFlavor and ClusterQueue.
+// Kueue's ResourceFlavor, ClusterQueue and LocalQueue.
 #include "check/read/yaml/kinds.hpp"
 #include "check/read/yaml/pod.hpp"
 
@@ -11,23 +11,34 @@ bool read_resource_flavor(const Node& node, Document& document) {
   SliceClaims& claims = request.claims;
   claims.gke_accelerator = text_of(labels[accelerator_label], "gke-tpu-accelerator");
   claims.topology = text_of(labels[topology_label], "gke-tpu-topology");
-  if (!claims.gke_accelerator && !claims.topology) return true;
-  document.about_tpus = true;
-  const StatementId id = add_node_request(request, document.file);
-  // With a Topology, a workload may take a part of a slice.
-  if (!node["spec"]["topologyName"])
-    document.facts.add(document.facts.offers, {Provider::flavor, text_at(node["metadata"], "name"), id});
+  Capacity offer{Provider::flavor, text_at(node["metadata"], "name")};
+  if (claims.gke_accelerator || claims.topology) {
+    document.about_tpus = true;
+    const StatementId id = add_node_request(request, document.file);
+    // With a Topology, a workload may take a part of a slice.
+    if (!node["spec"]["topologyName"]) offer.statement = id;
+  }
+  document.facts.add(document.facts.offers, offer);
+  return true;
+}
+
+bool read_local_queue(const Node& node, Document& document) {
+  document.facts.add(document.facts.offers, {Provider::local_queue, text_at(node["metadata"], "name"), npos,
+                                             text_at(node["spec"], "clusterQueue")});
   return true;
 }
 
 bool read_cluster_queue(const Node& node, Document& document) {
   const Node spec = node["spec"];
-  if (spec["cohort"] || spec["cohortName"]) return true;  // It can borrow.
+  const bool can_borrow = spec["cohort"] || spec["cohortName"];
   for (const Node& group : spec["resourceGroups"].items()) {
     for (const Node& flavor : group["flavors"].items()) {
       for (const Node& resource : flavor["resources"].items()) {
         const StatedNumber chips = count_of(text_at(resource, "nominalQuota"));
-        if (resource["name"].text() == chip_resource && chips.value > 0)
+        if (resource["name"].text() != chip_resource) continue;
+        document.facts.add(document.facts.offers, {Provider::cluster_queue, text_at(node["metadata"], "name"),
+                                                   npos, text_at(flavor, "name")});
+        if (chips.value > 0 && !can_borrow)
           document.facts.add(document.facts.quotas, {text_at(flavor, "name"), chips});
       }
     }

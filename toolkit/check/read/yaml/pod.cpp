@@ -15,9 +15,9 @@ Node selectors_of(const Node& spec) {
 }
 
 /// A node label's value: from nodeSelector, or from a required affinity that allows just one.
-StatedText selected_label(const Node& spec, std::string_view label) {
+StatedText selected_value(const Node& spec, std::string_view label) {
   const std::string_view name = label.substr(label.find('/') + 1);
-  if (const Node value = selectors_of(spec)[label]) return unless_prose(text_of(value, name));
+  if (const Node value = selectors_of(spec)[label]) return text_of(value, name);
   const std::vector<Node> terms =
       spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"]
           .items();
@@ -28,6 +28,19 @@ StatedText selected_label(const Node& spec, std::string_view label) {
     if (values.size() == 1) return text_of(values.front(), name);
   }
   return {};
+}
+
+StatedText selected_label(const Node& spec, std::string_view label) {
+  return unless_prose(selected_value(spec, label));
+}
+
+/// A claim may be for a network card or a GPU, so it counts beside a TPU selector, or by its class.
+bool claims_tpus(const Node& spec, const Pod& pod, const FileReading& file) {
+  const std::vector<Node> claims = spec["resourceClaims"].items();
+  return std::any_of(claims.begin(), claims.end(), [&](const Node& claim) {
+    return pod.selects_tpus() || file.tpu_claims.count(claim["resourceClaimTemplateName"].text()) != 0 ||
+           file.tpu_claims.count(claim["resourceClaimName"].text()) != 0;
+  });
 }
 
 /// What YAML 1.1, which kubectl reads, takes for a number or a boolean.
@@ -80,14 +93,37 @@ bool has_label_choice(const Node& spec) {
 }
 
 void read_pathways_arguments(const Node& container, Document& document) {
-  constexpr std::string_view flag = "--instance_type";
-  for (const Node& argument : container["args"].items()) {
-    std::string_view value = argument.text();
-    if (!strip_prefix(value, flag) || !strip_prefix(value, "=") || !starts_with(value, "tpu")) continue;
-    if (!is_placeholder(value) && contains(value, ':')) {
-      document.pathways_instances.push_back({value, flag, argument.where(), false, argument.has_default()});
+  const auto flag = [&](std::string_view name) {
+    StatedText found;
+    for (const std::string_view list : {"command", "args"}) {
+      for (const Node& argument : container[list].items()) {
+        std::string_view value = argument.text();
+        if (!strip_prefix(value, name) || !strip_prefix(value, "=")) continue;
+        const Span written = argument.mapped().place_of(name.size() + 1, npos).span;
+        found = {value, name, document.file.whole.locate(written), false, argument.has_default()};
+        if (is_placeholder(value)) found = found.as<std::string_view>(std::nullopt);
+      }
     }
-  }
+    return found;
+  };
+  document.elastic_slices = count_of(flag("--num_elastic_slices")).otherwise(document.elastic_slices);
+  if (const StatedText type = flag("--instance_type");
+      type && starts_with(*type, "tpu") && contains(*type, ':'))
+    document.pathways_heads.push_back({type, count_of(flag("--instance_count"))});
+}
+
+void add_demands(const PodTemplate& pod, Facts& facts) {
+  // With the annotation it takes a part of a slice, or joins several.
+  if (!pod.slice_topology.absent()) return;
+  const auto add = [&](Provider provider, const StatedText& name) {
+    if (name) facts.add(facts.demands, {provider, name, pod.id});
+  };
+  add(Provider::node_pool, pod.pool);
+  add(Provider::compute_class, pod.compute_class);
+  add(Provider::policy, pod.policy);
+  add(Provider::local_queue, pod.queue);
+  if (pod.pool.absent() && pod.compute_class.absent() && pod.selectors.topology)
+    facts.add(facts.demands, {Provider::any_pool, {}, pod.id});
 }
 
 }  // namespace
@@ -116,6 +152,7 @@ PodTemplate read_pod(const Node& metadata, const Node& spec, Document& document)
   pod.selectors.topology = selected_label(spec, topology_label);
   pod.slice_topology =
       text_of(metadata["annotations"]["cloud.google.com/gke-tpu-slice-topology"], "gke-tpu-slice-topology");
+  pod.claims_devices = claims_tpus(spec, pod, document.file);
   for (const Node& container : spec["containers"].items()) {
     const Node resources = container["resources"];
     Container read;
@@ -127,19 +164,22 @@ PodTemplate read_pod(const Node& metadata, const Node& spec, Document& document)
     read.limits = number_at(resources["limits"], chip_resource, document);
     read_env_list(container["env"], read.variables, document);
     read_pathways_arguments(container, document);
-    (read.chips().absent() ? pod.helpers : pod.with_chips).push_back(container);
+    const bool has_chips = !read.chips().absent() || (pod.claims_devices && resources["claims"]);
+    (has_chips ? pod.with_chips : pod.helpers).push_back(container);
     if (!read.chips().absent() || DumpAccess::first_tpu_variable(read.variables.dump))
       pod.containers.push_back(std::move(read));
   }
   for (const Node& container : spec["initContainers"].items()) read_pathways_arguments(container, document);
-  // A claim may be for a network card or a GPU, so it counts only beside a TPU selector.
-  pod.claims_devices = pod.selects_tpus() && spec["resourceClaims"];
+  pod.pool = selected_value(spec, "cloud.google.com/gke-nodepool");
+  pod.compute_class = selected_value(spec, "cloud.google.com/compute-class");
+  pod.policy = selected_value(spec, "cloud.google.com/placement-policy-name");
+  pod.queue = document.queue.otherwise(text_at(metadata["labels"], queue_label));
   if (pod.takes_chips())
     pod.selectors.machine_type = selected_label(spec, "node.kubernetes.io/instance-type");
   const auto is_set = [&](std::string_view key) {
     return spec["nodeSelector"][key] || metadata["labels"][key] || metadata["annotations"][key];
   };
-  pod.has_other_selectors = document.is_queued || is_set("kueue.x-k8s.io/queue-name") ||
+  pod.has_other_selectors = !pod.queue.absent() || is_set(queue_label) ||
                             is_set("cloud.google.com/compute-class") ||
                             is_set("cloud.google.com/skip-tpu-webhook-check") ||
                             spec["nodeSelector"].is_scalar() || has_label_choice(spec);
@@ -163,10 +203,9 @@ PodIndex add_pod(PodTemplate pod, Document& document) {
     pod.id = facts.new_statement(static_cast<bool>(pod.topology()));
     index = document.pods.emplace_back(facts.add<Pod>(facts.pods, pod));
   }
-  if (pod.takes_chips() && pod.selectors.topology && pod.slice_topology.absent())
-    facts.add(facts.demands, {Provider::node_pool, {}, pod.id, document.file.block});
+  if (pod.takes_chips()) add_demands(pod, facts);
   for (const Node& container : pod.with_chips) read_container_command(container, {pod.id}, document.file);
-  for (const Node& container : pod.helpers) read_container_command(container, {}, document.file);
+  document.helpers.insert(document.helpers.end(), pod.helpers.begin(), pod.helpers.end());
   return index;
 }
 

@@ -11,10 +11,14 @@ inline constexpr std::string_view chip_resource = "google.com/tpu";
 inline constexpr std::string_view accelerator_label = "cloud.google.com/gke-tpu-accelerator";
 inline constexpr std::string_view topology_label = "cloud.google.com/gke-tpu-topology";
 
+inline constexpr std::string_view queue_label = "kueue.x-k8s.io/queue-name";
+
 /// A pod, with the containers whose commands are yet to be read.
 struct PodTemplate : Pod {
   std::vector<Node> with_chips;
   std::vector<Node> helpers;
+  StatedText queue;
+  StatedText policy;
 };
 
 /// `pod_template` has `metadata` and `spec`.

@@ -32,10 +32,9 @@ void read_sky_accelerator(const Node& node, std::string_view count_text, const S
     add_node_request(request, document.file);
     return;
   }
-  const Result<Slice> in_chips = parse(*name, Dialect::skypilot_kubernetes);
-  const ShortText own_name = in_chips ? in_chips->name() : ShortText{};
-  if (on_kubernetes && in_chips) name.value = own_name.view();
-  choice = add_tpu_vm({name, {}, image}, document.file);
+  TpuVm tpu{name, {}, image};
+  if (on_kubernetes) tpu.dialect = Dialect::skypilot_kubernetes;
+  choice = add_tpu_vm(tpu, document.file);
 }
 
 /// Fields with colons between them: the vendor, names with commas between them, memory and a count.

@@ -1,5 +1,5 @@
 // The output of `terraform show -json`, in which everything is evaluated.
-#include "check/read/terraform/definitions.hpp"
+#include "check/read/terraform/resources.hpp"
 #include "check/read/yaml/kinds.hpp"
 
 namespace tputopo::detail {
@@ -14,8 +14,8 @@ bool read_terraform_plan(const Node& node, Document& document) {
   // A plan also has the state before it, and the configuration.
   (node["planned_values"] ? node["planned_values"] : node["values"]).walk([&](const Node& resource) {
     return resource["values"].is_mapping() &&
-           read_terraform_resource(resource["type"].text(), resource["values"], values,
-                                   after_apply[resource["address"].text()]);
+           read_terraform_resource(resource["type"].text(),
+                                   {resource["values"], values, {}, after_apply[resource["address"].text()]});
   });
   return true;
 }
