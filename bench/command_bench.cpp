@@ -124,20 +124,16 @@ BENCHMARK_CAPTURE(check_manifests, large, 20'000)->Name("check/tputopo")->UseRea
 BENCHMARK_CAPTURE(check_manifests, tenth, 2'000)->Name("check_tenfold/baseline")->UseRealTime();
 BENCHMARK_CAPTURE(check_manifests, tenfold, 20'000)->Name("check_tenfold/tputopo")->UseRealTime();
 
-/// A repository of `files` files of 4 KB, a hundred to a folder. One in fifty is a manifest, and the rest are
-/// code.
+/// A folder that lasts as long as this object.
 struct Tree {
-  explicit Tree(int files) : path(scratch_path("tree-" + std::to_string(files))) {
-    const std::string manifest = manifests(1);
-    std::string code;
-    while (code.size() < 4000)
-      code += "def step_" + std::to_string(code.size()) +
-              "(inputs, size):\n    return apply(inputs, size - 1)  # one pass\n";
-    for (int i = 0; i < files; ++i) {
-      const std::filesystem::path folder = std::filesystem::path{path} / std::to_string(i / 100);
-      std::filesystem::create_directories(folder);
-      std::ofstream{folder / (std::to_string(i) + (i % 50 == 0 ? ".yaml" : ".py"))}
-          << (i % 50 == 0 ? manifest : code);
+  /// `file` gives the path and the text of each of `count` files.
+  template <class File>
+  Tree(const std::string& name, int count, const File& file)
+      : path(scratch_path(name + std::to_string(count))) {
+    for (int i = 0; i < count; ++i) {
+      const auto [own, text] = file(i);
+      std::filesystem::create_directories((std::filesystem::path{path} / own).parent_path());
+      std::ofstream{std::filesystem::path{path} / own} << text;
     }
   }
   Tree(const Tree&) = delete;
@@ -147,8 +143,39 @@ struct Tree {
   std::string path;
 };
 
+/// Files of 4 KB, a hundred to a folder. One in fifty is a manifest, and the rest are code.
+std::pair<std::string, std::string> repository_file(int i) {
+  static const std::string manifest = manifests(1);
+  const std::string stem = std::to_string(i / 100) + "/" + std::to_string(i);
+  if (i % 50 == 0) return {stem + ".yaml", manifest};
+  std::string code;
+  while (code.size() < 4000)
+    code += "def step_" + std::to_string(code.size()) +
+            "(inputs, size):\n    return apply(inputs, size - 1)  # one pass\n";
+  return {stem + ".py", code};
+}
+
+/// Every other file is in the root module, and takes its shape from the next of those. In the order of their
+/// names, a module's folder stands between each two of them.
+std::pair<std::string, std::string> terraform_file(int i) {
+  const std::string name = "p" + std::to_string(i / 2);
+  return {name + (i % 2 == 0 ? ".tf" : "/main.tf"),
+          "locals { " + name + " = \"4x4\" }\nresource \"google_container_node_pool\" \"" + name +
+              "\" {\n  node_count = 4\n  node_config { machine_type = \"ct6e-standard-4t\" }\n"
+              "  placement_policy { tpu_topology = local." +
+              (i % 2 == 0 ? "p" + std::to_string(i / 2 ^ 1) : name) + " }\n}\n"};
+}
+
+void check_modules(benchmark::State& state, int files) {
+  const Tree tree{"modules", files, terraform_file};
+  time_process(state, {TPUTOPO_COMMAND, "check", "--strict", tree.path});
+}
+
+BENCHMARK_CAPTURE(check_modules, tenth, 60)->Name("modules_tenfold/baseline")->UseRealTime();
+BENCHMARK_CAPTURE(check_modules, tenfold, 600)->Name("modules_tenfold/tputopo")->UseRealTime();
+
 void walk_tree(benchmark::State& state, Words words, bool large) {
-  static const Tree trees[] = {Tree{1'000}, Tree{10'000}};
+  static const Tree trees[] = {{"tree", 1'000, repository_file}, {"tree", 10'000, repository_file}};
   words.push_back(trees[large ? 1 : 0].path);
   time_process(state, words);
 }

@@ -38,7 +38,7 @@ class Cases(Case):
                     self.assertNotIn("warning", result.stderr)
 
     def test_checks(self):
-        for folder in ("reads", "kinds", "runtime", "verdicts", "platform"):
+        for folder in ("reads", "kinds", "runtime", "verdicts", "platform", "folders"):
             for name, arguments, expected, why in self.variants(folder):
                 with self.subTest(why):
                     result = self.tputopo("check", name, *arguments, "--format", "json")

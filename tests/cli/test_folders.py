@@ -57,6 +57,18 @@ class Folders(Case):
             listed = self.succeed("git", "ls-files", "--others", "--exclude-standard", "*.sh").splitlines()
             self.assertCountEqual(self.verdicts(), listed, outer + inner)
 
+    def test_what_git_ignores_from_above_the_named_folder(self):
+        paths = ["a/b/x.sh", "a/b/y.sh", "a/b/z.sh", "a/b/out/w.sh"]
+        for path in paths:
+            self.write(path, BAD)
+        self.succeed("git", "init", "-q")
+        for path, text in [(".gitignore", "out/\n/a/b/x.sh\n"), (".git/info/exclude", "y.sh\n")]:
+            self.write(path, text)
+        ignored = self.succeed("git", "check-ignore", "--no-index", *paths).split()
+        reports = json_lines(self.tputopo("check", "a/b", "--format", "json").stdout)
+        self.assertCountEqual([report["file"] for report in reports], set(paths) - set(ignored))
+        self.assertEqual(self.tputopo("check", "a/b/out").returncode, 1)
+
     def test_other_folders_that_are_left_out(self):
         for folder in ("node_modules", "env", "old"):
             (self.dir / folder).mkdir()

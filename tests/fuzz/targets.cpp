@@ -156,6 +156,8 @@ Target chosen_target() {
   if (name == "shell") return [](std::string_view text) { fuzz_file(text, "f.sh"); };
   if (name == "terraform") return [](std::string_view text) { fuzz_file(text, "f.tf"); };
   if (name == "markdown") return [](std::string_view text) { fuzz_file(text, "f.md"); };
+  if (name == "makefile") return [](std::string_view text) { fuzz_file(text, "Makefile"); };
+  if (name == "notebook") return [](std::string_view text) { fuzz_file(text, "f.ipynb"); };
   static_cast<void>(
       std::fputs("set TPUTOPO_FUZZ_TARGET to the name of a folder in tests/fuzz/corpus\n", stderr));
   std::exit(2);

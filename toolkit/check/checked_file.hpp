@@ -3,7 +3,9 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "check/rules/judgement.hpp"
@@ -30,7 +32,12 @@ struct CheckedFile {
   }
 };
 
-/// Sorts the findings, drops repeats and those that `ignore` or a comment names, and adds excerpts.
-FileReport finish_report(const CheckedFile& file, const std::vector<std::string>& ignore);
+/// The path, line, column and code of findings that files have of their own.
+using OwnFindings = std::set<std::tuple<std::string, int, int, std::string_view>>;
+
+/// Sorts the findings, drops repeats and those that `ignore` or a comment names, and adds excerpts. A fault
+/// in a sourced file is left to that file's report, if `reported` has it.
+FileReport finish_report(const CheckedFile& file, const std::vector<std::string>& ignore,
+                         const OwnFindings& reported);
 
 }  // namespace tputopo::detail

@@ -141,10 +141,14 @@ class Checker {
     Judgement judgement{file.findings, options_.slice, {}, name, options_.together ? &job_ : nullptr};
     judge(file.facts, judgement);
     file.statements = std::move(judgement.statements);
+    for (const Finding& finding : file.findings.report().findings()) {
+      if (finding.severity != Severity::note)
+        reported_.emplace(file.path, finding.where.line, finding.where.column, finding.code);
+    }
   }
 
   void conclude(Pending& one) {
-    if (is_reported(one.file, one.language)) one.report = finish_report(one.file, options_.ignore);
+    if (is_reported(one.file, one.language)) one.report = finish_report(one.file, options_.ignore, reported_);
     one.state = Pending::State::done;
     one.file = {{}, false, Facts{{}}, Findings{}};
   }
@@ -195,6 +199,7 @@ class Checker {
   std::deque<Pending> pending_;  // The job points at their findings, so they must not move.
   std::size_t kept_bytes_ = 0;
   JobCheck job_;
+  OwnFindings reported_;
   std::map<std::string, References> references_;  ///< By their roots.
 };
 

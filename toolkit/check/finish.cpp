@@ -12,7 +12,7 @@ namespace tputopo::detail {
 namespace {
 
 auto identity_of(const Finding& finding) {
-  return std::tuple{finding.where.line, finding.where.column, finding.code, finding.found.view()};
+  return std::tuple{finding.where.line, finding.where.column, finding.code, finding.expected.view()};
 }
 
 /// The codes that a comment "tputopo: ignore=A,B" drops, for its own line and the next, and for all of a
@@ -50,6 +50,7 @@ std::map<int, CodeSet> ignored_by_line(const Passage& whole, const Uses& uses) {
 struct PlacedFinding {
   Finding finding;
   std::vector<Related> related = {};
+  bool is_in_sourced_file = false;
   std::vector<int> ignorable_at = {};  ///< The lines on which a comment drops it.
 };
 
@@ -74,6 +75,14 @@ PlacedFinding place_finding(const Finding& finding, const CheckedFile& file,
     } else {
       relate(use, "it is used here");
     }
+  }
+  placed.is_in_sourced_file = !is_own(placed.finding.where);
+  if (placed.is_in_sourced_file) relate(finding.where, "it is written here");
+  // A file is sourced by one that was included before it.
+  while (!is_own(placed.finding.where)) {
+    const auto command = file.uses.sourced_at.find(sources.place_of(placed.finding.where).base);
+    placed.finding.where =
+        command == file.uses.sourced_at.end() ? Position{1, 1, 0} : sources.whole().locate(command->second);
   }
   const auto slice = held_to.find({finding.where.line, finding.where.column});
   if (slice != held_to.end()) {
@@ -108,7 +117,8 @@ std::vector<SliceStatement> distinct_statements(const CheckedFile& file) {
 
 }  // namespace
 
-FileReport finish_report(const CheckedFile& file, const std::vector<std::string>& ignore) {
+FileReport finish_report(const CheckedFile& file, const std::vector<std::string>& ignore,
+                         const OwnFindings& reported) {
   const Report rest = file.findings.report().without(ignore);
   Findings kept;
   std::map<std::pair<int, int>, Position> held_to;
@@ -119,7 +129,22 @@ FileReport finish_report(const CheckedFile& file, const std::vector<std::string>
   }
   for (const auto& [own, other] : file.contradictions) held_to[{own.line, own.column}] = other;
   std::vector<PlacedFinding> sorted;
-  for (const Finding& finding : rest.findings()) sorted.push_back(place_finding(finding, file, held_to));
+  std::set<std::tuple<int, int, std::string_view>> errors;
+  for (const Finding& finding : rest.findings()) {
+    if (finding.severity == Severity::error)
+      errors.emplace(finding.where.line, finding.where.column, finding.code);
+  }
+  for (const Finding& finding : rest.findings()) {
+    // A variable is a doubt where it is set, and that gives way to the error where it is used.
+    if (finding.severity == Severity::warning &&
+        errors.count({finding.where.line, finding.where.column, finding.code}) != 0)
+      continue;
+    PlacedFinding placed = place_finding(finding, file, held_to);
+    const Sources::Place place = file.sources->place_of(finding.where);
+    if (!placed.is_in_sourced_file ||
+        reported.count({place.source->path, place.where.line, place.where.column, finding.code}) == 0)
+      sorted.push_back(std::move(placed));
+  }
   std::stable_sort(sorted.begin(), sorted.end(), [](const PlacedFinding& a, const PlacedFinding& b) {
     return std::pair{a.finding.where.line, a.finding.where.column} <
            std::pair{b.finding.where.line, b.finding.where.column};
@@ -129,10 +154,10 @@ FileReport finish_report(const CheckedFile& file, const std::vector<std::string>
       sorted.empty() ? std::map<int, CodeSet>{} : ignored_by_line(whole, file.uses);
   std::set<decltype(identity_of(Finding{}))> seen;
   FileReport report;
-  bool lists_an_error = false;
+
   for (PlacedFinding& placed : sorted) {
     const Finding& finding = placed.finding;
-    lists_an_error = lists_an_error || finding.severity == Severity::error;
+
     const bool is_ignored = std::any_of(placed.ignorable_at.begin(), placed.ignorable_at.end(),
                                         [&](int line) { return ignored[line].has(finding.code); });
     // An anchor that several pods share shows its fault once.
@@ -142,7 +167,7 @@ FileReport finish_report(const CheckedFile& file, const std::vector<std::string>
     report.excerpts.push_back(excerpt_at(whole, finding.where));
   }
   // Past the limit on findings, an error still counts though it is not listed.
-  static_cast<Report&>(report) = !rest.ok() && !lists_an_error ? rest : kept.take();
+  static_cast<Report&>(report) = !rest.ok() && errors.empty() ? rest : kept.take();
   report.excerpts.resize(report.findings().size());
   report.related.resize(report.findings().size());
   report.file = file.path;

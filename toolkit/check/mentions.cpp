@@ -31,7 +31,7 @@ bool may_mention_tpus(std::string_view text) {
   const auto in_name = [](std::string_view before, std::string_view after) {
     // Such a file may only say what another one refers to.
     if (starts_with(after, "topology") || ends_with(before, "kueue.x") ||
-        starts_with(after, "groups managed") ||
+        starts_with(after, "groups managed") || starts_with(after, "pools create") ||
         (starts_with(after, "version") && ends_with(before, "--cluster")))
       return true;
     if (before.size() < 2 || after.empty() || !is_digit(after[0])) return false;

@@ -14,6 +14,8 @@ struct Uses {
   /// By the offset at which the value was written.
   std::map<std::size_t, std::vector<Span>> of_value;
 
+  /// The command that first sources a file, by that file's base.
+  std::map<std::size_t, Span> sourced_at;
   /// The end of each command, by its start.
   std::map<std::size_t, std::size_t> commands;
 

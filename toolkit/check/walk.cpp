@@ -14,6 +14,36 @@ struct FolderWalk {
   const std::function<void(const std::string&, const std::optional<Error>&)>& visit;
   IgnoreRules excluded = {};
   IgnoreRules ignored = {};
+  /// `ignored` takes paths from the top of the repository: `inside`, and what follows the named folder's
+  /// prefix.
+  std::string inside = {};
+  std::size_t named_size = 0;
+
+  [[nodiscard]] std::string in_repository(const std::string& path) const {
+    return inside + path.substr(named_size);
+  }
+
+  void add_ignore_file(const std::string& path, std::string_view holds_in) {
+    if (!is_regular_file(path)) return;
+    const Result<std::string> text = guarded([&] { return decode_text(read_bytes(path), {}); });
+    if (text) ignored.add(holds_in, *text);
+  }
+
+  /// In a repository, git also follows its own list and the files in the folders above.
+  void add_outer_rules(const std::string& folder) {
+    const std::string own = prefix_of(real_path(folder));
+    std::string top = own;
+    while (top.size() > 1 && real_path(top + ".git").empty()) top.resize(top.rfind('/', top.size() - 2) + 1);
+    named_size = prefix_of(folder).size();
+    if (real_path(top + ".git").empty()) return;
+    inside = own.substr(top.size());
+    add_ignore_file(top + ".git/info/exclude", "");
+    for (std::size_t end = 0; end < inside.size(); end = inside.find('/', end) + 1) {
+      add_ignore_file(top + inside.substr(0, end) + ".gitignore", inside.substr(0, end));
+      // A folder that was named is read, even if git ignores it.
+      if (ignored.ignores(inside.substr(0, inside.find('/', end)), true)) return ignored.truncate(0);
+    }
+  }
 
   static std::string prefix_of(const std::string& folder) {
     if (folder == ".") return "";
@@ -34,16 +64,12 @@ struct FolderWalk {
     if (!is_named && (has("pyvenv.cfg") || has("conda-meta"))) return leave_out(folder);
     const std::string prefix = prefix_of(folder);
     const std::size_t outer_rules = ignored.size();
-    if (has(".gitignore")) {
-      const Result<std::string> text =
-          guarded([&] { return decode_text(read_bytes(prefix + ".gitignore"), {}); });
-      if (text) ignored.add(prefix, *text);
-    }
+    if (has(".gitignore")) add_ignore_file(prefix + ".gitignore", in_repository(prefix));
     for (const FolderEntry& entry : *entries) {
       const std::string path = prefix + entry.name;
       if (entry.is_folder ? entry.name.front() == '.' && entry.name != ".github" : !entry.is_file) continue;
       if (entry.name == "node_modules" || excluded.ignores(path, entry.is_folder) ||
-          ignored.ignores(path, entry.is_folder)) {
+          ignored.ignores(in_repository(path), entry.is_folder)) {
         leave_out(path);
       } else if (entry.is_folder) {
         enter(path, false);
@@ -69,6 +95,7 @@ void walk_folder(const std::string& path, const CheckOptions& options,
           starts_with(path, "./") || starts_with(path, "/") ? path.substr(0, path.find('/') + 1) : "",
           pattern);
   }
+  walk.add_outer_rules(path);
   walk.enter(path, true);
 }
 

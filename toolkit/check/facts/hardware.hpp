@@ -48,7 +48,7 @@ struct Instances {
   StatedText topology = {};  ///< Its policy's.
   StatedNumber size = {};
   StatedText bare_policy = {};  ///< The policy as gcloud is given it, if that is no path.
-  StatedText size_mode = {};    ///< Unreadable where the setting may come from elsewhere.
+  StatedText size_mode = {};
   StatementId id = npos;
 
   auto values() {

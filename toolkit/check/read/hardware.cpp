@@ -41,7 +41,7 @@ StatedText unless_prose(StatedText text) {
   const bool sketched = value.find_first_of("[]|*/ ") != npos || contains(value, "..") ||
                         contains(value, "\xe2\x80\xa6") || has_word(value, "xx") ||
                         (size.size() < value.size() && std::none_of(size.begin(), size.end(), is_digit) &&
-                         !starts_with(value, "tpu-"));
+                         !starts_with(value, "tpu-") && !looks_like_tpu_machine(value));
   if (is_placeholder(value) || std::none_of(value.begin(), value.end(), is_digit) || sketched)
     return {std::nullopt, text.name, text.where, true};
   return text;

@@ -145,11 +145,14 @@ constexpr NamedLanguage named_languages[] = {
     {Language::shell, "sh,bash,zsh,ksh,sbatch,slurm,shell,console,shell-session"},
     {Language::terraform, "tf,tfvars,hcl,terraform"},
     {Language::markdown, "md,markdown,mdx"},
+    {Language::make, "mk,make,makefile,gnumakefile"},
+    {Language::notebook, "ipynb"},
     {Language::log, "log,out,err"},
     {Language::source,
-     "py,pyi,python,python3,ipynb,go,c,h,cc,cpp,hpp,c++,cu,rs,rust,java,kt,scala,js,jsx,ts,tsx,javascript,"
-     "typescript,rb,pl,lua,jl,r,proto,bzl,bazel,jsonnet,libsonnet,gin,toml,html,css,svg,xml,sql,mk,makefile,"
-     "dockerfile,cmake,diff,patch,rst,tex"},
+     "py,pyi,python,python3,go,c,h,cc,cpp,hpp,c++,cu,rs,rust,java,kt,scala,js,jsx,ts,tsx,javascript,"
+     "typescript,"
+     "rb,pl,lua,jl,r,proto,bzl,bazel,jsonnet,libsonnet,gin,toml,html,css,svg,xml,sql,dockerfile,cmake,diff,"
+     "patch,rst,tex"},
 };
 
 std::optional<Language> language_named(std::string_view name) {

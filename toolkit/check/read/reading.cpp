@@ -17,8 +17,12 @@ void read_environments(const Passage& passage, FileReading& file) {
 
 void read_markdown(const Passage& passage, FileReading& file) {
   file.is_guide = true;
+  shell::State state{file.budget};
   read_fences(passage, [&](const Mapped& block, std::string_view label) {
-    read_inner_passage({block, passage}, language_of_fence(block.text(), label), file);
+    const Language language = language_of_fence(block.text(), label);
+    if (language != Language::shell) return read_inner_passage({block, passage}, language, file);
+    const Nesting nesting{file};
+    read_next_script({block, passage}, state, file);
   });
 }
 
@@ -46,6 +50,8 @@ void read_passage(const Passage& passage, Language language, FileReading& file) 
   if (language == Language::shell) read_script(passage, {}, file);
   if (language == Language::terraform) read_terraform(passage, file);
   if (language == Language::markdown) read_markdown(passage, file);
+  if (language == Language::make) read_makefile(passage, file);
+  if (language == Language::notebook) read_notebook(passage, file);
 }
 
 void read_inner_passage(const Passage& passage, Language language, FileReading& file) {

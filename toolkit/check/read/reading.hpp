@@ -31,6 +31,7 @@ struct FileReading {
   bool is_guide = false;  ///< Its commands are shown to a reader, among prose and output.
 
   std::size_t depth = 0;  ///< Of texts within texts.
+  std::size_t sourced_bytes = 0;
   /// Into Facts::tpu_vms, for those that it has created so far; npos for a name that was created in two ways.
   std::map<std::string, std::size_t> tpu_vms = {};
 
@@ -66,6 +67,8 @@ void add_environment(ProcessEnvironment environment, FileReading& file);
 
 // The readers.
 void read_configs(const Passage& passage, FileReading& file);
+void read_makefile(const Passage& passage, FileReading& file);
+void read_notebook(const Passage& passage, FileReading& file);
 void read_terraform(const Passage& passage, FileReading& file);
 /// `first_beside` is the first statement that stands in the same text.
 void read_listing(const Passage& passage, StatementId first_beside, FileReading& file);

@@ -21,10 +21,10 @@ void check_group_settings(const Instances& group, Findings& findings) {
                      {"Compute Engine is reported to refuse a bare name"},
                      {"write projects/PROJECT/regions/REGION/resourcePolicies/NAME"});
   }
-  if (group.size_mode.unreadable || equal_ignoring_case(group.size_mode.value.value_or(""), "bulk")) return;
-  findings.warning(Code::platform, group.size_mode.otherwise(group.policy_name).where,
-                   {"this group is not in bulk mode"}, {"the hosts of a slice are created all at once"},
-                   {"set its target size policy mode to bulk"});
+  // A public guide leaves the mode out, so only another one is a doubt.
+  if (!group.size_mode || equal_ignoring_case(*group.size_mode, "bulk")) return;
+  findings.warning(Code::platform, group.size_mode.where, {said(group.size_mode)},
+                   {"the hosts of a slice are created all at once"}, {"write bulk"});
 }
 
 }  // namespace

@@ -69,13 +69,13 @@ Value Evaluator::value_of(const Assignment& assignment) {
     value = std::move(whole);
   }
   if (assignment.kind == Assignment::Kind::element) value = Value::unknown();
-  value.written = passage_.in_file(assignment.source);
+  value.written = text_.passage->in_file(assignment.source);
   return value;
 }
 
 void Evaluator::run_command(const Statement& statement) {
-  const Span first = passage_.in_file(statement.source);
-  const Span last = passage_.in_file({statement.source.end - 1, statement.source.end});
+  const Span first = text_.passage->in_file(statement.source);
+  const Span last = text_.passage->in_file({statement.source.end - 1, statement.source.end});
   const bool outer_lost_word = std::exchange(lost_word_, false);
   Command command{expand(statement.words), {first.begin, std::max(first.end, last.end)}};
   command.lacks_word_by_default = std::exchange(lost_word_, outer_lost_word);
@@ -84,7 +84,7 @@ void Evaluator::run_command(const Statement& statement) {
     maybe([&] {
       expand(statement.redirections);
       for (const std::size_t index : statement.here_documents)
-        command.here_documents.push_back(expand_whole(script_.here_documents[index].parts));
+        command.here_documents.push_back(expand_whole(text_.script->here_documents[index].parts));
     });
   }
   command.piped_to = piped_to_;
@@ -173,7 +173,8 @@ void Evaluator::declare(const Command& command, const std::vector<Assignment>& a
   if (may_be_local && contains(options, 'n')) state_.doubt_all();  // Another name for any variable.
   for (auto& [name, value] : variables) {
     if (may_be_local && options.find_first_of("Ailnu") != npos) opaque_.emplace(name);
-    if (builtin == "local" || (may_be_local && reach_.call != nullptr && !contains(options, 'g')))
+    if (builtin == "local" ||
+        (may_be_local && reach_.call != nullptr && reach_.call->is_function && !contains(options, 'g')))
       make_local(name);
     const bool exports = builtin == "export" || contains(options, 'x');
     if (!value && !exports) continue;
@@ -193,7 +194,8 @@ void Evaluator::apply_builtin(const Command& command) {
   if (is_one_of(name, "command,builtin") && words.size() > 1 &&
       is_one_of(words[1].text(), "eval,source,.,read,export,unset"))
     state_.forget_all();
-  if (name == "eval" || (is_one_of(name, "source,.") && !only_activates(command))) state_.forget_all();
+  if (name == "eval") state_.forget_all();
+  if (is_one_of(name, "source,.") && !only_activates(command)) return run_sourced(command);
   if (name == "shift" ||
       (name == "set" && words.size() > 1 && (words[1].text() == "--" || !contains("-+", words[1].text()[0]))))
     state_.assign(parameters, Value::unknown());

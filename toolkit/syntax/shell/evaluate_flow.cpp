@@ -19,11 +19,11 @@ void run_words(std::vector<Argument> words, const Passage& file, State& state, c
 }
 
 void Evaluator::run_all() {
-  run(script_.body);
+  run(text_.script->body);
   // Another script may call the functions that this one does not, having set anything.
   for (const auto& [name, definitions] : functions_) {
     for (const Statement* function : std::vector{definitions}) {
-      if (visited_.count(function) != 0) continue;
+      if (visited_.count(function) != 0 || homes_.at(function).script != text_.script) continue;
       in_subshell([&] {
         alive_ = true;
         state_.doubt_all();
@@ -43,7 +43,7 @@ void Evaluator::run(const Statement& statement) {
     maybe([&] {
       expand(statement.redirections);
       for (const std::size_t index : statement.here_documents)
-        expand_whole(script_.here_documents[index].parts);
+        expand_whole(text_.script->here_documents[index].parts);
     });
   }
   switch (statement.kind) {
@@ -79,13 +79,14 @@ void Evaluator::run(const Statement& statement) {
     case Kind::function: {
       std::vector<const Statement*>& definitions = functions_[statement.name];
       if (branches_ == 0) definitions.clear();
+      homes_[&statement] = text_;
       if (std::find(definitions.begin(), definitions.end(), &statement) == definitions.end() &&
           (definitions.empty() || state_.budget.step(definitions.size())))
         definitions.push_back(&statement);
       break;
     }
     case Kind::arithmetic:
-      calculate(expand_whole(statement.words[0].parts), passage_.in_file(statement.source), state_);
+      calculate(expand_whole(statement.words[0].parts), text_.passage->in_file(statement.source), state_);
       note_test(source_of(statement.source));
       break;
     case Kind::test:
@@ -96,7 +97,7 @@ void Evaluator::run(const Statement& statement) {
       run_directive();
       break;
     case Kind::unread:
-      visit_.unread(statement.source, statement.name);
+      if (sourcing_ == 0) visit_.unread(statement.source, statement.name);
       // In a guide it is most often output or prose.
       if (genre_ == Genre::script || contains(source_of(statement.source), '=')) state_.forget_all();
       break;
@@ -308,7 +309,6 @@ void Evaluator::run_directive() {
 
 /// A name has several `functions` if branches define it.
 void Evaluator::call(const std::vector<const Statement*>& functions, const Value& arguments) {
-  constexpr std::size_t deepest_call = 100;  // In statements, each of which takes some of the stack.
   Ways ways;
   for (const Statement* function : std::vector{functions}) {
     const bool is_new = silences_ == 0 && visited_.count(function) == 0;
@@ -318,18 +318,49 @@ void Evaluator::call(const std::vector<const Statement*>& functions, const Value
     }
     if (is_new) visited_.insert(function);
     Call frame{state_.mark(), branches_};
-    const Reach outer = std::exchange(reach_, {{}, &frame});
-    make_local(parameters);
-    state_.assign(parameters, arguments);
-    run(function->children[0]);
-    return_from_call();
-    state_.roll_back(frame.start);
-    alive_ = true;
+    run_in_frame(function->children[0], homes_.at(function), frame, &arguments);
     ways.insert(ways.end(), frame.returning.begin(), frame.returning.end());
-    reach_ = outer;
     running_.erase(function);
   }
   settle(ways);
+}
+
+/// Leaves the state as it was, and each way out of the body in the frame.
+void Evaluator::run_in_frame(const Statement& body, ScriptText text, Call& frame, const Value* arguments) {
+  const Reach outer = std::exchange(reach_, {{}, &frame});
+  const ScriptText outer_text = std::exchange(text_, text);
+  if (arguments != nullptr) {
+    make_local(parameters);
+    state_.assign(parameters, *arguments);
+  }
+  run(body);
+  return_from_call();
+  state_.roll_back(frame.start);
+  alive_ = true;
+  text_ = outer_text;
+  reach_ = outer;
+}
+
+void Evaluator::run_sourced(const Command& command) {
+  constexpr std::size_t deepest_source = 8;
+  const Mapped* text = sourcing_ < deepest_source && depth_ < deepest_call && state_.budget.step()
+                           ? visit_.source(command)
+                           : nullptr;
+  if (text == nullptr) return state_.forget_all();
+  auto file = sourced_.find(text);
+  if (file == sourced_.end()) {
+    SourcedFile parsed{{*text, *text_.passage},
+                       parse_script(text->text(), Genre::script, state_.budget.file)};
+    file = sourced_.emplace(text, std::move(parsed)).first;
+  }
+  Call frame{state_.mark(), branches_};
+  frame.is_function = false;
+  const Value arguments = Value::unknown();
+  ++sourcing_;
+  run_in_frame(file->second.script.body, {&file->second.passage, &file->second.script}, frame,
+               command.words.size() > 2 ? &arguments : nullptr);
+  --sourcing_;
+  settle(frame.returning);
 }
 
 void Evaluator::return_from_call() {

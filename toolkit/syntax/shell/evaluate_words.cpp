@@ -72,7 +72,8 @@ std::vector<Argument> Evaluator::expand(const std::vector<Word>& words) {
     out.in_word = false;
     lost_word_ = lost_word_ || out.lost_default;
     out.mark_words_from(first);
-    for (std::size_t i = first; i < out.words.size(); ++i) out.words[i].used = passage_.in_file(word.source);
+    for (std::size_t i = first; i < out.words.size(); ++i)
+      out.words[i].used = text_.passage->in_file(word.source);
   }
   return std::move(out.words);
 }
@@ -90,9 +91,10 @@ void Evaluator::expand(const std::vector<WordPart>& parts, Expansion& out, bool 
   ++depth_;
   for (const WordPart& part : parts) {
     state_.budget.step(1 + (part.kind == Kind::text ? part.source.size() / 64 : 0));
-    const Span source = passage_.in_file(part.source);
-    if (part.kind == Kind::text && splits_text) out.put_result(passage_.piece(part.source), part.quoted);
-    if (part.kind == Kind::text && !splits_text) out.put(passage_.piece(part.source));
+    const Span source = text_.passage->in_file(part.source);
+    if (part.kind == Kind::text && splits_text)
+      out.put_result(text_.passage->piece(part.source), part.quoted);
+    if (part.kind == Kind::text && !splits_text) out.put(text_.passage->piece(part.source));
     if (part.kind == Kind::escape) out.put(Mapped::written({&part.character, 1}, source));
     if (part.kind == Kind::parameter) expand_parameter(part, out);
     if (part.kind == Kind::arithmetic) out.put(calculate(expand_whole(part.operand), source, state_));
@@ -104,7 +106,7 @@ void Evaluator::expand(const std::vector<WordPart>& parts, Expansion& out, bool 
 }
 
 void Evaluator::expand_parameter(const WordPart& part, Expansion& out) {
-  const Mapped unknown = Mapped::unknown(passage_.in_file(part.source));
+  const Mapped unknown = Mapped::unknown(text_.passage->in_file(part.source));
   const std::string_view operation = part.operation;
   const bool is_positional = !part.name.empty() && is_digit(part.name[0]);
   const bool takes_all = part.name == "@" || part.name == "*" || starts_with(operation, "[");
@@ -124,7 +126,9 @@ void Evaluator::expand_parameter(const WordPart& part, Expansion& out) {
   if (whole != nullptr && part.name != "0" && (!is_positional || index < whole->certain_items)) {
     const bool is_certain = index < whole->certain_items || whole->items.size() == 1;
     item = index >= whole->items.size() ? Value{} : Value::of(is_certain ? whole->items[index] : unknown);
-    if (!is_certain || whole->is_unknown()) item = Value::of(unknown);
+    // What is not known still says where it came from, which may be the script's own folder.
+    if (!is_certain || (whole->is_unknown() && whole->items[0].place_of(0, npos).span.size() == 0))
+      item = Value::of(unknown);
   }
   const bool outer = out.is_by_default;
   out.is_by_default = outer || (item && item->has_default() && !operation.empty());
@@ -135,14 +139,14 @@ void Evaluator::expand_parameter(const WordPart& part, Expansion& out) {
 /// `item` is null if it is the caller's.
 void Evaluator::expand_item(const WordPart& part, const Value* item, Expansion& out) {
   if (!part.operation.empty() && !contains("#%", part.operation[0])) return expand_fallback(part, item, out);
-  Mapped text = Mapped::unknown(passage_.in_file(part.source));
+  Mapped text = Mapped::unknown(text_.passage->in_file(part.source));
   if (item != nullptr) text = item->items.empty() ? Mapped{} : item->items[0];
   out.put_result(part.operation.empty() ? text : without_match(text, part), part.quoted);
 }
 
 /// ${X:-a}, ${X:=a}, ${X:+a} and ${X:?a}, with or without the colon. `value` is null if it is the caller's.
 void Evaluator::expand_fallback(const WordPart& part, const Value* value, Expansion& out) {
-  const Span source = passage_.in_file(part.source);
+  const Span source = text_.passage->in_file(part.source);
   const char operation = part.operation.back();
   const bool is_variable = !is_digit(part.name[0]);
   if (value == nullptr && operation == '?' && is_variable)
@@ -185,7 +189,7 @@ Mapped Evaluator::without_match(const Mapped& text, const WordPart& part) {
   if (!text.is_known() || !pattern.is_known() || pattern.has_default() ||
       whole.size() + pattern.text().size() > longest_text ||
       pattern.text().find_first_of(is_quoted ? "*?[\\" : "\\") != npos || !state_.budget.step(whole.size()))
-    return Mapped::unknown(passage_.in_file(part.source));
+    return Mapped::unknown(text_.passage->in_file(part.source));
   const bool from_start = part.operation[0] == '#';
   for (std::size_t i = 0; i <= whole.size(); ++i) {
     const std::size_t size = part.operation.size() == 2 ? whole.size() - i : i;

@@ -17,7 +17,7 @@ namespace tputopo::detail::shell {
 class Evaluator {
  public:
   Evaluator(const Passage& passage, const Script& script, Genre genre, State& state, const Visitor& visit)
-      : passage_(passage), script_(script), genre_(genre), state_(state), visit_(visit) {}
+      : text_{&passage, &script}, genre_(genre), state_(state), visit_(visit) {}
 
   void run_all();
   /// `assignments` are those that stand before its words.
@@ -29,7 +29,17 @@ class Evaluator {
   using Action = std::function<void()>;
   /// The name under which the State keeps the positional parameters.
   static constexpr std::string_view parameters = "@";
+  static constexpr std::size_t deepest_call = 100;  // In statements, each of which takes some of the stack.
 
+  /// The script's own text, or that of a file which it sources.
+  struct ScriptText {
+    const Passage* passage;
+    const Script* script;
+  };
+  struct SourcedFile {
+    Passage passage;
+    Script script;
+  };
   struct Loop {
     State::Mark start;
     Ways repeating = {};
@@ -44,6 +54,7 @@ class Evaluator {
     std::size_t branches;  ///< That were open when it began.
     std::map<std::string, Local, std::less<>> locals = {};
     Ways returning = {};
+    bool is_function = true;  ///< As opposed to a sourced file, which has no locals.
   };
   /// What `break`, `return` and `local` can reach. A call and a subshell each start anew.
   struct Reach {
@@ -53,7 +64,7 @@ class Evaluator {
   struct Expansion;
 
   [[nodiscard]] std::string_view source_of(Span bytes) const {
-    return passage_.text().substr(bytes.begin, bytes.size());
+    return text_.passage->text().substr(bytes.begin, bytes.size());
   }
 
   // Flow.
@@ -73,6 +84,8 @@ class Evaluator {
   void run_loop(const Statement& loop);
   void run_directive();
   void call(const std::vector<const Statement*>& functions, const Value& arguments);
+  void run_in_frame(const Statement& body, ScriptText text, Call& frame, const Value* arguments);
+  void run_sourced(const Command& command);
   void return_from_call();
   void call_any_function();
 
@@ -94,8 +107,7 @@ class Evaluator {
   void expand_fallback(const WordPart& part, const Value* value, Expansion& out);
   Mapped without_match(const Mapped& text, const WordPart& part);
 
-  const Passage& passage_;
-  const Script& script_;
+  ScriptText text_;
   Genre genre_;
   State& state_;
   const Visitor& visit_;
@@ -104,6 +116,7 @@ class Evaluator {
   std::size_t silences_ = 0;  ///< While it only looks for what a statement may change, it visits nothing.
   std::size_t branches_ = 0;
   std::size_t depth_ = 0;
+  std::size_t sourcing_ = 0;
   Reach reach_;
   Names compared_;  ///< By the tests that choose the next branch.
   Names opaque_;    ///< Variables with an attribute that changes what is assigned, as from `declare -i`.
@@ -112,6 +125,8 @@ class Evaluator {
   bool lost_word_ = false;  ///< A default has expanded to no word.
   std::vector<std::string_view> piped_to_;
   std::map<std::string_view, std::vector<const Statement*>> functions_;
+  std::map<const Statement*, ScriptText> homes_;  ///< Of the functions.
+  std::map<const Mapped*, SourcedFile> sourced_;
   std::set<const Statement*> running_;
   std::set<const Statement*> visited_;
   std::optional<Names> since_directive_;  ///< What has been assigned since a template's last directive.

@@ -32,6 +32,8 @@ struct Visitor {
   std::function<void(const Command&)> command;
   /// Takes text of the passage that is not shell, and the reason.
   std::function<void(Span, std::string_view)> unread = [](Span, std::string_view) {};
+  /// Gives the text of the file that a `source` command names, which must last; null if it cannot be seen.
+  std::function<const Mapped*(const Command&)> source = [](const Command&) { return nullptr; };
 };
 
 /// While `visit` has a command, `state` has the values that every way to it gives. Afterwards it has those at

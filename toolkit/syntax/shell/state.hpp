@@ -68,6 +68,7 @@ class State {
   /// Null if it is the caller's, or has been forgotten.
   [[nodiscard]] const Value* find(std::string_view name) const { return seen(slot_of(name), horizon); }
   [[nodiscard]] bool was_assigned(std::string_view name) const { return slot_of(name).value != nullptr; }
+  [[nodiscard]] std::size_t size() const { return variables_.size(); }
   /// Whether another file or a computed name may have set variables.
   [[nodiscard]] bool has_unseen_variables() const { return horizon.forgotten + horizon.doubted != 0; }
   /// The variables whose names start with `prefix`, as they were last assigned.

@@ -86,7 +86,7 @@ void read_template(const Invocation& call, std::size_t after_verb) {
   add_named_value(NamedValue::Kind::template_machine, name, instance.machine_type, call.file);
 }
 
-void read_group(const Invocation& call, std::size_t after_verb) {
+void read_group(const Invocation& call, std::size_t /*after_verb*/) {
   Instances group;
   group.template_name = call.name_in_flag("--template");
   group.policy_name = call.name_in_flag("--workload-policy");
@@ -94,8 +94,7 @@ void read_group(const Invocation& call, std::size_t after_verb) {
   if (const StatedText policy = call.flag("--workload-policy"); policy && !contains(*policy, '/'))
     group.bare_policy = policy;
   group.size_mode = call.flag("--target-size-policy-mode");
-  group.size_mode.unreadable =
-      !group.size_mode && (group.size_mode.unreadable || !call.is_whole(after_verb + 1));
+
   add_instances(group, call.file);
 }
 

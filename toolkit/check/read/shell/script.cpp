@@ -4,6 +4,7 @@
 
 #include "check/mentions.hpp"
 #include "check/read/shell/script_environment.hpp"
+#include "check/read/shell/sourced_files.hpp"
 
 namespace tputopo::detail {
 namespace {
@@ -24,8 +25,9 @@ const Argument* script_among(const std::vector<Argument>& words) {
 
 class ScriptReader {
  public:
-  ScriptReader(const Setting& setting, FileReading& file)
-      : setting_(setting), file_(file), state_(file.budget) {
+  ScriptReader(const Setting& setting, shell::State& state, FileReading& file)
+      : setting_(setting), file_(file), state_(state) {
+    visitor_.source = [this](const shell::Command& command) { return sourced_.open(command); };
     for (const auto& [name, value] : setting.variables) {
       file.budget.spend(sizeof(shell::Value) + name.size() + value.cost());
       state_.assign(name, {{value}, npos, {}, /*exported=*/true});
@@ -34,7 +36,10 @@ class ScriptReader {
       hardware_ = {file.facts.new_statement(false), /*is_supplied=*/true};
   }
 
-  void run(const Passage& script) {
+  /// What was written before the offset `own_from` belongs to an earlier block of a guide.
+  void run(const Passage& script, std::size_t own_from = 0) {
+    own_from_ = own_from;
+    environment_ = ScriptEnvironment{own_from};
     const std::size_t stated = file_.facts.known_statements();
     visitor_.unread = [&](Span bytes, std::string_view reason) { note_unread(script, bytes, reason); };
     shell::run_script(script, file_.is_guide ? shell::Genre::guide : shell::Genre::script, state_, visitor_);
@@ -50,7 +55,9 @@ class ScriptReader {
     // A guide's blocks hold output and prose too, and a template is shell only once it is rendered.
     const std::string_view text = script.text().substr(bytes.begin, bytes.size());
     const bool matters = (contains(text, " --") || contains(text, '=')) && !first_tpu_statement(text).empty();
-    if (!matters && (file_.is_guide || has_unread_)) return;
+    const bool is_output = file_.is_guide && starts_with(trim(script.text()), "$ ") &&
+                           !ends_with(script.text().substr(0, bytes.begin), "$ ") && !starts_with(text, "$ ");
+    if (is_output || (!matters && (file_.is_guide || has_unread_))) return;
     has_unread_ = true;
     file_.add_flaw(Flaw::Kind::broken_command, {reason, {}, script.locate(bytes.begin, 0)});
   }
@@ -60,6 +67,7 @@ class ScriptReader {
     const std::string_view program = base_name(command.words[0].text());
     for (const Mapped& body : command.here_documents) read_here_document(body, command, program);
     if (is_among(program, "echo,printf,log,info,warn,unset,:,[,test")) return;
+    if (is_among(program, "cd,pushd")) sourced_.note_change_of_folder(command);
     if (program == "eval") return read_evaluated(command.words);
     const Invocation call{command, state_, file_};
     if (std::any_of(std::begin(tool_readers), std::end(tool_readers),
@@ -68,14 +76,14 @@ class ScriptReader {
       provisions_ = true;
       return;
     }
-    runs_commands_ = runs_commands_ || program != "set";
+    runs_commands_ = runs_commands_ || !is_among(program, "set,source,.");
     if (const Argument* script = script_among(command.words)) {
       const bool is_child = is_among(program, "sh,bash,zsh,dash,exec,nohup");
       return read_quoted_script(*script, is_child ? inner_setting(/*only_exported=*/true) : setting_, file_);
     }
     read_program(call, hardware_, setting_.has_unseen_variables);
-    if (setting_.in_container) return read_visible_chips(call, setting_);
-    environment_.read_command(call, program, command.own_variables);
+    if (setting_.in_container) read_visible_chips(call, setting_);
+    environment_.read_command(call, program, command.own_variables, setting_.in_container);
   }
 
   void read_evaluated(const std::vector<Argument>& words) {
@@ -115,9 +123,12 @@ class ScriptReader {
 
   /// What the script sets for a later command or a reader, which may yet be overridden.
   void read_named_values() {
+    if (!file_.budget.step(state_.size())) return;
     std::vector<StatedText> values;
     state_.for_each("", [&](std::string_view name, const shell::Value& value) {
-      if (value.items.size() != 1 || value.written.size() == 0 || !value.items[0].is_known()) return;
+      if (value.items.size() != 1 || value.written.size() == 0 || value.written.begin < own_from_ ||
+          !value.items[0].is_known())
+        return;
       // Only a short value with a digit can state a slice, and finding a position takes time.
       const std::string_view text = value.items[0].text();
       if (text.size() >= 40 || std::none_of(text.begin(), text.end(), is_digit)) return;
@@ -129,7 +140,9 @@ class ScriptReader {
 
   const Setting& setting_;
   FileReading& file_;
-  shell::State state_;
+  shell::State& state_;
+  SourcedFiles sourced_{file_};
+  std::size_t own_from_ = 0;
   shell::Visitor visitor_{[this](const shell::Command& command) { visit(command); }};
   Hardware hardware_ = setting_.hardware;
   ScriptEnvironment environment_;
@@ -141,7 +154,12 @@ class ScriptReader {
 }  // namespace
 
 void read_script(const Passage& script, const Setting& setting, FileReading& file) {
-  ScriptReader{setting, file}.run(script);
+  shell::State state{file.budget};
+  ScriptReader{setting, state, file}.run(script);
+}
+
+void read_next_script(const Passage& script, shell::State& state, FileReading& file) {
+  ScriptReader{{}, state, file}.run(script, script.in_file({0, 0}).begin);
 }
 
 void read_quoted_script(const Mapped& script, const Setting& setting, FileReading& file) {
@@ -150,7 +168,8 @@ void read_quoted_script(const Mapped& script, const Setting& setting, FileReadin
 }
 
 void read_words(std::vector<Argument> words, const Setting& setting, FileReading& file) {
-  ScriptReader{setting, file}.run(std::move(words));
+  shell::State state{file.budget};
+  ScriptReader{setting, state, file}.run(std::move(words));
 }
 
 }  // namespace tputopo::detail

@@ -25,6 +25,9 @@ struct Setting {
 
 void read_script(const Passage& script, const Setting& setting, FileReading& file);
 
+/// Reads a block of a guide, which runs in the shell that the blocks before it have left.
+void read_next_script(const Passage& script, shell::State& state, FileReading& file);
+
 /// Reads a script that is quoted in the file.
 void read_quoted_script(const Mapped& script, const Setting& setting, FileReading& file);
 

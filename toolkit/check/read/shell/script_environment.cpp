@@ -16,12 +16,12 @@ bool may_load_runtime(const Invocation& call, std::string_view program) {
 }  // namespace
 
 void ScriptEnvironment::read_command(const Invocation& call, std::string_view program,
-                                     const std::vector<std::string>& own_variables) {
+                                     const std::vector<std::string>& own_variables, bool in_container) {
   const bool has_own = std::any_of(own_variables.begin(), own_variables.end(),
                                    [](std::string_view name) { return !checked_variable(name).empty(); });
-  const bool is_completed = call.after({"tputopo", "exec"}) != 0;
-  if (is_completed || has_own || may_load_runtime(call, program))
-    add(call, /*needs_export=*/true, is_completed ? Completeness::partial : Completeness::whole);
+  const bool is_exec = call.after({"tputopo", "exec"}) != 0;
+  if (is_exec || has_own || may_load_runtime(call, program))
+    add(call, /*needs_export=*/true, is_exec || in_container ? Completeness::partial : Completeness::whole);
 }
 
 void ScriptEnvironment::read_end(const Invocation& end, bool runs_commands) {
@@ -34,7 +34,7 @@ void ScriptEnvironment::add(const Invocation& call, bool needs_export, Completen
   bool only_names = true;
   for (const std::string_view name : checked_variables) {
     const shell::Value* value = call.state.slot_of(name).value.get();
-    if (value == nullptr || value->items.empty()) continue;
+    if (value == nullptr || value->items.empty() || value->written.begin < own_from_) continue;
     // What a shell inherits is checked where it is set, and only there is it whole.
     if (call.state.find(name) == nullptr || (value->written.size() == 0 && !value->items[0].text().empty())) {
       variables.dump.set_unknown(name);

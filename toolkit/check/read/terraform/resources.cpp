@@ -99,7 +99,7 @@ void read_group_resource(const TerraformResource& resource) {
   group.topology = unless_prose(resource.through("resource_policies.workload_policy", policy_shape));
   group.size = resource.count("target_size");
   group.size_mode = resource.text("target_size_policy.mode");
-  if (group.size_mode.absent()) group.size_mode.unreadable = static_cast<bool>(resource.block["dynamic"]);
+
   add_instances(group, resource.values.file);
 }
 

@@ -1,0 +1,29 @@
+// Finding the files that a script sources.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "check/read/reading.hpp"
+#include "syntax/shell/run.hpp"
+
+namespace tputopo::detail {
+
+class SourcedFiles {
+ public:
+  explicit SourcedFiles(FileReading& file) : file_(file) {}
+
+  /// The text that `source PATH` reads; null if the path is not known, or leads to no file of the check.
+  const Mapped* open(const shell::Command& source);
+  /// After `cd` to anywhere but the script's own folder, a relative path is no longer known.
+  void note_change_of_folder(const shell::Command& cd);
+
+ private:
+  [[nodiscard]] std::optional<std::string> from_own_folder(const Mapped& path) const;
+
+  FileReading& file_;
+  std::map<std::string, Mapped> texts_;
+  bool has_left_ = false;
+};
+
+}  // namespace tputopo::detail

@@ -1,0 +1,161 @@
+#include "syntax/makefile.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "tputopo/check/dump_reader.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+class MakefileParser {
+ public:
+  MakefileParser(const Passage& passage, shell::Budget& budget) : passage_(passage), budget_(budget) {}
+
+  Makefile parse() {
+    const std::string_view text = passage_.text();
+    for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+      end = text.find('\n', start);
+      while (end != npos && end > start && text[end - 1] == '\\') end = text.find('\n', end + 1);
+      end = std::min(end, text.size());
+      read_line(text.substr(start, end - start));
+    }
+    Makefile all;
+    for (const auto& [name, value] : variables_) all.variables[name] = value_of(name, {}, 0);
+    for (const Mapped& recipe : recipes_) all.scripts.push_back(expand(recipe, 0));
+    return all;
+  }
+
+ private:
+  struct Variable {
+    Mapped text;
+    bool is_expanded;
+  };
+
+  Mapped piece(std::string_view part) {
+    const auto start = static_cast<std::size_t>(part.data() - passage_.text().data());
+    budget_.spend(sizeof(Variable) + part.size());
+    return passage_.piece({start, start + part.size()});
+  }
+
+  void read_line(std::string_view line) {
+    if (is_defining_) {
+      is_defining_ = trim(line) != "endef";
+      return;
+    }
+    if (starts_with(line, "\t") && is_in_rule_) return read_recipe(line);
+    line = trim(line.substr(0, line.find('#')));
+    if (line.empty()) return;
+    const std::string_view first = line.substr(0, line.find_first_of(" \t("));
+    if (is_among(first, "ifeq,ifneq,ifdef,ifndef")) ++conditions_;
+    if (first == "endif" && conditions_ > 0) --conditions_;
+    if (is_among(first, "ifeq,ifneq,ifdef,ifndef,else,endif")) return;
+    has_includes_ = has_includes_ || is_among(first, "include,-include,sinclude");
+    is_one_shell_ = is_one_shell_ || starts_with(line, ".ONESHELL");
+    while (strip_word(line, "export") || strip_word(line, "override")) {
+    }
+    is_defining_ = strip_word(line, "define");
+    if (is_defining_) return forget(leading_name(line));
+    is_in_rule_ = !read_assignment(line, conditions_ == 0) && contains(line, ':');
+    starts_script_ = true;
+    // A target may have its own value of a variable.
+    if (is_in_rule_) read_assignment(trim(line.substr(line.find(':') + 1)), false);
+  }
+
+  void read_recipe(std::string_view line) {
+    line.remove_prefix(std::min(line.find_first_not_of(" \t@+-"), line.size()));
+    if (std::exchange(starts_script_, false) || !is_one_shell_) recipes_.emplace_back();
+    recipes_.back().append(piece(line));
+    recipes_.back().append(Mapped::written("\n", {}));
+  }
+
+  void forget(std::string_view name) {
+    budget_.spend(sizeof(Variable) + name.size());
+    variables_[std::string{name}] = {Mapped::unknown(), true};
+    doubted_.emplace(name);
+  }
+
+  bool read_assignment(std::string_view line, bool is_certain) {
+    const std::string_view name = leading_name(line);
+    const std::string_view rest = trim(line.substr(name.size()));
+    const std::size_t equals = rest.find_first_not_of(":?+!");
+    if (name.empty() || equals == npos || rest[equals] != '=') return false;
+    const std::string_view sign = rest.substr(0, equals);
+    const auto old = variables_.find(name);
+    if (sign == "?" && old != variables_.end()) return true;
+    if (!is_certain || sign == "!" || doubted_.count(name) != 0 || (sign == "+" && old == variables_.end())) {
+      forget(name);
+      return true;
+    }
+    Mapped value;
+    const std::string_view written = trim(rest.substr(equals + 1));
+    // Outside a recipe, a backslash and its line end are one blank.
+    for (Fields parts{written, '\n'}; !written.empty() && !parts.done();) {
+      std::string_view part = parts.next();
+      const bool goes_on = !parts.done() && strip_suffix(part, "\\");
+      if (!trim(part).empty()) value.append(piece(trim(part)));
+      if (goes_on) value.append(Mapped::written(" ", {}));
+    }
+    const bool expands_now = sign == "+" ? old->second.is_expanded : starts_with(sign, ":");
+    if (expands_now) value = expand(value, 0);
+    if (sign == "+") {
+      old->second.text.append(Mapped::written(" ", {}));
+      old->second.text.append(value);
+    } else {
+      variables_[std::string{name}] = {sign == "?" ? value.as_default() : value, expands_now};
+    }
+    return true;
+  }
+
+  Mapped value_of(std::string_view name, Span use, int depth) {
+    constexpr int deepest = 16;
+    const auto found = variables_.find(name);
+    if (found == variables_.end() || depth > deepest || !budget_.step() || doubted_.count(name) != 0)
+      return Mapped::unknown(use);
+    const Variable& variable = found->second;
+    const Mapped value = variable.is_expanded ? variable.text : expand(variable.text, depth + 1);
+    budget_.spend(value.cost());
+    return has_includes_ || (variable.text.has_default() && !variable.is_expanded) ? value.as_default()
+                                                                                   : value;
+  }
+
+  Mapped expand(const Mapped& written, int depth) {
+    const std::string_view text = written.text();
+    Mapped all;
+    std::size_t copied = 0;
+    for (std::size_t at = text.find('$'); at != npos && at + 1 < text.size(); at = text.find('$', copied)) {
+      all.append(written.sub(copied, at - copied));
+      const char opener = text[at + 1];
+      copied = at + 2;
+      for (int open = contains("({", opener) ? 1 : 0; open > 0 && copied < text.size(); ++copied)
+        open += text[copied] == opener ? 1 : text[copied] == (opener == '(' ? ')' : '}') ? -1 : 0;
+      const std::string_view name =
+          copied > at + 3 ? text.substr(at + 2, copied - at - 3) : text.substr(at + 1, 1);
+      all.append(opener == '$' ? written.sub(at + 1, 1)
+                               : value_of(name, written.place_of(at, copied - at).span, depth));
+    }
+    all.append(written.sub(copied));
+    return all;
+  }
+
+  const Passage& passage_;
+  shell::Budget& budget_;
+  std::map<std::string, Variable, std::less<>> variables_;
+  std::set<std::string, std::less<>> doubted_;
+  std::vector<Mapped> recipes_;
+  int conditions_ = 0;
+  bool is_in_rule_ = false;
+  bool is_defining_ = false;
+  bool is_one_shell_ = false;
+  bool starts_script_ = true;
+  bool has_includes_ = false;  ///< Another file may set any variable again.
+};
+
+}  // namespace
+
+Makefile parse_makefile(const Passage& passage, shell::Budget& budget) {
+  return MakefileParser{passage, budget}.parse();
+}
+
+}  // namespace tputopo::detail

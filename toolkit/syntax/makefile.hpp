@@ -1,0 +1,23 @@
+// A Makefile's variables and recipes.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "source/passage.hpp"
+#include "syntax/shell/state.hpp"
+
+namespace tputopo::detail {
+
+struct Makefile {
+  /// Expanded. One that a conditional, a function or a target gives is unknown, and `?=` gives a default.
+  std::map<std::string, Mapped, std::less<>> variables;
+  /// What make hands to each shell.
+  std::vector<Mapped> scripts;
+};
+
+Makefile parse_makefile(const Passage& passage, shell::Budget& budget);
+
+}  // namespace tputopo::detail
