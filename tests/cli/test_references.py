@@ -75,8 +75,10 @@ class References(Case):
         chips = "resources: [{name: google.com/tpu, nominalQuota: 16}]"
         files = {
             "job.yaml": jobset(labels="kueue.x-k8s.io/queue-name: q"),
-            "k/local.yaml": "apiVersion: kueue.x-k8s.io/v1beta1\nkind: LocalQueue\nmetadata: {name: q}\nspec: {clusterQueue: c}\n",
-            "k/queue.yaml": f"kind: ClusterQueue\nmetadata: {{name: c}}\nspec: {{resourceGroups: [{{flavors: [{{name: f, {chips}}}]}}]}}\n",
+            "k/local.yaml": "apiVersion: kueue.x-k8s.io/v1beta1\nkind: LocalQueue\nmetadata: {name: q}\n"
+"spec: {clusterQueue: c}\n",
+            "k/queue.yaml": "kind: ClusterQueue\nmetadata: {name: c}\n"
+f"spec: {{resourceGroups: [{{flavors: [{{name: f, {chips}}}]}}]}}\n",
             "k/flavor.yaml": f"kind: ResourceFlavor\nmetadata: {{name: f}}\nspec: {{nodeLabels: {{{SHAPE}}}}}\n",
         }  # fmt: skip
         self.assertEqual(self.found(files), [])

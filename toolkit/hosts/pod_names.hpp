@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <string_view>
 
+#include "tputopo/check/report.hpp"
 #include "tputopo/core/concat.hpp"
 #include "tputopo/slice/slice.hpp"
 
@@ -15,18 +16,23 @@ inline std::size_t jobset_pod_name_size(std::string_view jobset, std::string_vie
   return concat({jobset, "-", job, "-", job_index, "-", pod_index, "-abcde"}).size();
 }
 
-/// Linux starts no program with a longer variable.
-inline constexpr std::size_t longest_variable = std::size_t{128} << 10U;
-
-/// The bytes of the TPU_PROCESS_ADDRESSES that GKE gives to the pods of a JobSet's last slice, with an entry
-/// for each container that has chips. It gives none, and this is 0, unless the chips are chiplets.
-inline std::size_t injected_addresses_size(const Slice& slice, std::string_view jobset, std::string_view job,
-                                           int slices, std::size_t containers) {
-  if (!row_of(slice).has(Feature::chiplets)) return 0;
+/// A warning if the TPU_PROCESS_ADDRESSES that GKE gives to the pods of a JobSet's last slice is too long. It
+/// has an entry for each container with chips, and there is none unless the chips are chiplets.
+inline Maybe<Finding> address_size_fault(const Slice& slice, std::string_view jobset, std::string_view job,
+                                         int slices, std::size_t containers) {
+  constexpr std::size_t longest_variable = std::size_t{128}
+                                           << 10U;  // Linux starts no program with a longer one.
+  if (!row_of(slice).has(Feature::chiplets)) return none;
   std::size_t size = std::string_view{"TPU_PROCESS_ADDRESSES="}.size();
   const std::size_t entry = concat({jobset, "-", job, "-", slices - 1, "-.", jobset, ":8471,"}).size();
   for (int pod = 0; pod < slice.hosts(); ++pod) size += containers * (entry + ShortText{pod}.size());
-  return size;
+  if (size <= longest_variable) return none;
+  return Finding{finding_codes[static_cast<std::size_t>(Code::address_size)],
+                 Severity::warning,
+                 {},
+                 {"these names make GKE's TPU_PROCESS_ADDRESSES ", size, " bytes"},
+                 {"past 128 KiB no container starts"},
+                 {"shorten the JobSet's name, which stands twice in each entry"}};
 }
 
 }  // namespace tputopo::detail

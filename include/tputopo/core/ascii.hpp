@@ -99,6 +99,14 @@ class Fields {
   bool done_ = false;
 };
 
+/// In any letter case. The empty text is in no list.
+constexpr bool is_among(std::string_view spelling, std::string_view comma_list) {
+  for (Fields names{comma_list, ','}; !names.done() && !spelling.empty();) {
+    if (equal_ignoring_case(spelling, names.next())) return true;
+  }
+  return false;
+}
+
 /// Larger numbers read as this one, which is past every limit and cannot overflow a sum.
 inline constexpr int huge_number = 1'000'000'000;
 inline constexpr int not_a_number = -1;

@@ -53,13 +53,6 @@ constexpr Error product_name_given(const GenerationRow& row, std::string_view si
           nearest};
 }
 
-constexpr bool is_among(std::string_view spelling, std::string_view comma_list) {
-  for (Fields names{comma_list, ','}; !names.done() && !spelling.empty();) {
-    if (equal_ignoring_case(spelling, names.next())) return true;
-  }
-  return false;
-}
-
 constexpr bool is_product_name(std::string_view name) {
   bool found = false;
   for (const GenerationRow& row : generation_table) found = found || is_among(name, row.product_name);

@@ -128,12 +128,10 @@ void check_address_size(const StatedText& jobset, std::string_view job, const St
                         const Pod& pod, const Slice& slice, Findings& findings) {
   const auto containers = std::count_if(pod.containers.begin(), pod.containers.end(),
                                         [](const Container& one) { return !one.chips().absent(); });
-  const std::size_t size = injected_addresses_size(
+  const Maybe<Finding> fault = address_size_fault(
       slice, *jobset, job, std::max(replicas.value.value_or(1), 1), static_cast<std::size_t>(containers));
-  if (size <= longest_variable) return;
-  findings.warning(
-      Code::address_size, jobset.where, {"these names make GKE's TPU_PROCESS_ADDRESSES ", size, " bytes"},
-      {"past 128 KiB no container starts"}, {"shorten the JobSet's name, which stands twice in each entry"});
+  if (fault)
+    findings.add({fault->code, fault->severity, jobset.where, fault->found, fault->expected, fault->fix});
 }
 
 void check_excluded_leader(const StatedNumber& size, const StatedNumber& subgroup, Findings& findings) {
