@@ -15,6 +15,8 @@ PLACE = (
     "--hosts --hosts-file --host-pattern --worker --slice-id --local-rank --coordinator --chips --subslice --worker-map"
 )
 MESH = "--allow-split --contiguous --order"
+CAPACITY = "--spot --flex-start --reservation"
+WORKLOAD = f"{SLICE} {CAPACITY} --name --image --placement-policy --num-slices --set --queue"
 # Released flags and keys. Only add to these.
 FLAGS = {
     "describe": f"{SLICE} --format",
@@ -28,7 +30,13 @@ FLAGS = {
     "config accelerate": f"{SLICE} --tpu-use-cluster --name --zone --vm --set",
     "config lightning": f"{SLICE} --format",
     "config gcloud": f"{SLICE} --name --zone --project --runtime-version --set --spot --reserved --queued --num-slices",
-    "config jobset": f"{SLICE} --name --image --placement-policy --num-slices --set",
+    "config gce": f"{SLICE} {CAPACITY} --name --zone --project --runtime-version --num-slices --set",
+    "config node-pool": f"{SLICE} {CAPACITY} --name --cluster --zone --project --format --num-slices "
+    "--placement-policy",
+    "config jobset": f"{WORKLOAD} --max-restarts",
+    "config lws": WORKLOAD,
+    "config raycluster": WORKLOAD,
+    "config pathways": f"{WORKLOAD} --max-restarts --bucket",
     "config slurm": f"{JOB} --name",
     "check": f"""{SLICE} --accelerator --machine-type --host-count --num-slices --devices --world-size --together
         --exclude --verbose

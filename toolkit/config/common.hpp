@@ -25,14 +25,13 @@ inline constexpr std::string_view literal_words_directive =
     "# shellcheck disable=SC1003,SC1111,SC1112,SC2016,SC2088\n";
 
 /// Google Cloud and Kubernetes both want a DNS label.
-inline void require_label(std::string_view name, std::string_view what = "the name") {
-  bool valid =
-      !name.empty() && name.size() <= longest_host_label && is_letter(name.front()) && name.back() != '-';
+inline void require_label(std::string_view name, std::string_view what = "the name",
+                          std::size_t longest = longest_host_label) {
+  bool valid = !name.empty() && name.size() <= longest && is_letter(name.front()) && name.back() != '-';
   for (const char c : name) valid = valid && (is_lower(c) || is_digit(c) || c == '-');
   if (!valid)
-    fail(ErrorCode::invalid_option,
-         {what, " ", Quoted{name},
-          " must be up to 63 lower-case letters, digits and inner '-', with a letter first"});
+    fail(ErrorCode::invalid_option, {what, " ", Quoted{name}, " must be up to ", longest,
+                                     " lower-case letters, digits and inner '-', with a letter first"});
 }
 
 inline void require_orderable(const Slice& slice, int slices) {
@@ -62,6 +61,18 @@ inline ExtraVariables distinct_variables(const ExtraVariables& variables) {
     if (last[variables[i].first] == i) distinct.push_back(variables[i]);
   }
   return distinct;
+}
+
+inline void require_command_for_variables(const ConfigOptions& options) {
+  if (options.command.empty() && !options.extra_variables.empty())
+    fail(ErrorCode::invalid_option, {"extra variables need a command to apply to; add one"});
+}
+
+inline std::string indented(std::string_view text, std::size_t columns) {
+  std::string shifted;
+  for (Fields lines{trim(text), '\n'}; !lines.done();)
+    shifted.append(columns, ' ').append(lines.next()).push_back('\n');
+  return shifted;
 }
 
 inline void add_note(Config& config, Pieces message) {

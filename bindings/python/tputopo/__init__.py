@@ -11,7 +11,19 @@ Wherever a function takes a slice, it takes its name too. Bad input raises `Erro
 
 from ._checks import Finding, PathReport, Related, Report, SliceStatement, check_cluster, check_path, check_text
 from ._compiler import compile_only_devices
-from ._config import Config, accelerate_config, gcloud_script, jobset_manifest, lightning_config, slurm_script
+from ._config import (
+    Config,
+    accelerate_config,
+    gce_script,
+    gcloud_script,
+    jobset_manifest,
+    lightning_config,
+    lws_manifest,
+    node_pool_config,
+    pathways_manifest,
+    raycluster_manifest,
+    slurm_script,
+)
 from ._core import Error, Slice, dialects, finding_codes, formats, generations, parse, profiles, reads_yaml
 from ._core import version as __version__
 from ._meshes import Mesh, MeshAxis, make_mesh
@@ -85,17 +97,22 @@ __all__ = [
     "facts_of",
     "finding_codes",
     "formats",
+    "gce_script",
     "gcloud_script",
     "generations",
     "jobset_manifest",
     "lightning_config",
+    "lws_manifest",
     "make_mesh",
     "make_plan",
     "make_tiling",
     "named_slices",
+    "node_pool_config",
     "parse",
     "parse_generation",
+    "pathways_manifest",
     "profiles",
+    "raycluster_manifest",
     "read_hosts",
     "read_hosts_file",
     "read_worker_map",

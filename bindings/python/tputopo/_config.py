@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from . import _core
 from ._core import Slice
@@ -30,6 +30,10 @@ def _write(writer: Callable[..., Any], given: dict[str, Any]) -> Config:
     return Config(text, notices_of(notices))
 
 
+def _write_target(target: str, given: dict[str, Any]) -> Config:
+    return _write(_core.write_config, {**given, "target": target})
+
+
 def gcloud_script(
     slice: Slice | str,
     *,
@@ -44,8 +48,44 @@ def gcloud_script(
     command: Iterable[str] = (),
     extra_variables: Mapping[str, str] | None = None,
 ) -> Config:
-    """A script that creates the slice, tests it and runs a command on it."""
-    return _write(_core.gcloud_script, locals())
+    """A script for the Cloud TPU API that creates the slice, tests it and runs a command on it."""
+    return _write_target("gcloud", locals())
+
+
+def gce_script(
+    slice: Slice | str,
+    *,
+    name: str = "tpu-job",
+    zone: str | None = None,
+    project: str | None = None,
+    runtime_version: str | None = None,
+    spot: bool = False,
+    flex_start: bool = False,
+    reservation: str | None = None,
+    num_slices: int = 1,
+    command: Iterable[str] = (),
+    extra_variables: Mapping[str, str] | None = None,
+) -> Config:
+    """A script for Compute Engine that creates the slice, tests it and runs a command on it."""
+    return _write_target("gce", locals())
+
+
+def node_pool_config(
+    slice: Slice | str,
+    *,
+    name: str = "tpu-job",
+    cluster: str | None = None,
+    zone: str | None = None,
+    project: str | None = None,
+    format: Literal["gcloud", "terraform"] = "gcloud",
+    num_slices: int = 1,
+    spot: bool = False,
+    flex_start: bool = False,
+    reservation: str | None = None,
+    placement_policy: str | None = None,
+) -> Config:
+    """The GKE node pools that a workload of the slice needs."""
+    return _write_target("node-pool", locals())
 
 
 def jobset_manifest(
@@ -57,9 +97,69 @@ def jobset_manifest(
     placement_policy: str | None = None,
     command: Iterable[str] = (),
     extra_variables: Mapping[str, str] | None = None,
+    spot: bool = False,
+    flex_start: bool = False,
+    reservation: str | None = None,
+    queue: str | None = None,
+    max_restarts: int = 0,
 ) -> Config:
     """A JobSet for GKE; with no command, a smoke test."""
-    return _write(_core.jobset_manifest, locals())
+    return _write_target("jobset", locals())
+
+
+def lws_manifest(
+    slice: Slice | str,
+    *,
+    name: str = "tpu-job",
+    image: str | None = None,
+    num_slices: int = 1,
+    placement_policy: str | None = None,
+    command: Iterable[str] = (),
+    extra_variables: Mapping[str, str] | None = None,
+    spot: bool = False,
+    flex_start: bool = False,
+    reservation: str | None = None,
+    queue: str | None = None,
+) -> Config:
+    """A LeaderWorkerSet for GKE, with a replica on each slice."""
+    return _write_target("lws", locals())
+
+
+def raycluster_manifest(
+    slice: Slice | str,
+    *,
+    name: str = "tpu-job",
+    image: str | None = None,
+    num_slices: int = 1,
+    placement_policy: str | None = None,
+    extra_variables: Mapping[str, str] | None = None,
+    spot: bool = False,
+    flex_start: bool = False,
+    reservation: str | None = None,
+    queue: str | None = None,
+) -> Config:
+    """A RayCluster for GKE, with a worker on each host."""
+    return _write_target("raycluster", locals())
+
+
+def pathways_manifest(
+    slice: Slice | str,
+    *,
+    bucket: str,
+    name: str = "tpu-job",
+    image: str | None = None,
+    num_slices: int = 1,
+    placement_policy: str | None = None,
+    command: Iterable[str] = (),
+    extra_variables: Mapping[str, str] | None = None,
+    spot: bool = False,
+    flex_start: bool = False,
+    reservation: str | None = None,
+    queue: str | None = None,
+    max_restarts: int = 0,
+) -> Config:
+    """A JobSet for Pathways. With no command, its head waits for a program elsewhere."""
+    return _write_target("pathways", locals())
 
 
 def slurm_script(slice: Slice | str, *, name: str = "tpu-job", command: Iterable[str] = (), **job: Any) -> Config:

@@ -17,18 +17,19 @@ Command env_command();
 Command exec_command();
 Command accelerate_command();
 Command lightning_command();
-Command gcloud_command();
-Command jobset_command();
+std::vector<Command> target_commands();
 Command slurm_command();
 Command check_command();
 Command completion_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
-  return {describe_command(),   list_command(),      devices_command(),   draw_command(),
-          mesh_command(),       hosts_command(),     env_command(),       exec_command(),
-          accelerate_command(), lightning_command(), gcloud_command(),    jobset_command(),
-          slurm_command(),      check_command(),     completion_command()};
+  std::vector<Command> all = target_commands();
+  all.insert(all.begin(), {describe_command(), list_command(), devices_command(), draw_command(),
+                           mesh_command(), hosts_command(), env_command(), exec_command()});
+  all.insert(all.end(), {slurm_command(), accelerate_command(), lightning_command(), check_command(),
+                         completion_command()});
+  return all;
 }
 
 }  // namespace tputopo::cli

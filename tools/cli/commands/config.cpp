@@ -1,4 +1,6 @@
 // The targets of `config`: their options, handed to the toolkit's writers.
+#include <algorithm>
+
 #include "commands/commands.hpp"
 #include "io/failure.hpp"
 #include "options/job_options.hpp"
@@ -7,11 +9,23 @@
 namespace tputopo::cli {
 namespace {
 
-Option name_option() { return {"name", "NAME", "What to call it, tpu-job by default"}; }
+const std::vector<ConfigTarget>& targets() {
+  static const std::vector<ConfigTarget> all = config_targets();
+  return all;
+}
+
+Option option_of(const ConfigSetting& setting) { return {setting.name, setting.value, setting.help}; }
 
 /// Leaves `setting` at its default unless the option was given.
 void take(const Arguments& arguments, std::string_view option, std::string& setting) {
   if (const auto value = arguments.text(option)) setting = *value;
+}
+
+void take(const Arguments& arguments, std::string_view option, bool& setting) {
+  setting = arguments.has(option);
+}
+void take(const Arguments& arguments, std::string_view option, int& setting) {
+  setting = arguments.number(option).value_or(setting);
 }
 
 std::vector<std::string> copies_of(const Words& words) { return {words.begin(), words.end()}; }
@@ -36,33 +50,18 @@ int run_lightning(const Arguments& arguments, Output& out) {
   return print(lightning_config(slice_from(arguments), arguments.choice("format") == "json"), out);
 }
 
-int run_gcloud(const Arguments& arguments, Output& out) {
-  arguments.allow_one_of({"spot", "reserved"});
-  GcloudOptions options;
-  take(arguments, "name", options.name);
-  take(arguments, "zone", options.zone);
-  take(arguments, "project", options.project);
-  take(arguments, "runtime-version", options.runtime_version);
-  options.spot = arguments.has("spot");
-  options.reserved = arguments.has("reserved");
-  options.queued = arguments.has("queued");
-  options.num_slices = arguments.number("num-slices").value_or(1);
-  options.command = copies_of(arguments.program());
+int run_target(const Arguments& arguments, Output& out) {
+  const std::string_view name = arguments.command().name;
   const Slice slice = slice_from(arguments);
-  options.extra_variables = job_from(arguments, slice).extra_variables;
-  return print(value_or_fail(gcloud_script(slice, options)), out);
-}
-
-int run_jobset(const Arguments& arguments, Output& out) {
-  JobSetOptions options;
-  take(arguments, "name", options.name);
-  take(arguments, "image", options.image);
-  take(arguments, "placement-policy", options.placement_policy);
-  options.num_slices = arguments.number("num-slices").value_or(1);
+  ConfigOptions options;
   options.command = copies_of(arguments.program());
-  const Slice slice = slice_from(arguments);
   options.extra_variables = job_from(arguments, slice).extra_variables;
-  return print(value_or_fail(jobset_manifest(slice, options)), out);
+  const auto target = std::find_if(targets().begin(), targets().end(), [&](const ConfigTarget& one) {
+    return one.name == name.substr(name.find(' ') + 1);
+  });
+  for (const ConfigSetting& setting : target->settings)
+    std::visit([&](auto field) { take(arguments, setting.name, options.*field); }, setting.field);
+  return print(value_or_fail(write_config(target->name, slice, options)), out);
 }
 
 int run_slurm(const Arguments& arguments, Output& out) {
@@ -102,50 +101,24 @@ Command lightning_command() {
           run_lightning};
 }
 
-Command gcloud_command() {
-  return {"config gcloud",
-          "SLICE [-- COMMAND...]",
-          "A script that creates the slice, tests it and runs a command on it",
-          join({slice_options(),
-                {
-                    name_option(),
-                    {"zone", "ZONE", "Where; by default the script reads $ZONE"},
-                    {"project", "PROJECT", "The project, if it is not gcloud's current one"},
-                    {"runtime-version", "NAME",
-                     "The TPU software version, if it is not the generation's usual one"},
-                    {"spot", "", "Spot capacity, which can be taken away"},
-                    {"reserved", "", "Capacity from a reservation"},
-                    {"queued", "", "Ask for a queued resource, and wait until it is there"},
-                    {"num-slices", "N", "Multislice, as a queued resource"},
-                    job_option("set"),
-                }}),
-          "tputopo config gcloud v5e-16 --name demo --zone us-west4-a -- python3 train.py\n"
-          "tputopo config gcloud v6e-16 --spot --num-slices 2",
-          run_gcloud};
-}
-
-Command jobset_command() {
-  return {"config jobset",
-          "SLICE [-- COMMAND...]",
-          "A JobSet for GKE; with no command, a smoke test",
-          join({slice_options(),
-                {
-                    name_option(),
-                    {"image", "IMAGE", "The container image, python:3.12 by default"},
-                    {"num-slices", "N", "Multislice"},
-                    {"placement-policy", "NAME", "The workload policy of a tpu7x node pool"},
-                    job_option("set"),
-                }}),
-          "tputopo config jobset v6e-16 --image example/train:1 -- python3 train.py\n"
-          "tputopo config jobset v5p-128 --num-slices 2 --name smoke",
-          run_jobset};
+std::vector<Command> target_commands() {
+  std::vector<Command> commands;
+  for (const ConfigTarget& target : targets()) {
+    Options options = slice_options();
+    for (const ConfigSetting& setting : target.settings) options.push_back(option_of(setting));
+    if (target.takes_variables) options.push_back(job_option("set"));
+    commands.push_back({concat({"config ", target.name}),
+                        target.takes_command ? "SLICE [-- COMMAND...]" : "SLICE", target.summary,
+                        std::move(options), target.examples, run_target});
+  }
+  return commands;
 }
 
 Command slurm_command() {
   return {"config slurm",
           "SLICE [-- COMMAND...]",
           "An sbatch script around `tputopo exec`",
-          join({{name_option()}, job_options(Placed::no)}),
+          join({{{"name", "NAME", "What to call the job, tpu-job by default"}}, job_options(Placed::no)}),
           "tputopo config slurm v5p-32 -- python3 train.py\n"
           "tputopo config slurm v6e-16 --num-slices 2 --profile torch-tpu",
           run_slurm};

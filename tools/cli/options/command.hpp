@@ -30,7 +30,7 @@ class Arguments;
 
 struct Command {
   /// One word, or two for a target of `config`.
-  std::string_view name;
+  std::string name;
   /// As the help shows them. Only a command with "COMMAND" here takes one after `--`.
   std::string_view operands;
   std::string_view summary;

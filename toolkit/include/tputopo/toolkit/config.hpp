@@ -1,8 +1,10 @@
-// Launch scripts and settings for other tools: a function for each target of `tputopo config`.
+// Launch scripts and settings for other tools: the targets of `tputopo config`.
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "tputopo/check/notice.hpp"
@@ -20,6 +22,56 @@ struct Config {
 /// Names and values. Of two with one name, the later wins.
 using ExtraVariables = std::vector<std::pair<std::string, std::string>>;
 
+/// What write_config() takes. A target refuses a setting that is not among its own.
+struct ConfigOptions {
+  std::string name = "tpu-job";
+  int num_slices = 1;
+  std::vector<std::string> command = {};
+  ExtraVariables extra_variables = {};
+
+  // The capacity: at most one of these, or else on demand.
+  bool spot = false;
+  bool flex_start = false;
+  std::string reservation = {};
+  bool reserved = false;  ///< The Cloud TPU API names no reservation.
+
+  std::string zone = {};  ///< If empty, a script reads $ZONE.
+  std::string project = {};
+  std::string runtime_version = {};  ///< If empty, the generation's usual one.
+  bool queued = false;
+  std::string cluster = {};  ///< If empty, a script reads $CLUSTER.
+  std::string format = "gcloud";
+  std::string placement_policy = {};
+  std::string image = {};  ///< If empty, the target's usual one.
+  std::string queue = {};
+  int max_restarts = 0;
+  std::string bucket = {};
+};
+
+/// A text, a switch or a number of ConfigOptions, as an option of a command.
+struct ConfigSetting {
+  const char* name;        ///< "flex-start"
+  std::string_view value;  ///< What a help calls its value; empty for a switch.
+  std::string_view help;
+  std::variant<std::string ConfigOptions::*, bool ConfigOptions::*, int ConfigOptions::*> field;
+};
+
+/// One way to order a slice or to run on it.
+struct ConfigTarget {
+  std::string_view name;  ///< "node-pool"
+  std::string_view summary;
+  std::vector<ConfigSetting> settings;
+  bool takes_command;
+  bool takes_variables;
+  std::string_view examples;  ///< Command lines.
+};
+
+/// gcloud, gce, node-pool, jobset, lws, raycluster and pathways.
+std::vector<ConfigTarget> config_targets();
+
+/// The script or the manifest of one of those. A slice that its route lacks is refused with one that has it.
+Result<Config> write_config(std::string_view target, const Slice& slice, const ConfigOptions& options = {});
+
 /// What gcloud_script() takes.
 struct GcloudOptions {
   std::string name = "tpu-job";
@@ -34,7 +86,7 @@ struct GcloudOptions {
   ExtraVariables extra_variables = {};
 };
 
-/// A script that creates the slice, tests it and runs a command on it.
+/// write_config() for "gcloud": a script that creates the slice, tests it and runs a command on it.
 Result<Config> gcloud_script(const Slice& slice, const GcloudOptions& options = {});
 
 /// What jobset_manifest() takes.
@@ -47,7 +99,7 @@ struct JobSetOptions {
   ExtraVariables extra_variables = {};
 };
 
-/// A JobSet for GKE.
+/// write_config() for "jobset", with its most common settings.
 Result<Config> jobset_manifest(const Slice& slice, const JobSetOptions& options = {});
 
 /// What slurm_script() takes beside the job.

@@ -1,0 +1,57 @@
+"""The targets of `config` that order a slice or run on one, held to `check` and to their platforms' limits."""
+
+from support import Case
+from targets import WORKLOADS, file_name, orders, shared_options, workloads
+
+
+class Targets(Case):
+    def test_all_that_they_write_passes_a_strict_check(self):
+        everything = [*orders(), *workloads()]
+        for number, arguments in enumerate(everything):
+            self.write(f"{number}/{file_name(arguments)}", self.ok("config", *arguments))
+        # Pools of one name in other folders are other samples, but a policy's name would join them.
+        for folder in range(len(everything)):
+            self.assertIn("1 checked: 1 consistent", self.ok("check", "--strict", folder), everything[folder])
+
+    def test_a_pool_fits_the_workloads_of_the_same_options(self):
+        for number, options in enumerate(shared_options()):
+            pool = ["node-pool", *options, "--format", ["gcloud", "terraform"][number % 2]]
+            self.write(f"{number}/{file_name(pool)}", self.ok("config", *pool))
+            for target in WORKLOADS[: 3 if options[0] == "v3-32" else 4]:
+                self.write(f"{number}/{target[:3]}.yaml", self.ok("config", *target.split(), *options))
+            self.ok("check", "--strict", number)
+            self.write(f"{number}/other.yaml", self.ok("config", "jobset", "v6e-64"))
+            self.assertIn("warning[no-matching-pool]", self.ok("check", number))
+
+    def test_a_slice_that_a_route_lacks_is_sent_to_one_that_has_it(self):
+        self.refused("not offer v4; use `tputopo config gcloud`, or GKE", "config", "gce", "v4-32")
+        self.refused("no multislice; use GKE", "config", "gce", "tpu7x-32", "--num-slices", "2")
+        self.refused("twisted tori; use `tputopo config gcloud`", "config", "gce", "v5p-256", "--twisted")
+        self.refused("use `tputopo config gce`, or GKE", "config", "gcloud", "tpu7x-512", "--topology", "4x4x16")
+        for target in ["node-pool", *WORKLOADS]:
+            self.refused("no v2 nodes; use `tputopo config gcloud`", "config", *target.split(), "v2-8")
+        self.refused("no v3 workers", "config", "pathways", "v3-32", "--bucket", "gs://b")
+        self.assertIn("tputopo config gce", self.tputopo("config", "gcloud", "tpu7x-8").stderr)
+
+    def test_the_longest_name_of_each_platform(self):
+        limits = {"gce": 58, "node-pool": 40, "node-pool --num-slices 11": 37, "lws": 50, "raycluster": 53}
+        for target, longest in (limits | {"pathways --bucket gs://b": 22}).items():
+            self.ok("config", *target.split(), "v6e-16", "--name", "n" * longest)
+            self.refused(f"up to {longest} ", "config", *target.split(), "v6e-16", "--name", "n" * (longest + 1))
+
+    def test_options_that_cannot_work(self):
+        self.refused("exclude each other", "config", "lws", "v6e-16", "--spot", "--reservation", "r")
+        self.refused("exclude each other", "config", "gce", "v6e-16", "--spot", "--flex-start")
+        self.refused("--bucket", "config", "pathways", "v6e-16")
+        self.refused("--bucket", "config", "pathways", "v6e-16", "--bucket", "b")
+        self.refused("no workload policy", "config", "node-pool", "v6e-16", "--placement-policy", "p")
+        self.refused("gcloud, terraform", "config", "node-pool", "v6e-16", "--format", "yaml")
+        self.refused("injects nothing", "config", "lws", "v6e-16", "--set", "TPU_WORKER_ID=0")
+        self.refused("the restarts", "config", "jobset", "v6e-16", "--max-restarts", "9" * 12)
+        self.refused("the queue", "config", "jobset", "v6e-16", "--queue", "a: b")
+
+    def test_a_jobset_has_the_warning_of_check_on_its_address_list(self):
+        result = self.tputopo("config", "jobset", "tpu7x-18432", "--name", "n" * 30, "--placement-policy", "p")
+        (finding,) = self.report(result.stdout)["findings"]
+        self.assertEqual(finding["code"], "address-size")
+        self.assertIn(f"warning: {finding['message']}", result.stderr)
