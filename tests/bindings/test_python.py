@@ -26,7 +26,8 @@ PUBLIC = """Block Config Detection Device Error Finding HostList Mesh MeshAxis N
     make_mesh make_plan make_tiling named_slices parse profiles read_hosts read_hosts_file read_worker_map
     read_worker_map_file reads_yaml slurm_script smallest_slice variants_of
     Dialect Format Generation GenerationFacts Profile compile_only_devices device_at dialects facts_of parse_generation
-    subslice_shapes Related SliceStatement"""
+    subslice_shapes Related SliceStatement gce_script node_pool_config lws_manifest raycluster_manifest
+    pathways_manifest"""
 GKE = {"TPU_ACCELERATOR_TYPE": "v4-16", "TPU_WORKER_HOSTNAMES": "a,b", "TPU_WORKER_ID": "1"}
 
 
@@ -127,7 +128,7 @@ class Package(Case):
     def test_checks_and_config_are_those_of_the_command(self):
         path = DATA / "cases" / "half-the-pods.yaml"
         report = tputopo.check_text(path.read_bytes(), path)
-        self.assertEqual(report.to_dict() | {"file": "-"}, self.report(path.read_text()))
+        self.assertEqual(tputopo.check_text(path.read_bytes(), "-").to_dict(), self.report(path.read_text()))
         self.assertEqual(
             (tputopo.check_path(path).files, bool(report), report.has("host-count")), ((report,), False, True)
         )
@@ -141,6 +142,11 @@ class Package(Case):
                 tputopo.slurm_script("v5e-16", profile="pjrt", ports={"base": 1}),
                 ["slurm", "v5e-16", "--profile", "pjrt", "--base-port", "1"],
             ),
+            (tputopo.gce_script("v6e-16", flex_start=True), ["gce", "v6e-16", "--flex-start"]),
+            (tputopo.node_pool_config("v6e-16", format="terraform"), ["node-pool", "v6e-16", "--format", "terraform"]),
+            (tputopo.lws_manifest("v6e-16", queue="q"), ["lws", "v6e-16", "--queue", "q"]),
+            (tputopo.raycluster_manifest("v6e-16", reservation="r"), ["raycluster", "v6e-16", "--reservation", "r"]),
+            (tputopo.pathways_manifest("v6e-16", bucket="gs://b"), ["pathways", "v6e-16", "--bucket", "gs://b"]),
             (tputopo.accelerate_config("v5e-16"), ["accelerate", "v5e-16"]),
             (tputopo.lightning_config("v5e-16"), ["lightning", "v5e-16"]),
         ]:

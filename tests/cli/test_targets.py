@@ -47,7 +47,7 @@ class Targets(Case):
         self.refused("no workload policy", "config", "node-pool", "v6e-16", "--placement-policy", "p")
         self.refused("gcloud, terraform", "config", "node-pool", "v6e-16", "--format", "yaml")
         self.refused("injects nothing", "config", "lws", "v6e-16", "--set", "TPU_WORKER_ID=0")
-        self.refused("the restarts", "config", "jobset", "v6e-16", "--max-restarts", "9" * 12)
+        self.refused("too large", "config", "jobset", "v6e-16", "--max-restarts", "9" * 12)
         self.refused("the queue", "config", "jobset", "v6e-16", "--queue", "a: b")
 
     def test_a_jobset_has_the_warning_of_check_on_its_address_list(self):

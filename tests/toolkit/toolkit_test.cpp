@@ -57,6 +57,18 @@ TEST_CASE("the public names of hosts, config and JSON") {
   CHECK(find_own_host(plan)->process == Process{});
 }
 
+TEST_CASE("the public names of config's targets") {
+  ConfigOptions options;
+  options.queue = "team";
+  CHECK(mentions(write_config("lws", "v6e-16"_tpu, options)->text, "size: 4"));
+  check_refused(write_config("gce", "v6e-16"_tpu, options), ErrorCode::invalid_option, "takes no queue");
+  check_refused(write_config("gce", "v4-16"_tpu), ErrorCode::unsupported, "config gcloud");
+  check_refused(write_config("helm", "v4-16"_tpu), ErrorCode::invalid_option, "node-pool");
+  const ConfigTarget first = config_targets().front();
+  CHECK((first.name == "gcloud" && first.takes_command && first.takes_variables));
+  CHECK(std::string_view{first.settings.front().name} == "name");
+}
+
 TEST_CASE("the metadata server is asked only where there is a reason to") {
   CHECK(detail::metadata_address("", "", /*has_tpu=*/false).empty());
   CHECK(detail::metadata_address("", "", /*has_tpu=*/true) == "169.254.169.254");
