@@ -102,7 +102,22 @@ test_modules() {
 python_environment() { pip_environment tests 3.10 nanobind pytest mypy pre-commit "$(jax_requirement)"; }
 
 # The newest JAX, with its libtpu.
-newest_environment() { pip_environment libtpu 3.13 "$(jax_requirement)"; }
+newest_environment() { pip_environment libtpu 3.13 "$(jax_requirement)" requests; }
+
+# Only for its JobSet, so without JAX and the rest that it needs to run.
+pathways_environment() {
+  local prefix
+  prefix=$(pip_environment pathways 3.13 kubernetes pyyaml) || return
+  "$prefix/bin/python" -m pip install --quiet --no-deps pathwaysutils==0.1.13 >&2 || return
+  echo "$prefix"
+}
+
+# Runs Go on one of our modules, with flags that halve the time of a first build.
+go_in() {
+  local prefix
+  prefix=$(conda_environment go go-nocgo) || return
+  (cd "$1" && PATH=$prefix/bin:$PATH CGO_ENABLED=0 GOTOOLCHAIN=local go "$2" -gcflags='all=-N -l -dwarf=false' "${@:3}")
+}
 
 # Without its dependencies, because PyPI's torch brings gigabytes for GPUs.
 torch_xla_environment() {

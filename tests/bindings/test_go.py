@@ -30,7 +30,7 @@ class Table(Case):
             "GOPROXY": "off",
         }
         self.succeed("go", "generate", env=env)
-        self.assertEqual(self.succeed("gofmt", "-l", "main.go", env=env), "")
+        self.succeed("go", "vet", ".", env=env)
         output = self.succeed("go", "run", ".", "tpu7x-4x4x4", "TPU-V5E-16", "ct6e-standard-4t:2x4", env=env)
         expected = [
             "tpu7x-128: 4x4x4, 16 hosts of 4 chips",

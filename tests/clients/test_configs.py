@@ -32,9 +32,11 @@ class Configs(Case):
         self.assertEqual([with_pod[key] for key in keys], [8, True, "on", "z: 1", ["a"], ['A=it\'s "$B"']])
 
     def test_shellcheck_accepts_the_scripts(self):
-        for target in ["gcloud", "slurm"]:
+        for target in ["gcloud", "gce", "slurm"]:
             for program in [[], ["--set", "A=$B", "--", "python3", *AWKWARD_VALUES[:12], *AWKWARD_VALUES[13:]]]:
-                self.succeed("shellcheck", "-", stdin=self.ok("config", target, "v4-32", *program))
+                self.succeed("shellcheck", "-", stdin=self.ok("config", target, "v5p-32", *program))
+        for arguments in ["gce v6e-1", "gcloud v4-8 --queued", "node-pool tpu7x-32 --num-slices 2 --flex-start"]:
+            self.succeed("shellcheck", "-", stdin=self.ok("config", *arguments.split()))
         self.succeed("shellcheck", "-", stdin=self.ok("completion", "bash"))
 
     def test_kubectl_keeps_every_field_of_the_job(self):

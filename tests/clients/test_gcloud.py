@@ -1,52 +1,35 @@
 """The scripts of `config gcloud`, run by the real gcloud against a mock of the API on loopback."""
 
 import json
-import os
 import re
 import shlex
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
-import fence  # noqa: F401
-from support import AWKWARD_VALUES, CLEAN, Case
-
-SDK = Path(os.environ["TPUTOPO_GCLOUD"])
-# As sshd would: everything after the address goes to a shell.
-SSH = (
-    "while [ $# -gt 0 ]; do case $1 in *@10.*) shift; break ;; esac; shift; done\n"
-    '[ "$1" != -- ] || shift\nexec bash -c "$*"'
-)
+from gcloud_case import SDK, Api, GcloudCase
+from support import AWKWARD_VALUES
 
 
-class Api(BaseHTTPRequestHandler):
+class TpuApi(Api):
     """Keeps what is created. Each node has two hosts."""
 
-    def answer(self):
-        path, _, query = self.path.removeprefix("/v2/").partition("?")
-        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-        store, reply = self.server.store, None
+    def reply(self, path, query, body):
+        store, path = self.server.store, path.removeprefix("/v2/")
         if created := re.search(r"(?:nodeId|queuedResourceId)=([\w-]+)", query):
             self.server.requests.append(body)
             path = f"{path}/{created[1]}"
             self.create(path, body)
         elif "compute/v1" in path:
-            reply = {"name": "p", "commonInstanceMetadata": {}}
+            return {"name": "p", "commonInstanceMetadata": {}}
         elif path.endswith("getGuestAttributes"):
-            reply = {"guestAttributes": []}
-        elif self.command == "GET":
-            reply = store.get(path)
-        done = {
-            "name": "projects/p/locations/z/operations/op",
-            "done": True,
-            "response": store.get(path) or list(store.values())[-1],
-        }
-        data = json.dumps(reply or done).encode()
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)
+            return {"guestAttributes": []}
+        elif self.command == "GET" and "/operations/" not in path:
+            return store.get(path)
+        elif self.command == "DELETE":
+            del store[path]
+        elif path.endswith(":start"):
+            store[path.removesuffix(":start")]["state"] = "READY"
+        response = store.get(path) or next(reversed(store.values()), {})
+        return {"name": "projects/p/locations/z/operations/op", "done": True, "response": response}
 
     def create(self, path, body):
         if "queuedResources" not in path:
@@ -68,36 +51,20 @@ class Api(BaseHTTPRequestHandler):
         for name in names:
             self.create(f"{spec['parent']}/nodes/{name}", spec["node"])
 
-    do_GET = do_POST = do_PATCH = answer
 
-    def log_message(self, *arguments):
-        pass
+class Gcloud(GcloudCase):
+    handler = TpuApi
 
-
-class Gcloud(Case):
-    def setUp(self):
-        super().setUp()
-        self.api = ThreadingHTTPServer(("127.0.0.1", 0), Api)
-        self.api.store, self.api.requests = {}, []
-        threading.Thread(target=self.api.serve_forever, daemon=True).start()
-        self.addCleanup(self.api.server_close)
-        self.addCleanup(self.api.shutdown)
-        for name, body in {"ssh": SSH, "python3": "echo smoke >> smoked"}.items():
-            self.write(name, f"#!/bin/sh\n{body}\n").chmod(0o755)
-        settings = {
-            "CONFIG": str(self.dir / "config"),
-            "PYTHON": str(SDK / "bin/python"),
-            "CORE_PROJECT": "p",
-            "CORE_CHECK_GCE_METADATA": "false",
-            "AUTH_DISABLE_CREDENTIALS": "true",
-            "CORE_DISABLE_PROMPTS": "1",
-            "CORE_DISABLE_USAGE_REPORTING": "true",
-            "COMPONENT_MANAGER_DISABLE_UPDATE_CHECK": "true",
-            "API_ENDPOINT_OVERRIDES_TPU": f"http://127.0.0.1:{self.api.server_port}/",
-            "API_ENDPOINT_OVERRIDES_COMPUTE": f"http://127.0.0.1:{self.api.server_port}/compute/v1/",
-        }
-        self.env = {f"CLOUDSDK_{name}": value for name, value in settings.items()}
-        self.env |= {"HOME": str(self.dir), "ZONE": "z", "PATH": f"{self.dir}:{CLEAN['PATH']}:{SDK}/bin"}
+    def test_it_can_run_again(self):
+        script = self.ok("config", "gcloud", "v4-16", "--spot", "--", "sh", "-c", "echo ran >> runs")
+        self.launch(script)
+        for state, creations in [("STOPPED", 1), ("PREEMPTED", 2)]:
+            self.api.store["projects/p/locations/z/nodes/tpu-job"]["state"] = state
+            delete = self.launch(script)
+            self.assertEqual(len(self.api.requests), creations)
+        self.assertEqual(self.lines("runs"), ["ran"] * 6)
+        self.succeed("sh", "-ec", delete, env=self.env)
+        self.assertEqual(self.api.store, {})
 
     def test_create_smoke_test_and_job(self):
         record = (
@@ -150,9 +117,11 @@ class Gcloud(Case):
         script = self.ok(
             "config", "gcloud", "v5p-16", "--num-slices", "2", "--reserved", "--", "sh", "-c", "echo ran >> runs"
         )
-        self.succeed("sh", self.write("script", script), env=self.env)
+        self.launch(script)
+        self.launch(script)
+        self.assertEqual(len(self.api.requests), 1)
         self.assertEqual(self.api.requests[0]["tpu"]["nodeSpec"][0]["multisliceParams"]["nodeCount"], 2)
-        self.assertEqual((self.dir / "runs").read_text(), "ran\n" * 4)
+        self.assertEqual((self.dir / "runs").read_text(), "ran\n" * 8)
 
     def test_every_slice_gets_a_command_that_gcloud_takes_or_a_refusal(self):
         kinds = {}
@@ -162,7 +131,7 @@ class Gcloud(Case):
             ] * row["twisted"]
             result = self.tputopo("config", "gcloud", *shape)
             if result.returncode != 0:
-                self.assertRegex(result.stderr, "config jobset|multislice")
+                self.assertRegex(result.stderr, "config jobset|multislice|default shape")
                 continue
             create = re.search(r"^gcloud .*create.*\n.*", result.stdout, re.MULTILINE)[0]
             # The client does not look at a name or a topology, so one command stands for all that differ only there.

@@ -1,4 +1,4 @@
-"""A real kube-apiserver takes what `config jobset` writes, and rejects what `check` does."""
+"""A real kube-apiserver takes the pods that `config` writes, and rejects what `check` does."""
 
 import json
 import os
@@ -8,6 +8,7 @@ from pathlib import Path
 import fence  # noqa: F401
 import yaml
 from support import DATA, Case, run, wait_until
+from targets import workloads
 
 BIN = Path(os.environ["TPUTOPO_KUBERNETES"]) / "bin"
 SERVER = """--etcd-servers=http://127.0.0.1:2379 --cert-dir=certs --bind-address=127.0.0.1 --advertise-address=127.0.0.1
@@ -65,6 +66,17 @@ CHANGES = [
 ]
 
 
+def pods_and_jobs(workload):
+    """What the operator would hand to the server, with the restart policy of a StatefulSet or of KubeRay."""
+    spec = workload["spec"]
+    for job in spec.get("replicatedJobs", []):
+        yield {"apiVersion": "batch/v1", "kind": "Job", "spec": job["template"]["spec"]}
+    groups = [spec.get("headGroupSpec", {}), *spec.get("workerGroupSpecs", []), spec.get("leaderWorkerTemplate", {})]
+    for group in groups:
+        if template := group.get("template") or group.get("workerTemplate"):
+            yield {"apiVersion": "v1", "kind": "Pod", "spec": template["spec"]}
+
+
 class Kubernetes(Case):
     def kubectl(self, *arguments, stdin=""):
         return run(BIN / "kubectl", *CLIENT.split(), *arguments, stdin=stdin, cwd=self.dir, env={"HOME": str(self.dir)})
@@ -86,14 +98,13 @@ class Kubernetes(Case):
             self.addCleanup(daemon.kill)
         wait_until(lambda: self.submit(JOB).returncode == 0)
 
-        for arguments in ["v3-8", "v5e-1", "v6e-16 --num-slices 2 --set A=1", "tpu7x-18432 --placement-policy p"]:
-            spec = yaml.safe_load(self.ok("config", "jobset", *arguments.split()))["spec"]["replicatedJobs"][0][
-                "template"
-            ]["spec"]
-            result = self.submit(
-                json.dumps({"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "j"}, "spec": spec})
-            )
-            self.assertEqual(result.returncode, 0, result.stderr)
+        objects = [
+            json.dumps(one | {"metadata": {"name": "j"}})
+            for arguments in [*workloads(), ["jobset", "tpu7x-18432"]]
+            for one in pods_and_jobs(yaml.safe_load(self.ok("config", *arguments)))
+        ]
+        result = self.submit("\n".join(objects))
+        self.assertEqual((result.stdout.count("created"), result.stderr), (len(objects), ""))
 
         cases = [
             (DATA / "cases/reads" / f"{name}.yaml").read_text()

@@ -71,7 +71,8 @@ class Readers(Case):
                 self.assertIn("there is no", expected[0])
                 self.assertEqual(messages(self.check("run.sh", script)), expected)
 
-    def test_a_plan_has_the_findings_of_its_source(self):
+    def plan(self, *options):
+        """What `tofu show -json` says of the folder's plan."""
         binary = next(
             path
             for path in TERRAFORM.rglob("terraform-provider-google*")
@@ -84,13 +85,36 @@ class Readers(Case):
             "tofurc", f'provider_installation {{\n dev_overrides {{ "hashicorp/google" = "{binary.parent}" }}\n}}\n'
         )
         self.write("provider.tf", PROVIDER)
+        self.succeed(TERRAFORM / "bin/tofu", "plan", "-refresh=false", "-out=plan", *options, env=env, timeout=40)
+        return self.succeed(TERRAFORM / "bin/tofu", "show", "-json", "plan", env=env)
+
+    def test_the_pools_that_we_write_are_planned(self):
+        awkward = 'a-${b}-%{c} $${d} "\\\b\n'
+        for arguments, variables, pools, nodes in [
+            ("tpu7x-128 --num-slices 2 --flex-start", ["-var=cluster=lab", "-var=zone=us-central1-ai1a"], 2, 0),
+            ("tpu7x-32 --reservation held --cluster lab --zone us-central1-c", [], 1, 4),
+            ("v5e-16 --spot --cluster lab --zone us-central1-a", [], 1, 4),
+            ("v6e-8 --num-slices 3 --cluster lab --zone us-central1-b", [], 1, 3),
+        ]:
+            self.write(
+                "main.tf",
+                self.ok("config", "node-pool", *arguments.split(), "--project", awkward, "--format", "terraform"),
+            )
+            self.succeed(TERRAFORM / "bin/tofu", "fmt", "-check", "-diff", "main.tf", env={"CHECKPOINT_DISABLE": "1"})
+            plan = self.plan(*variables)
+            self.ok("check", "--strict", self.write("plan.json", plan))
+            resources = json.loads(plan)["planned_values"]["root_module"]["resources"]
+            keys = ("project", "location", "initial_node_count")
+            self.assertEqual(
+                [[one["values"][key] for key in keys] for one in resources if one["type"].endswith("node_pool")],
+                [[awkward, "us-central1", nodes]] * pools,
+            )
+
+    def test_a_plan_has_the_findings_of_its_source(self):
         sources = [path.read_text() for path in sorted(DATA.glob("cases/kinds/*.tf"))]
         for source in [*sources, REFERENCES, REFERENCES.replace("nodes = 4", "nodes = 8")]:
             with self.subTest(source):
                 own = self.check("main.tf", source)
-                self.succeed(TERRAFORM / "bin/tofu", "plan", "-refresh=false", "-out=plan", env=env, timeout=40)
-                planned = self.check(
-                    "plan.json", self.succeed(TERRAFORM / "bin/tofu", "show", "-json", "plan", env=env)
-                )
+                planned = self.check("plan.json", self.plan())
                 self.assertEqual(messages(planned), messages(own))
                 self.assertNotEqual(planned["verdict"], "unknown")

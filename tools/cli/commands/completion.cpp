@@ -29,11 +29,12 @@ std::vector<CompletionCase> completion_cases() {
   std::vector<CompletionCase> cases;
   Words first_words{"--help", "--version"};
   Words targets;
-  for (const Command& command : all_commands()) {
-    const std::size_t space = command.name.find(' ');
-    if (space != std::string_view::npos) targets.push_back(command.name.substr(space + 1));
-    if (first_words.back() != command.name.substr(0, space))
-      first_words.push_back(command.name.substr(0, space));
+  const auto& commands = all_commands();
+  for (const Command& command : commands) {
+    const std::string_view name = command.name;
+    const std::size_t space = name.find(' ');
+    if (space != std::string_view::npos) targets.push_back(name.substr(space + 1));
+    if (first_words.back() != name.substr(0, space)) first_words.push_back(name.substr(0, space));
 
     std::string flags = "--help";
     for (const Option& option : command.options) {
