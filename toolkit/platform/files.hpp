@@ -33,6 +33,9 @@ std::string read_start(const std::string& path);
 bool is_folder(const std::string& path);
 bool is_regular_file(const std::string& path);
 
+/// Whether it is a symbolic link, or one of several names of a file.
+bool is_link(const std::string& path);
+
 /// The absolute path with no link in it; empty if there is no such file.
 std::string real_path(const std::string& path);
 

@@ -4,6 +4,13 @@
 
 namespace tputopo::detail {
 
+std::vector<const SourceFile*> Sources::all() const {
+  std::vector<const SourceFile*> sources;
+  sources.reserve(files_.size());
+  for (const File& file : files_) sources.push_back(file.source.get());
+  return sources;
+}
+
 std::size_t Sources::include(const std::shared_ptr<const SourceFile>& source) {
   if (source->path == checked().path) return 0;
   // A file has at most one line more than it has bytes.

@@ -10,18 +10,20 @@
 #include <vector>
 
 #include "source/passage.hpp"
+#include "source/saved_form.hpp"
 
 namespace tputopo::detail {
 
 /// A decoded file.
 struct SourceFile {
-  SourceFile(std::string file_path, std::string decoded)
-      : path(std::move(file_path)), text(std::move(decoded)) {}
+  SourceFile(std::string file_path, std::string decoded, SavedForm saved = {})
+      : path(std::move(file_path)), text(std::move(decoded)), form(std::move(saved)) {}
   SourceFile(const SourceFile&) = delete;
   SourceFile& operator=(const SourceFile&) = delete;
 
   const std::string path;
   const std::string text;
+  const SavedForm form;
   const Passage passage{text};
 };
 
@@ -38,6 +40,9 @@ class Sources {
   /// The checked file. It locates the spans of the others too.
   [[nodiscard]] const Passage& whole() const { return whole_; }
   [[nodiscard]] bool has_others() const { return files_.size() > 1; }
+
+  /// The checked file, and then the others.
+  [[nodiscard]] std::vector<const SourceFile*> all() const;
 
   /// Adds a file, unless it is here, and gives its base.
   std::size_t include(const std::shared_ptr<const SourceFile>& source);

@@ -1,5 +1,6 @@
 #include "syntax/encoding.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "syntax/failure.hpp"
@@ -53,12 +54,17 @@ std::string from_wide(std::string_view bytes, WideEncoding encoding, std::string
   return text;
 }
 
-void normalize_line_ends(std::string& text) {
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+
+void normalize_line_ends(std::string& text, SavedForm* form) {
   std::size_t kept = text.find('\r');
   if (kept == std::string::npos) return;
   for (std::size_t i = kept; i < text.size(); ++i) {
-    if (text[i] == '\r' && text[i + 1] == '\n') continue;
-    text[kept++] = text[i] == '\r' ? '\n' : text[i];
+    if (text[i] != '\r' || text[i + 1] != '\n') {
+      text[kept++] = text[i] == '\r' ? '\n' : text[i];
+    } else if (form != nullptr) {
+      form->after_returns.push_back(kept);
+    }
   }
   text.resize(kept);
 }
@@ -80,13 +86,35 @@ void require_readable_size(std::size_t size, std::string_view name) {
     fail({name, " is over the limit of 64 MiB; pass only the part that describes the job"});
 }
 
-std::string decode_text(std::string bytes, std::string_view name) {
+std::string decode_text(std::string bytes, std::string_view name, SavedForm* form) {
   require_readable_size(bytes.size(), name);
-  if (const auto encoding = find_wide_encoding(bytes)) bytes = from_wide(bytes, *encoding, name);
-  constexpr std::string_view mark = "\xef\xbb\xbf";
-  if (starts_with(bytes, mark)) bytes.erase(0, mark.size());
-  normalize_line_ends(bytes);
+  const std::optional<WideEncoding> encoding = find_wide_encoding(bytes);
+  if (encoding) bytes = from_wide(bytes, *encoding, name);
+  const bool has_mark = starts_with(bytes, byte_order_mark);
+  if (has_mark) bytes.erase(0, byte_order_mark.size());
+  if (form != nullptr) *form = {encoding ? encoding->unit : 1, has_mark};
+  normalize_line_ends(bytes, form);
   return bytes;
+}
+
+std::size_t SavedOffsets::operator()(std::size_t offset) {
+  const std::vector<std::size_t>& ends = form_.after_returns;
+  const auto returns =
+      static_cast<std::size_t>(std::lower_bound(ends.begin(), ends.end(), offset) - ends.begin());
+  if (form_.unit == 1) return (form_.has_mark ? byte_order_mark.size() : 0) + offset + returns;
+  for (; reached_ < offset; ++reached_) {
+    const bool is_pair = form_.unit == 2 && static_cast<unsigned char>(text_[reached_]) >= 0xf0;
+    if (!is_utf8_continuation(text_[reached_])) units_ += is_pair ? 2 : 1;
+  }
+  return ((form_.has_mark ? 1 : 0) + units_ + returns) * form_.unit;
+}
+
+std::string encoded_like(std::string_view bytes, std::string_view ascii) {
+  const WideEncoding encoding = find_wide_encoding(bytes).value_or(WideEncoding{1, false});
+  std::string encoded(ascii.size() * encoding.unit, '\0');
+  for (std::size_t i = 0; i < ascii.size(); ++i)
+    encoded[i * encoding.unit + (encoding.big_endian ? encoding.unit - 1 : 0)] = ascii[i];
+  return encoded;
 }
 
 }  // namespace tputopo::detail

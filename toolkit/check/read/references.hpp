@@ -11,10 +11,16 @@ namespace tputopo::detail {
 
 class Definitions;
 
+/// The bytes that files would have after some edits, by their real paths.
+using Overlay = std::map<std::string, std::string>;
+
+/// As read_bytes(), but the overlay comes first.
+std::string read_over(const Overlay& overlay, const std::string& path);
+
 class References {
  public:
   /// No reference leads out of `root`, which is empty or ends in a slash, as every folder here does.
-  explicit References(std::string root);
+  References(std::string root, const Overlay& overlay);
 
   [[nodiscard]] const std::string& root() const { return root_; }
   /// Null if it is no readable file within the root.
@@ -25,6 +31,7 @@ class References {
  private:
   std::string root_;
   std::string real_root_;
+  const Overlay& overlay_;
   std::map<std::string, std::shared_ptr<const Definitions>> modules_;
 };
 
