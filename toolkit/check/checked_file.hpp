@@ -1,6 +1,7 @@
 // One file on its way from text to a report.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -27,10 +28,16 @@ struct CheckedFile {
   /// A finding's place, and the value elsewhere that it contradicts.
   std::vector<std::pair<Position, Position>> contradictions = {};
 
-  void set_text(std::string text) {
-    sources = std::make_unique<Sources>(std::make_shared<const SourceFile>(path, std::move(text)));
+  /// What would mend a finding, by its line, column and code.
+  std::map<std::tuple<int, int, std::string_view>, std::vector<Edit>> edits = {};
+
+  void set_text(std::string text, SavedForm form = {}) {
+    sources =
+        std::make_unique<Sources>(std::make_shared<const SourceFile>(path, std::move(text), std::move(form)));
   }
 };
+
+using CheckedFiles = std::vector<CheckedFile*>;
 
 /// The path, line, column and code of findings that files have of their own.
 using OwnFindings = std::set<std::tuple<std::string, int, int, std::string_view>>;

@@ -1,11 +1,13 @@
 // The public checks: from bytes or paths to reports.
+#include "check/checker.hpp"
+
 #include <algorithm>
 #include <deque>
 #include <memory>
 
+#include "check/edits/offers.hpp"
 #include "check/mentions.hpp"
 #include "check/read/reading.hpp"
-#include "check/read/references.hpp"
 #include "check/rules/across.hpp"
 #include "check/rules/rules.hpp"
 #include "check/walk.hpp"
@@ -27,8 +29,9 @@ bool is_named_as_log(std::string_view path) {
 
 class Checker {
  public:
-  Checker(const CheckOptions& options, const std::function<void(const FileReport&)>& visit)
-      : options_(options), visit_(visit) {
+  Checker(const CheckOptions& options, const std::function<void(const FileReport&)>& visit,
+          Overlay overlay = {}, Inspection inspect = {})
+      : options_(options), visit_(visit), overlay_(std::move(overlay)), inspect_(std::move(inspect)) {
     for (const std::string& code : options.ignore) {
       if (!CodeSet{}.add(code))
         fail(ErrorCode::invalid_option,
@@ -39,14 +42,14 @@ class Checker {
   void add_path(const std::string& path) {
     std::string root = folder_of(path);
     if (is_folder(path)) root = path == "." ? "" : ends_with(path, "/") ? path : path + "/";
-    References& references = references_.try_emplace(root, root).first->second;
+    References& references = references_.try_emplace(root, root, overlay_).first->second;
     if (!is_folder(path))
       return add_file(path, Chosen::named, path == "-" ? nullptr : &references,
-                      [&] { return read_bytes(path); });
+                      [&] { return read_over(overlay_, path); });
     walk_folder(path, options_, [&](const std::string& found, const std::optional<Error>& error) {
       add_file(found, found == path ? Chosen::named : Chosen::found, &references, [&] {
         if (error) throw Failure{*error};
-        return read_bytes(found);
+        return read_over(overlay_, found);
       });
     });
   }
@@ -67,6 +70,8 @@ class Checker {
     for (CheckedFile* file : waiting) judge_file(*file);
     for (FolderRule* rule : folder_rules) rule(waiting);
     job_.run();
+    offer_edits(waiting);
+    if (inspect_) inspect_(waiting);
     for (Pending& one : pending_) {
       if (one.state != Pending::State::done) conclude(one);
       hand_over(one);
@@ -88,8 +93,10 @@ class Checker {
   template <class Reader>
   void add_file(const std::string& path, Chosen chosen, References* references, const Reader& read) {
     const bool is_found = chosen == Chosen::found;
-    Result<std::string> text = guarded(
-        [&] { return decode_text(read(), path.size() < 100 && path != "-" ? path : display_name(path)); });
+    SavedForm form;
+    Result<std::string> text = guarded([&] {
+      return decode_text(read(), path.size() < 100 && path != "-" ? path : display_name(path), &form);
+    });
     // Large data, or a binary file that began like UTF-16.
     if (!text && is_found && !starts_with(text.error().message(), "cannot read") &&
         !may_mention_tpus(read_start(path)))
@@ -103,10 +110,11 @@ class Checker {
         Pending{{path, is_found, Facts{display_name(path)}, Findings{options_.how_to_supply}}, language});
     CheckedFile& file = added.file;
     if (!text) file.error = text.error();
-    file.set_text(text ? *std::move(text) : std::string{});
+    file.set_text(text ? *std::move(text) : std::string{}, std::move(form));
     if (!file.error) read_facts(file, language, references);
-    if (file.facts.has_names() || file.sources->has_others()) return;
+    if (file.facts.has_names() || file.sources->has_others() || inspect_) return;
     judge_file(file);
+    offer_edits({&file});
     added.state = Pending::State::judged;
     file.facts = Facts{{}};
     if (options_.together) {
@@ -196,6 +204,8 @@ class Checker {
 
   const CheckOptions& options_;
   const std::function<void(const FileReport&)>& visit_;
+  const Overlay overlay_;
+  const Inspection inspect_;
   std::deque<Pending> pending_;  // The job points at their findings, so they must not move.
   std::size_t kept_bytes_ = 0;
   JobCheck job_;
@@ -219,6 +229,20 @@ PathReport collect(const CheckOptions& options, const Add& add) {
 }
 
 }  // namespace
+
+PathReport check_over(const Overlay& overlay, const std::vector<std::string>& paths,
+                      const CheckOptions& options, const Inspection& inspect) {
+  PathReport all;
+  const std::function<void(const FileReport&)> keep = [&](const FileReport& report) {
+    if (report.error) throw Failure{*report.error};
+    all.files.push_back(report);
+  };
+  Checker checker{options, keep, overlay, inspect};
+  for (const std::string& path : paths) checker.add_path(path);
+  checker.finish();
+  return all;
+}
+
 }  // namespace tputopo::detail
 
 TPUTOPO_BEGIN_NAMESPACE

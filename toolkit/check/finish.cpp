@@ -51,6 +51,7 @@ struct PlacedFinding {
   Finding finding;
   std::vector<Related> related = {};
   bool is_in_sourced_file = false;
+  std::vector<Edit> edits = {};
   std::vector<int> ignorable_at = {};  ///< The lines on which a comment drops it.
 };
 
@@ -140,6 +141,9 @@ FileReport finish_report(const CheckedFile& file, const std::vector<std::string>
         errors.count({finding.where.line, finding.where.column, finding.code}) != 0)
       continue;
     PlacedFinding placed = place_finding(finding, file, held_to);
+    if (const auto edits = file.edits.find({finding.where.line, finding.where.column, finding.code});
+        edits != file.edits.end())
+      placed.edits = edits->second;
     const Sources::Place place = file.sources->place_of(finding.where);
     if (!placed.is_in_sourced_file ||
         reported.count({place.source->path, place.where.line, place.where.column, finding.code}) == 0)
@@ -163,6 +167,7 @@ FileReport finish_report(const CheckedFile& file, const std::vector<std::string>
     // An anchor that several pods share shows its fault once.
     if (is_ignored || !seen.insert(identity_of(finding)).second) continue;
     report.related.push_back(std::move(placed.related));
+    report.edits.push_back(std::move(placed.edits));
     kept.add(finding);
     report.excerpts.push_back(excerpt_at(whole, finding.where));
   }
@@ -170,6 +175,7 @@ FileReport finish_report(const CheckedFile& file, const std::vector<std::string>
   static_cast<Report&>(report) = !rest.ok() && errors.empty() ? rest : kept.take();
   report.excerpts.resize(report.findings().size());
   report.related.resize(report.findings().size());
+  report.edits.resize(report.findings().size());
   report.file = file.path;
   report.error = file.error;
   report.slices = distinct_statements(file);

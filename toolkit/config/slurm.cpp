@@ -58,10 +58,10 @@ Config write_slurm(JobSpec job, const SlurmOptions& options) {
   config.text += options.command.empty()
                      ? ": \"${1:?name the command to run, as in: sbatch THIS_SCRIPT python3 train.py}\"\n\n"
                      : concat({"set -- ", shell_words(options.command), "\n\n"});
-  config.text +=
-      concat({"# The nodes must be the hosts of ", slices == 1 ? "one " : "each ", slice.name(),
-              slices == 1 ? "" : " in turn, sorted by name", ", and each needs tputopo on its PATH.\n",
-              R"sh(# A node's name need not resolve, so each host is its address.
+  config.text += concat(
+      {"# The nodes must be the hosts of ", slices == 1 ? "one slice" : "each slice in turn, sorted by name",
+       ", and each needs tputopo on its PATH.\n",
+       R"sh(# A node's name need not resolve, so each host is its address.
 addresses=$(sinfo -h -N -n "$SLURM_JOB_NODELIST" -o '%N %o' || true)
 hosts=
 for node in $(scontrol show hostnames "$SLURM_JOB_NODELIST"); do
@@ -69,13 +69,13 @@ for node in $(scontrol show hostnames "$SLURM_JOB_NODELIST"); do
   hosts=${hosts:+$hosts,}${address:-$node}
 done
 set -- tputopo exec )sh",
-              arguments, R"sh( --hosts "$hosts" --worker auto -- "$@"
+       arguments, R"sh( --hosts "$hosts" --worker auto -- "$@"
 
 # srun splits its arguments at a lone colon, so each word travels with a plus before it.
 for word; do shift; set -- "$@" "+$word"; done
 srun)sh",
-              runs_independent_jobs(job.profile) ? "" : " --kill-on-bad-exit=1",
-              R"sh( sh -c 'for word; do shift; set -- "$@" "${word#+}"; done; exec "$@"' sh "$@")sh", "\n"});
+       runs_independent_jobs(job.profile) ? "" : " --kill-on-bad-exit=1",
+       R"sh( sh -c 'for word; do shift; set -- "$@" "${word#+}"; done; exec "$@"' sh "$@")sh", "\n"});
   config.text = without_carriage_returns(config.text);
   for (const Note& note : plan.notes()) {
     if (note.message != slice.caveat()) add_note(config, {note.text()});

@@ -32,7 +32,16 @@ std::string statement_json(const SliceStatement& slice) {
   return object.raw("compared", names_json(slice.compared)).raw("unknown", names_json(slice.unknown)).str();
 }
 
-std::string finding_json(const Finding& finding, const std::vector<Related>& related) {
+std::string finding_json(const Finding& finding, const std::vector<Related>& related,
+                         const std::vector<Edit>& edits) {
+  std::vector<std::string> changes;
+  for (const Edit& edit : edits) {
+    JsonObject object;
+    object.text("file", edit.file)
+        .raw("begin", std::to_string(edit.begin))
+        .raw("end", std::to_string(edit.end));
+    changes.push_back(object.text("text", edit.text).str());
+  }
   std::vector<std::string> places;
   for (const Related& place : related) {
     JsonObject object;
@@ -45,6 +54,7 @@ std::string finding_json(const Finding& finding, const std::vector<Related>& rel
   return object.text("message", finding.message())
       .text("fix", finding.fix)
       .raw("related", json_array(places))
+      .raw("edits", json_array(changes))
       .str();
 }
 
@@ -60,8 +70,9 @@ std::string to_json(const Report& report, std::string_view file) {
 std::string to_json(const FileReport& report) {
   std::vector<std::string> findings(report.findings().size());
   for (std::size_t i = 0; i < findings.size(); ++i)
-    findings[i] = detail::finding_json(
-        report.findings()[i], i < report.related.size() ? report.related[i] : std::vector<Related>{});
+    findings[i] = detail::finding_json(report.findings()[i],
+                                       i < report.related.size() ? report.related[i] : std::vector<Related>{},
+                                       i < report.edits.size() ? report.edits[i] : std::vector<Edit>{});
   std::vector<std::string> slices(report.slices.size());
   std::transform(report.slices.begin(), report.slices.end(), slices.begin(), detail::statement_json);
   return detail::JsonObject{}

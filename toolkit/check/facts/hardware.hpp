@@ -71,13 +71,17 @@ struct TpuVm {
   StatedText machine_type = {};                ///< gcluster takes one in place of a name.
   StatedNumber refused_nodes = {};             ///< gcluster's --num-nodes.
   std::vector<StatedNumber> node_counts = {};  ///< Each is the hosts of some number of such slices.
+  StatedNumber chips_per_host = {};
+  StatedNumber allocated_nodes = {};  ///< What Slurm is asked for, to run `allocated_slices` on.
+  StatedNumber allocated_slices = {};
   Tool tool = Tool::other;
   std::optional<Dialect> dialect = {};
   StatementId id = npos;
 
   auto values() {
     return std::tie(name, topology, runtime_version, slices, implied_slices, generation, endpoints, ray_chips,
-                    machine_type, refused_nodes, node_counts);
+                    machine_type, refused_nodes, node_counts, chips_per_host, allocated_nodes,
+                    allocated_slices);
   }
 };
 

@@ -9,8 +9,6 @@
 
 namespace tputopo::detail {
 
-using CheckedFiles = std::vector<CheckedFile*>;
-
 /// Gives facts the values that they refer to by name. It comes before each file's own rules.
 void link_names(const CheckedFiles& files);
 

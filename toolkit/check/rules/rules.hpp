@@ -49,6 +49,8 @@ KnownSlice in_dialect(const StatedText& name, const KnownSlice& known, Dialect d
 void check_image(const StatedText& image, const GenerationRow& row, std::string_view right,
                  Findings& findings);
 
+void check_runtime_version(const StatedText& version, const GenerationRow& row, Findings& findings);
+
 void explain_unknown_topology(const StatedText& topology, Findings& findings);
 
 /// Ray's count of a host's TPUs, in an autoscaler config or in rayStartParams.

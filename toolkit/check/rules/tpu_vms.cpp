@@ -36,14 +36,6 @@ void check_endpoints(const StatedNumber& hosts, Statement& statement, Findings& 
     check_host_count(hosts, *statement.known, findings, "describe the TPU again once it is READY");
 }
 
-void check_runtime_version(const StatedText& version, const GenerationRow& row, Findings& findings) {
-  check_image(version, row, row.runtime_version, findings);
-  if (!row.has(Feature::needs_own_runtime) || version.value != generic_runtime_version) return;
-  findings.warning(Code::runtime_version, version.where, {said(version)},
-                   {"that image is reported to find no ", row.name, " chips"},
-                   {"write ", row.runtime_version});
-}
-
 void check_api_offers(const StatedText& name, const Slice& slice, Findings& findings) {
   if (routes_of(slice.generation()).is_on_tpu_api) return;
   findings.warning(Code::platform, name.where, {"this asks the Cloud TPU API for ", slice.name()},
@@ -61,6 +53,17 @@ void check_node_counts(const TpuVm& tpu, Statement& statement, Findings& finding
     if (nodes && *nodes % statement.known->slice.hosts() != 0)
       check_host_count(nodes, *statement.known, findings, "or a multiple of that");
   }
+}
+
+void check_allocation(const TpuVm& tpu, Statement& statement, Findings& findings) {
+  const StatedNumber& nodes = tpu.allocated_nodes;
+  if (!nodes || !tpu.allocated_slices || !is_slice_count(*tpu.allocated_slices)) return;
+  statement.note(Aspect::hosts, nodes);
+  const int hosts = statement.known->slice.hosts() * *tpu.allocated_slices;
+  if (*nodes == hosts) return;
+  findings.warning(Code::host_count, nodes.where, {said(nodes)},
+                   {"the job has ", Counted{hosts, "host"}, ", on ", statement.known->text()},
+                   {"make it ", hosts, ", unless the script gives tputopo only some of the nodes"});
 }
 
 /// For a tool that counts chips: what everyone else calls the slice, or its generation where a topology gives
@@ -93,6 +96,7 @@ void check_tpu_vm(const TpuVm& tpu, Judgement& judgement) {
   SliceClaims claims = SliceClaims::named(tpu.name.otherwise(tpu.generation));
   claims.topology = tpu.topology;
   claims.machine_type = tpu.machine_type;
+  claims.chips_per_host = tpu.chips_per_host;
   if (claims.accelerator.absent() && !tpu.topology && !tpu.machine_type && !judgement.supplied) return;
   const bool counts_chips = tpu.name && tpu.dialect && row_of(*tpu.dialect).counts == Counts::chips;
   const ShortText usual = counts_chips ? usual_name(tpu, findings) : ShortText{};
@@ -119,6 +123,7 @@ void check_tpu_vm(const TpuVm& tpu, Judgement& judgement) {
   if (tpu.tool != TpuVm::Tool::other && known.generation_known)
     check_api_offers(claims.accelerator.otherwise(tpu.topology), known.slice, findings);
   check_node_counts(tpu, statement, findings);
+  check_allocation(tpu, statement, findings);
   if (tpu.dialect && !counts_chips) statement.known = in_dialect(tpu.name, known, *tpu.dialect, findings);
   check_endpoints(tpu.endpoints, statement, findings);
   check_ray_chips(tpu.ray_chips, statement, findings);
@@ -127,6 +132,14 @@ void check_tpu_vm(const TpuVm& tpu, Judgement& judgement) {
 }
 
 }  // namespace
+
+void check_runtime_version(const StatedText& version, const GenerationRow& row, Findings& findings) {
+  check_image(version, row, row.runtime_version, findings);
+  if (!row.has(Feature::needs_own_runtime) || version.value != generic_runtime_version) return;
+  findings.warning(Code::runtime_version, version.where, {said(version)},
+                   {"that image is reported to find no ", row.name, " chips"},
+                   {"write ", row.runtime_version});
+}
 
 KnownSlice in_dialect(const StatedText& name, const KnownSlice& known, Dialect dialect, Findings& findings) {
   if (!name) return known;

@@ -110,13 +110,38 @@ void read_torchrun(const Invocation& call, const Hardware& hardware) {
                        count_of(call.flag("--nproc-per-node").otherwise(call.flag("--nproc_per_node")))});
 }
 
+/// sbatch reads its options from the comments at the top of the script.
+StatedNumber sbatch_nodes(const Passage& script) {
+  StatedNumber nodes;
+  for (Fields lines{script.text(), '\n'}; !lines.done();) {
+    std::string_view line = trim(lines.next());
+    if (!line.empty() && line[0] != '#') break;
+    if (!strip_prefix(line, "#SBATCH")) continue;
+    line = trim(line);
+    if (starts_with(line, "-n") || !(strip_prefix(line, "--nodes") || strip_prefix(line, "-N"))) continue;
+    strip_prefix(line, "=");
+    line = Fields{trim(line), ' '}.next();
+    nodes = count_of({line, "#SBATCH --nodes", script.locate(line)});
+  }
+  return nodes;
+}
+
+void read_tputopo_exec(const Invocation& call) {
+  const std::size_t name = call.after({"tputopo", "exec"});
+  if (name == 0 || name >= call.words.size() || !looks_like_slice_name(call.words[name].text())) return;
+  TpuVm tpu{call.tail(call.words[name], 0, "the slice"), unless_prose(call.flag("--topology"))};
+  tpu.chips_per_host = count_of(call.flag("--chips-per-host"));
+  if (const StatedText hosts = call.flag("--hosts"); hosts.unreadable || hosts.by_default) {
+    tpu.allocated_nodes = sbatch_nodes(call.file.whole);
+    tpu.allocated_slices = one_by_default(count_of(call.flag("--num-slices")), {});
+  }
+  add_tpu_vm(tpu, call.file);
+}
+
 }  // namespace
 
 void read_program(const Invocation& call, const Hardware& hardware, bool has_unseen_variables) {
-  if (const std::size_t name = call.after({"tputopo", "exec"});
-      name != 0 && name < call.words.size() && looks_like_slice_name(call.words[name].text()))
-    add_tpu_vm({call.tail(call.words[name], 0, "the slice"), unless_prose(call.flag("--topology"))},
-               call.file);
+  read_tputopo_exec(call);
   read_loose_flags(call);
   const bool narrowed =
       call.variable("JAX_PLATFORMS").value == "cpu" || call.state.was_assigned("TPU_VISIBLE_CHIPS") ||

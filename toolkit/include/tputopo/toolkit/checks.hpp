@@ -68,6 +68,15 @@ struct Related {
   bool is_same_value = true;
 };
 
+/// Puts `text` in place of the bytes from `begin` up to `end` of a file as it is saved. The text is ASCII,
+/// and takes the file's encoding.
+struct Edit {
+  std::string file;
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::string text;
+};
+
 /// The Report of one file, with its findings in the order of their lines.
 struct FileReport : Report {
   std::string file;
@@ -79,6 +88,8 @@ struct FileReport : Report {
   std::vector<std::vector<Related>> related = {};
   /// In the order of their lines.
   std::vector<SliceStatement> slices = {};
+  /// One list for each finding, which is empty unless it is the only way to mend that.
+  std::vector<std::vector<Edit>> edits = {};
 };
 
 /// The reports of a file, or of the files in a folder that say something of TPUs.
