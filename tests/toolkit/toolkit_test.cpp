@@ -24,6 +24,20 @@ TEST_CASE("the public names of checks on files") {
   CHECK((mentions(excerpt, "parallelism: 4") && reads_yaml()));
 }
 
+TEST_CASE("the public names of edits") {
+  const std::vector<std::string> paths{TPUTOPO_TEST_DATA "/cases/half-the-pods.yaml"};
+  const Edit edit = check_paths(paths)->files[0].edits[0][0];
+  const Result<Changes> fixed = plan_fixes(paths);
+  const FileChange& change = fixed->files[0];
+  CHECK((change.file == edit.file && change.before.substr(edit.begin, edit.end - edit.begin) == "4"));
+  CHECK((mentions(change.after, "parallelism: " + edit.text) && fixed->report.ok() && fixed->left.empty()));
+  CHECK(mentions(to_patch({{"f", "a\n", "a\nb"}}), "@@ -1,1 +1,2 @@\n-a\n+a\n+b\n\\ No newline"));
+  const Chore chore = plan_retarget(*parse("v6e-32"), *parse("v6e-64"), paths)->left.back();
+  CHECK((chore.file == edit.file && chore.where.line > 0 && chore.severity != Severity::note));
+  CHECK(mentions(chore.message, "not the hosts of one v6e-32"));
+  check_refused(plan_fixes({"-"}), ErrorCode::invalid_option, "cannot be edited");
+}
+
 TEST_CASE("the headers and the toolkit give one verdict on a job") {
   const Plan plan = *make_plan(Job{"v4-16"_tpu}.hosts("a,b"));
   const std::string first = *to_string(plan.block(0), Format::sh);

@@ -1,0 +1,62 @@
+#include "mend/draft.hpp"
+
+#include <algorithm>
+
+#include "platform/files.hpp"
+#include "syntax/encoding.hpp"
+
+namespace tputopo::detail {
+
+void Draft::apply(const std::vector<Edit>& edits) {
+  std::map<std::string, std::map<std::size_t, const Edit*>> by_file;
+  for (const Edit& edit : edits) by_file[real_path(edit.file)].try_emplace(edit.begin, &edit);
+  for (const auto& [real, own] : by_file) {
+    const std::string& path = own.begin()->second->file;
+    const std::string before = read_over(overlay_, path);
+    std::string after;
+    std::size_t reached = 0;
+    for (const auto& [begin, edit] : own) {
+      if (begin < reached) continue;
+      after.append(before, reached, begin - reached).append(encoded_like(before, edit->text));
+      reached = edit->end;
+    }
+    overlay_[real] = after.append(before, reached);
+    originals_.try_emplace(real, FileChange{path, before, {}});
+  }
+}
+
+bool Draft::changes(const std::string& path) const { return overlay_.count(real_path(path)) != 0; }
+
+std::vector<FileChange> Draft::files() const {
+  std::vector<FileChange> all;
+  for (const auto& [real, original] : originals_) {
+    if (overlay_.at(real) != original.before)
+      all.push_back({original.file, original.before, overlay_.at(real)});
+  }
+  return all;
+}
+
+KnownFindings::KnownFindings(const PathReport& report) {
+  for (const FileReport& file : report.files) {
+    for (const Finding& finding : file.findings())
+      findings_.emplace(file.file, finding.where.line, finding.code, finding.severity);
+  }
+}
+
+bool KnownFindings::has(const FileReport& file, const Finding& finding) const {
+  return findings_.count({file.file, finding.where.line, finding.code, finding.severity}) != 0;
+}
+
+void require_files(const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) {
+    if (path != "-" && (is_folder(path) || is_regular_file(path) || real_path(path).empty())) continue;
+    fail(ErrorCode::invalid_option, {display_name(path), " cannot be edited; name files or folders"});
+  }
+}
+
+CheckOptions without_listener(CheckOptions options) {
+  options.on_left_out = {};
+  return options;
+}
+
+}  // namespace tputopo::detail
