@@ -39,8 +39,9 @@ FLAGS = {
     "config pathways": f"{WORKLOAD} --max-restarts --bucket",
     "config slurm": f"{JOB} --name",
     "check": f"""{SLICE} --accelerator --machine-type --host-count --num-slices --devices --world-size --together
-        --exclude --verbose
+        --exclude --verbose --diff --fix
         --strict --ignore --format""",
+    "retarget": "--from --to --write --exclude",
     "completion": "",
 }
 V4_32 = {
@@ -99,7 +100,7 @@ class Usage(Case):
         report = self.report("TPU_WORKER_ID=-1")
         self.assertEqual(list(report), ["file", "verdict", "findings", "slices"])
         self.assertEqual(
-            list(report["findings"][0]), ["severity", "code", "line", "column", "message", "fix", "related"]
+            list(report["findings"][0]), ["severity", "code", "line", "column", "message", "fix", "related", "edits"]
         )
         self.assertIsNone(self.objects("describe", "v2-8")[0]["machine_type"])
 
@@ -107,6 +108,12 @@ class Usage(Case):
         for command in FLAGS:
             for example in self.ok(*command.split(), "--help").split("Examples:\n")[1].splitlines():
                 self.succeed("sh", "-c", example)
+
+    def test_completion_offers_commands_and_targets(self):
+        script = self.write("complete", self.ok("completion", "bash"))
+        for words, expected in [("ret", "retarget"), ("config node", "node-pool")]:
+            ask = f"COMP_WORDS=(tputopo {words}); COMP_CWORD={len(words.split())}; _tputopo; echo ${{COMPREPLY[*]}}"
+            self.assertEqual(self.succeed("bash", "-c", f". {script}; {ask}"), expected + "\n")
 
     def test_mistakes(self):
         self.refused("needs a command")

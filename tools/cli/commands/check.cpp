@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "commands/changes.hpp"
 #include "commands/commands.hpp"
 #include "commands/report_writer.hpp"
 #include "io/failure.hpp"
@@ -49,6 +50,7 @@ FileReport check_flags(const Arguments& arguments, const CheckOptions& options) 
   FileReport report{Report{check(cluster).without(options.ignore)}, "<flags>"};
   report.excerpts.resize(report.findings().size());
   report.related.resize(report.findings().size());
+  report.edits.resize(report.findings().size());
   return report;
 }
 
@@ -64,12 +66,23 @@ std::optional<Slice> supplied_slice(const Arguments& arguments) {
   return std::nullopt;
 }
 
+std::vector<std::string> paths_to_check(const Arguments& arguments) {
+  arguments.allow_one_of({"diff", "fix"});
+  arguments.allow_one_of({"diff", "format"});
+  const Words& paths = arguments.operands();
+  const bool edits = arguments.has("diff") || arguments.has("fix");
+  if (edits && states_cluster(arguments))
+    fail({"--diff and --fix edit files; name those, and check the flags of a cluster by themselves"});
+  if (edits && paths.empty()) return {"."};
+  return {paths.begin(), paths.end()};
+}
+
 int run_check(const Arguments& arguments, Output& out) {
-  const std::vector<std::string> paths{arguments.operands().begin(), arguments.operands().end()};
+  const std::vector<std::string> paths = paths_to_check(arguments);
   ReportWriter::Detail detail =
       arguments.has("strict") ? ReportWriter::Detail::unknowns : ReportWriter::Detail::faults;
   if (arguments.has("verbose")) detail = ReportWriter::Detail::all;
-  ReportWriter writer{out, arguments.choice("format"), detail};
+  ReportWriter writer{out, arguments.has("diff") ? "" : arguments.choice("format"), detail};
   const Words excluded = arguments.all("exclude");
   const CheckOptions options{supplied_slice(arguments),
                              ignored_codes(arguments),
@@ -85,14 +98,26 @@ int run_check(const Arguments& arguments, Output& out) {
 
   if (states_cluster(arguments)) writer.write(check_flags(arguments, options));
   int unreadable = 0;
-  const std::optional<Error> error = check_each(paths, options, [&](const FileReport& report) {
+  const auto write_report = [&](const FileReport& report) {
     if (!report.error || !report.findings().empty()) writer.write(report);
     if (!report.error) return;
     out.flush();
     tell("error", {report.error->message()});
     ++unreadable;
-  });
-  if (error) fail({error->message()});
+  };
+  if (arguments.has("diff") || arguments.has("fix")) {
+    const Changes changes = value_or_fail(plan_fixes(paths, options));
+    if (arguments.has("diff")) out.append(to_patch(changes.files));
+    if (arguments.has("fix")) {
+      write_changes(changes);
+      for (const FileReport& report : changes.report.files) write_report(report);
+    }
+    tell_chores(changes);
+  }
+  // With --diff the files stay as they are, and so they give the exit status.
+  if (!arguments.has("fix")) {
+    if (const std::optional<Error> error = check_each(paths, options, write_report)) fail({error->message()});
+  }
   writer.write_summary(unreadable);
   out.flush();
 
@@ -120,11 +145,9 @@ Command check_command() {
                     {"together", "", "Take the files as the environments of one job's processes"},
                     {"strict", "", "Exit 1 on a warning, or on anything that gets no verdict, too"},
                     {"ignore", "CODE", "Drop the findings with this code; may be repeated", {}, true},
-                    {"exclude",
-                     "GLOB",
-                     "In a folder, leave out what matches, as in a .gitignore; may be repeated",
-                     {},
-                     true},
+                    exclude_option(),
+                    {"diff", "", "Print a patch that mends the findings that have one remedy"},
+                    {"fix", "", "Make those edits, and report what is left"},
                     {"verbose", "",
                      "Also say what each verdict rests on, what is not known, and what was left out"},
                     {"format", "NAME", "How to report", {"text", "json", "github"}},

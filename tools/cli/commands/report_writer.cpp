@@ -73,7 +73,8 @@ void ReportWriter::write(const FileReport& report) {
     if (finding.code == "incomplete" && detail_ == Detail::faults) continue;
     if (format_ == "github") write_github(report.file, finding);
     if (format_ != "text") continue;
-    write_text(report.file, finding, report.excerpts[i]);
+    fixable_ += report.edits[i].empty() ? 0 : 1;
+    write_text(report.file, finding, report.excerpts[i], !report.edits[i].empty());
     for (const Related& place : report.related[i]) {
       if (!place.is_same_value && place.file == report.file && detail_ != Detail::all) continue;
       out_.write({"    ", printable(place.file), ":", place.where.line, ":", place.where.column, ": ",
@@ -104,7 +105,8 @@ std::string ReportWriter::doubt() const {
   return verdicts_[0] + verdicts_[1] + verdicts_[2] == 0 ? "nothing was checked" : doubt_;
 }
 
-void ReportWriter::write_text(std::string_view name, const Finding& finding, const Excerpt& excerpt) {
+void ReportWriter::write_text(std::string_view name, const Finding& finding, const Excerpt& excerpt,
+                              bool is_fixable) {
   constexpr std::string_view styles[] = {"1;31", "1;33", "1;36"};  // In the order of Severity.
   const std::string_view style = styles[static_cast<int>(finding.severity)];
   std::string place = printable(name);
@@ -116,7 +118,7 @@ void ReportWriter::write_text(std::string_view name, const Finding& finding, con
     out_.write({"    ", printable(excerpt.text), "\n    ", std::string(excerpt.caret, ' '),
                 coloured(style, '^' + std::string(excerpt.width - 1, '~')), "\n"});
   }
-  out_.write({"    fix: ", printable(finding.fix), "\n"});
+  out_.write({"    fix: ", printable(finding.fix), is_fixable ? " (--fix can)\n" : "\n"});
 }
 
 void ReportWriter::write_github(std::string_view name, const Finding& finding) {
@@ -136,6 +138,8 @@ void ReportWriter::write_summary(int unreadable) {
               detail::Counted{severities_[static_cast<int>(Severity::error)], "error"}, ", ",
               detail::Counted{severities_[static_cast<int>(Severity::warning)], "warning"},
               unreadable > 0 ? concat({"; ", unreadable, " unreadable"}) : "", "\n"});
+  if (fixable_ > 0)
+    out_.write({detail::Counted{fixable_, "finding"}, " can be fixed with --fix; --diff shows the edits\n"});
   std::vector<std::string> rest;
   if (with_unknowns_ > 0)
     rest.push_back(concat({detail::Counted{with_unknowns_, "file"}, " with something that is not known"}));

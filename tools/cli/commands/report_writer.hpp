@@ -13,7 +13,7 @@ class ReportWriter {
   /// How much text and annotations show. JSON always has everything.
   enum class Detail { faults, unknowns, all };
 
-  /// `format` is text, json or github.
+  /// `format` is text, json or github; with none, it only counts.
   ReportWriter(Output& out, std::string_view format, Detail detail);
 
   void write(const FileReport& report);
@@ -26,7 +26,7 @@ class ReportWriter {
 
  private:
   void write_slices(const FileReport& report);
-  void write_text(std::string_view name, const Finding& finding, const Excerpt& excerpt);
+  void write_text(std::string_view name, const Finding& finding, const Excerpt& excerpt, bool is_fixable);
   void write_github(std::string_view name, const Finding& finding);
   [[nodiscard]] std::string coloured(std::string_view style, std::string_view text) const;
 
@@ -39,6 +39,7 @@ class ReportWriter {
   int severities_[3] = {};
   int with_unknowns_ = 0;
   int mentions_ = 0;
+  int fixable_ = 0;
   int excluded_ = 0;
 };
 
