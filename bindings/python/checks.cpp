@@ -27,9 +27,32 @@ nb::tuple report_tuple(const FileReport& report) {
     return nb::make_tuple(to_str(slice.name), to_str(slice.topology), slice.line,
                           tuple_of(slice.compared, text), tuple_of(slice.unknown, text));
   };
+  const auto edits_tuple = [](const std::vector<Edit>& edits) {
+    return tuple_of(edits, [](const Edit& edit) {
+      return nb::make_tuple(to_str(edit.file), edit.begin, edit.end, to_str(edit.text));
+    });
+  };
   return nb::make_tuple(to_str(report.file), to_str(name_of(report.verdict())),
                         tuple_of(report.findings(), finding_tuple), tuple_of(report.related, related_tuple),
-                        tuple_of(report.slices, slice_tuple));
+                        tuple_of(report.edits, edits_tuple), tuple_of(report.slices, slice_tuple));
+}
+
+nb::tuple path_report_tuple(const PathReport& all) {
+  return nb::make_tuple(to_str(name_of(all.verdict())), tuple_of(all.files, report_tuple));
+}
+
+nb::tuple changes_tuple(const Changes& changes) {
+  const auto change_tuple = [](const FileChange& change) {
+    return nb::make_tuple(to_str(change.file), nb::bytes(change.before.data(), change.before.size()),
+                          nb::bytes(change.after.data(), change.after.size()));
+  };
+  const auto chore_tuple = [](const Chore& chore) {
+    return nb::make_tuple(to_str(name_of(chore.severity)), to_str(chore.file), chore.where.line,
+                          chore.where.column, to_str(chore.message));
+  };
+  const std::string patch = to_patch(changes.files);
+  return nb::make_tuple(tuple_of(changes.files, change_tuple), tuple_of(changes.left, chore_tuple),
+                        path_report_tuple(changes.report), nb::bytes(patch.data(), patch.size()));
 }
 
 }  // namespace
@@ -40,8 +63,14 @@ void bind_checks(nb::module_& module) {
     return report_tuple(unwrap(report_on_text(given["text"].text(), name, check_options_of(given))));
   });
   define(module, "check_paths", [](const Argument& given) {
-    const PathReport all = unwrap(check_paths(given["paths"].texts(), check_options_of(given)));
-    return nb::make_tuple(to_str(name_of(all.verdict())), tuple_of(all.files, report_tuple));
+    return path_report_tuple(unwrap(check_paths(given["paths"].texts(), check_options_of(given))));
+  });
+  define(module, "plan_fixes", [](const Argument& given) {
+    return changes_tuple(unwrap(plan_fixes(given["paths"].texts(), check_options_of(given))));
+  });
+  define(module, "plan_retarget", [](const Argument& given) {
+    return changes_tuple(unwrap(plan_retarget(given["old"].slice(), given["new"].slice(),
+                                              given["paths"].texts(), check_options_of(given))));
   });
   define(module, "check_cluster", [](const Argument& given) {
     const std::string accelerator = given["accelerator"].text_or_empty();

@@ -27,7 +27,7 @@ PUBLIC = """Block Config Detection Device Error Finding HostList Mesh MeshAxis N
     read_worker_map_file reads_yaml slurm_script smallest_slice variants_of
     Dialect Format Generation GenerationFacts Profile compile_only_devices device_at dialects facts_of parse_generation
     subslice_shapes Related SliceStatement gce_script node_pool_config lws_manifest raycluster_manifest
-    pathways_manifest"""
+    pathways_manifest Changes Chore Edit FileChange plan_fixes plan_retarget"""
 GKE = {"TPU_ACCELERATOR_TYPE": "v4-16", "TPU_WORKER_HOSTNAMES": "a,b", "TPU_WORKER_ID": "1"}
 
 
@@ -383,6 +383,20 @@ class WithOtherPrograms(Case):
         )
         self.succeed(sys.executable, "-m", "mypy", "--strict", "-p", "tputopo")
 
+    def test_edits_are_values_that_the_caller_applies(self):
+        right = tputopo.jobset_manifest("v6e-32").text.encode("utf-16")
+        wrong = right.decode("utf-16").replace("parallelism: 8", "parallelism: 32").encode("utf-16")
+        path = self.write("job.yaml", wrong)
+        (edit,) = tputopo.check_path(path).findings[0].edits
+        self.assertEqual((wrong[edit.begin : edit.end], edit.text), ("32".encode("utf-16-le"), "8"))
+        changes = tputopo.plan_fixes(path)
+        self.assertEqual((changes.files, changes.report.ok), ((tputopo.FileChange(str(path), wrong, right),), True))
+        self.assertEqual((path.read_bytes(), pickle.loads(pickle.dumps(changes))), (wrong, changes))
+        path.write_bytes(right)
+        moved = tputopo.plan_retarget("v6e-32", tputopo.parse("tpu7x-32"), self.dir)
+        self.assertIn("tpu7x", moved.files[0].after.decode("utf-16"))
+        self.assertIn("workload policy", json.dumps(moved.to_dict()["left"]))
+
     def test_the_hook_under_pre_commit(self):
         hook = ROOT / "build" / "hook"  # ./run has had pre-commit build it there.
         for name, status in [("v4-8", 0), ("v4-12", 1)]:
@@ -393,3 +407,8 @@ class WithOtherPrograms(Case):
             self.assertEqual(
                 (result.returncode, "there is no v4-12" in result.stdout), (status, bool(status)), result.stdout
             )
+        pool = "gcloud container node-pools create p --machine-type=ct6e-standard-4t --tpu-topology=4x4 --num-nodes="
+        (hook / "project/create.sh").write_text(pool + "16\n")
+        self.succeed("git", "add", ".", cwd=hook / "project")
+        result = run(sys.executable, "-m", "pre_commit", "run", cwd=hook / "project", env=env)
+        self.assertEqual((result.returncode, (hook / "project/create.sh").read_text()), (1, pool + "4\n"))

@@ -9,7 +9,7 @@
 Wherever a function takes a slice, it takes its name too. Bad input raises `Error`.
 """
 
-from ._checks import Finding, PathReport, Related, Report, SliceStatement, check_cluster, check_path, check_text
+from ._checks import Edit, Finding, PathReport, Related, Report, SliceStatement, check_cluster, check_path, check_text
 from ._compiler import compile_only_devices
 from ._config import (
     Config,
@@ -26,6 +26,7 @@ from ._config import (
 )
 from ._core import Error, Slice, dialects, finding_codes, formats, generations, parse, profiles, reads_yaml
 from ._core import version as __version__
+from ._edits import Changes, Chore, FileChange, plan_fixes, plan_retarget
 from ._meshes import Mesh, MeshAxis, make_mesh
 from ._plans import Block, Note, Plan, make_plan
 from ._platform import (
@@ -59,11 +60,15 @@ from ._values import Notice
 
 __all__ = [
     "Block",
+    "Changes",
+    "Chore",
     "Config",
     "Detection",
     "Device",
     "Dialect",
+    "Edit",
     "Error",
+    "FileChange",
     "Finding",
     "Format",
     "Generation",
@@ -111,6 +116,8 @@ __all__ = [
     "parse",
     "parse_generation",
     "pathways_manifest",
+    "plan_fixes",
+    "plan_retarget",
     "profiles",
     "raycluster_manifest",
     "read_hosts",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap, zip_longest
 from typing import Any
 
 from . import _core
@@ -20,6 +21,16 @@ class Related(Value):
     line: int
     column: int
     message: str
+
+
+@dataclass(frozen=True)
+class Edit(Value):
+    """Puts `text` in place of the bytes `[begin:end]` of a file. The text is ASCII, and takes the file's encoding."""
+
+    file: str
+    begin: int
+    end: int
+    text: str
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,7 @@ class Finding(Value):
     message: str
     fix: str
     related: tuple[Related, ...] = ()
+    edits: tuple[Edit, ...] = ()
 
     def __str__(self) -> str:
         return f"{self.line}:{self.column}: {self.severity}[{self.code}]: {self.message}\n    fix: {self.fix}"
@@ -102,18 +114,28 @@ class PathReport(Value):
         return "\n".join(map(str, self.files))
 
 
-def _report(row: tuple[str, str, Any, Any, Any]) -> Report:
-    file, verdict, findings, related, slices = row
-    places = [tuple(Related(*place) for place in own) for own in related] or [()] * len(findings)
+def _report(row: tuple[str, str, Any, Any, Any, Any]) -> Report:
+    file, verdict, findings, related, edits, slices = row
     return Report(
         file,
         verdict,
-        tuple(replace(Finding(*finding), related=own) for finding, own in zip(findings, places, strict=True)),
+        tuple(
+            replace(Finding(*finding), related=tuple(starmap(Related, places)), edits=tuple(starmap(Edit, own)))
+            for finding, places, own in zip_longest(findings, related, edits, fillvalue=())
+        ),
         tuple(SliceStatement(name or None, shape or None, *rest) for name, shape, *rest in slices),
     )
 
 
-def _options(
+def path_report_of(row: tuple[str, Any]) -> PathReport:
+    return PathReport(row[0], tuple(map(_report, row[1])))
+
+
+def paths_of(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
+    return [path_of(path, "each of paths") for path in paths]
+
+
+def options_of(
     slice: Slice | str | None, ignore: Iterable[str], together: bool, exclude: Iterable[str] = ()
 ) -> dict[str, Any]:
     lists = {"ignore": items_of(ignore, "ignore"), "exclude": items_of(exclude, "exclude")}
@@ -129,7 +151,7 @@ def check_text(
     together: bool = False,
 ) -> Report:
     """Checks one file's content. `slice` is for a file that names none, and `ignore` has finding codes to drop."""
-    return _report(_core.check_text(text=text, name=path_of(name, "name"), **_options(slice, ignore, together)))
+    return _report(_core.check_text(text=text, name=path_of(name, "name"), **options_of(slice, ignore, together)))
 
 
 def check_path(
@@ -143,10 +165,7 @@ def check_path(
 
     `exclude` has patterns as in a .gitignore, for what is left out of a folder.
     """
-    verdict, files = _core.check_paths(
-        paths=[path_of(path, "each of paths") for path in paths], **_options(slice, ignore, together, exclude)
-    )
-    return PathReport(verdict, tuple(map(_report, files)))
+    return path_report_of(_core.check_paths(paths=paths_of(paths), **options_of(slice, ignore, together, exclude)))
 
 
 def check_cluster(
