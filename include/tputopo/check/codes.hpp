@@ -65,7 +65,16 @@
   ROW(startup_error, "startup-error")                 \
   ROW(unreadable, "unreadable")                       \
   ROW(platform, "platform")                           \
-  ROW(address_size, "address-size")
+  ROW(address_size, "address-size")                   \
+  ROW(chip_count, "chip-count")                       \
+  ROW(chip_driver, "chip-driver")                     \
+  ROW(chip_access, "chip-access")                     \
+  ROW(chip_busy, "chip-busy")                         \
+  ROW(locked_memory, "locked-memory")                 \
+  ROW(huge_pages, "huge-pages")                       \
+  ROW(no_agent, "no-agent")                           \
+  ROW(port_taken, "port-taken")                       \
+  ROW(host_setup, "host-setup")
 #define TPUTOPO_CODE_NAME(enumerator, name) name,
 #define TPUTOPO_CODE_ENUMERATOR(enumerator, name) enumerator,
 

@@ -1,9 +1,11 @@
 // Rules across the processes of one job: they must agree, and each id must stand once.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,6 +29,14 @@ inline constexpr std::string_view same_in_a_job[] = {"TPU_ACCELERATOR_TYPE",
 inline constexpr std::string_view same_in_a_slice[] = {"TPU_WORKER_HOSTNAMES", "TPU_PROCESS_ADDRESSES",
                                                        "TORCH_TPU_SLICEBUILDER_ADDRESSES"};
 
+// What is no variable, and still the same throughout a job.
+inline constexpr std::string_view chips_of_host = "the hardware";
+inline constexpr std::string_view build_of_libtpu = "libtpu's build";
+inline constexpr std::string_view alike_in_a_job[] = {chips_of_host, build_of_libtpu};
+
+/// What a member is known from. A log with no summary of libtpu's is no member, so logs are counted apart.
+enum class Evidence { environment, snapshot, log };
+
 /// What the check of a job keeps of one process's dump, and where its findings go.
 struct Member {
   std::string label;  ///< What the others' findings call it.
@@ -38,7 +48,9 @@ struct Member {
   int slice_id = 0;
   std::optional<int> processes;  ///< Of one slice.
   std::optional<int> ids;        ///< How many ids one slice has.
+  Position where;                ///< Of its first TPU variable.
   Position grid;
+  Evidence evidence = Evidence::environment;
 
   [[nodiscard]] StatedText find(std::string_view name) const {
     for (const StatedText& value : values) {
@@ -57,7 +69,7 @@ struct Member {
 using Members = std::vector<const Member*>;
 
 /// Long lists are often alike for longer than a message shows, so it names the first entry that differs.
-inline void report_disagreement(const Member& member, const StatedText& own, const Member& other,
+inline void report_disagreement(const Member& member, const StatedText& own, std::string_view others_have,
                                 std::string_view theirs) {
   constexpr std::size_t longest_shown_whole = 40;
   Text<191> found{said(own)};
@@ -79,25 +91,51 @@ inline void report_disagreement(const Member& member, const StatedText& own, con
       break;
     }
   }
-  member.findings->error(Code::workers_disagree, own.where, {found}, {other.label, " has ", expected},
-                         {"give every worker the same value, with lists in the same order"});
+  const bool is_build = own.name == build_of_libtpu;
+  // No source says that different builds can never work together.
+  member.findings->add(
+      is_build ? Severity::warning : Severity::error, Code::workers_disagree, own.where, {found},
+      {others_have, expected},
+      {is_build                    ? "install the same libtpu on every worker"
+       : own.name == chips_of_host ? "check which machine this is; the hosts of a slice are alike"
+                                   : "give every worker the same value, with lists in the same order"});
 }
 
-/// False after an error.
-template <class Names>
-bool check_agreement(const Member& member, const Member& first, const Names& names) {
-  bool agree = true;
-  for (const std::string_view name : names) {
-    const StatedText own = member.find(name);
-    const StatedText theirs = first.find(name);
-    if (!own || !theirs || own->data() == theirs->data()) continue;  // Equal values are kept once.
+/// Holds each member's value to the one that most have; in a tie, to that of `first`. It adds those that
+/// differ to `odd`.
+inline void check_agreement(const Members& members, const Member& first, std::string_view name,
+                            std::set<const Member*>& odd) {
+  std::map<const char*, int> votes;  // Equal values are kept once.
+  const auto votes_for = [&](const Member& member) -> int& {
+    return votes[member.find(name).value.value_or(std::string_view{}).data()];
+  };
+  for (const Member* member : members) votes_for(*member) += member->find(name) ? 1 : 0;
+  const Member* usual = &first;
+  for (const Member* member : members) usual = votes_for(*member) > votes_for(*usual) ? member : usual;
+  const StatedText theirs = usual->find(name);
+  for (const Member* member : members) {
+    const StatedText own = member->find(name);
+    if (!own || own->data() == theirs->data()) continue;
     // Two spellings of one slice agree.
     if (contains(name, "ACCELERATOR") && parse(*own) && parse(*theirs) && *parse(*own) == *parse(*theirs))
       continue;
-    report_disagreement(member, own, first, *theirs);
-    agree = false;
+    const int count = votes_for(*usual);
+    report_disagreement(*member, own,
+                        count > 1 ? Text<191>{count, " others have "} : Text<191>{usual->label, " has "},
+                        *theirs);
+    odd.insert(member);
   }
-  return agree;
+}
+
+/// "worker 2 (10.0.0.3)". `peers` is the list of its slice, if that is known and has an entry for each id.
+inline Text<127> name_in_list(std::string_view noun, int id, std::string_view in_slice,
+                              std::string_view peers) {
+  Fields entries{peers, ','};
+  for (int skipped = 0; skipped < id; ++skipped) entries.next();
+  const std::string_view entry = address_of_endpoint(entries.next());
+  Text<127> name{noun, " ", id, in_slice};
+  if (!entry.empty()) name.write({" (", entry.substr(0, is_digit(entry[0]) ? npos : entry.find('.')), ")"});
+  return name;
 }
 
 /// A host that two of the members list, each of which stands for a slice; empty if there is none.
@@ -116,35 +154,55 @@ inline std::string_view shared_host(const Members& leaders) {
   return repeated_entry(hosts);
 }
 
+inline constexpr std::string_view join_as_slices =
+    "if they are slices of one job, set MEGASCALE_NUM_SLICES, MEGASCALE_SLICE_ID and "
+    "MEGASCALE_COORDINATOR_ADDRESS";
+
 /// The rules across the members of one job, of which there is at least one.
 class JobRules {
  public:
-  explicit JobRules(const Members& members) : members_(members), first_(widest(members)) {
+  explicit JobRules(const Members& members) : members_(members), first_(typical(members)) {
     const int slices = first_.slices.value.value_or(1);
     holders_.resize(static_cast<std::size_t>(is_slice_count(slices) ? slices : 1));
-    first_of_slice_.resize(holders_.size());
+    by_slice_.resize(holders_.size());
   }
 
   void run() {
+    std::set<const Member*> odd;
+    for (const std::string_view name : same_in_a_job) check_agreement(members_, first_, name, odd);
     for (const Member* member : members_) {
-      if (check_agreement(*member, first_, same_in_a_job)) check_same_size(*member);
+      if (odd.count(member) == 0) check_same_size(*member);
     }
+    for (const std::string_view name : alike_in_a_job) check_agreement(members_, first_, name, odd);
     if (first_.ids == 1 && holders_.size() == 1) return check_independent();
     for (const Member* member : members_) place(*member);
-    if (first_.ids) check_complete(*first_.ids);
-    if (const std::string_view shared = shared_host(first_of_slice_); !shared.empty()) {
+    Members leaders;
+    for (const Members& slice : by_slice_) {
+      for (const std::string_view name : same_in_a_slice) {
+        if (!slice.empty()) check_agreement(slice, *slice.front(), name, odd);
+      }
+      const auto sound =
+          std::find_if(slice.begin(), slice.end(), [&](const Member* one) { return odd.count(one) == 0; });
+      leaders.push_back(sound == slice.end() ? nullptr : *sound);
+    }
+    if (first_.ids && first_.evidence != Evidence::log) check_complete(*first_.ids, leaders);
+    if (const std::string_view shared = shared_host(leaders); !shared.empty()) {
       first_.findings->error(Code::duplicate_host, first_.peers().where, {"two slices list ", Quoted{shared}},
                              {"a host belongs to one slice"}, {"give each slice its own hosts"});
     }
   }
 
  private:
-  /// The one that the others are compared with: a worker that lost a variable sees a smaller job, not a
-  /// larger.
-  static const Member& widest(const Members& members) {
+  /// The one that the others are compared with, which has the size of job that most have. A worker that lost
+  /// its variables sees a smaller job, so a job of one has no vote and the larger wins a tie.
+  static const Member& typical(const Members& members) {
+    std::map<long long, int> votes;
+    for (const Member* member : members) votes[member->size_of_job()] += member->size_of_job() > 1 ? 1 : 0;
+    const auto rank = [&](const Member* member) {
+      return std::pair{votes[member->size_of_job()], member->size_of_job()};
+    };
     const Member* found = members.front();
-    for (const Member* member : members)
-      found = member->size_of_job() > found->size_of_job() ? member : found;
+    for (const Member* member : members) found = rank(member) > rank(found) ? member : found;
     return *found;
   }
 
@@ -165,10 +223,10 @@ class JobRules {
     for (const Member* member : members_) {
       if (member->visible != first_.visible) return;
     }
-    members_[1]->findings->warning(Code::part_of_slice, members_[1]->id.where,
-                                   {"this environment describes a job of one process"},
-                                   {members_.size(), " were given as one job, and they will never meet"},
-                                   {"give each the whole slice's bounds and host list"});
+    members_[1]->findings->warning(
+        Code::part_of_slice, members_[1]->id.where, {"this environment describes a job of one process"},
+        {members_.size(), " were given as one job, and they will never meet"},
+        {join_as_slices, "; if they are hosts of one slice, give each its bounds and host list"});
   }
 
   [[nodiscard]] Text<31> in_slice(std::size_t slice) const {
@@ -184,8 +242,7 @@ class JobRules {
       ++unplaced_;
       return;
     }
-    if (first_of_slice_[slice] == nullptr) first_of_slice_[slice] = &member;
-    check_agreement(member, *first_of_slice_[slice], same_in_a_slice);
+    by_slice_[slice].push_back(&member);
     const Member*& holder = holders_[slice][*id];
     if (holder == nullptr) {
       holder = &member;
@@ -195,28 +252,40 @@ class JobRules {
                            {holder->label, " has that id too"}, {"give each process its own id, from 0"});
   }
 
-  void check_complete(int each) const {
-    long long missing = 0;
-    Text<63> example;
-    for (std::size_t slice = 0; slice < holders_.size(); ++slice) {
-      const auto present = static_cast<int>(holders_[slice].size());
-      int first_gap = 0;
-      while (holders_[slice].count(first_gap) != 0) ++first_gap;
-      if (present < each && missing == 0) example = {"id ", first_gap, in_slice(slice)};
-      missing += each - present;
-    }
+  void check_complete(int each, const Members& leaders) const {
+    const bool are_hosts = first_.evidence == Evidence::snapshot;
+    const long long all = static_cast<long long>(holders_.size()) * each;
+    long long missing = all;
+    for (const auto& present : holders_) missing -= static_cast<long long>(present.size());
     if (missing <= unplaced_) return;
-    first_.findings->error(
-        Code::missing_process, first_.id.where,
-        {"no environment has ", example, " (", missing, " missing in all)"},
-        {"the job waits for all ", static_cast<long long>(holders_.size()) * each, " of its processes"},
-        {"start the job on every worker, and check a dump from each"});
+    constexpr std::size_t room = 150;
+    std::string names;
+    bool is_full = false;
+    for (std::size_t slice = 0; slice < holders_.size(); ++slice) {
+      const std::string_view peers =
+          leaders[slice] == nullptr ? "" : leaders[slice]->peers().value.value_or("");
+      const bool lists_ids = std::count(peers.begin(), peers.end(), ',') + 1 == each;
+      for (int id = 0; id < each && !is_full; ++id) {
+        if (holders_[slice].count(id) != 0) continue;
+        const Text<127> name =
+            name_in_list(are_hosts ? "worker" : "id", id, in_slice(slice), lists_ids ? peers : "");
+        is_full = !names.empty() && names.size() + name.size() > room;
+        names.append(names.empty() ? "" : ", ").append(is_full ? "..." : name.view());
+      }
+    }
+    // A member that does not know its id may be any of them.
+    first_.findings->error(Code::missing_process, first_.id.where.line != 0 ? first_.id.where : first_.where,
+                           {are_hosts ? "no report names " : "no environment has ", names},
+                           {"the job waits for all ", all, " of its ", are_hosts ? "hosts" : "processes",
+                            " (", missing - unplaced_, " missing in all)"},
+                           {are_hosts ? "check that each is up, can be reached by ssh, and has tputopo"
+                                      : "start the job on every worker, and check a dump from each"});
   }
 
   const Members& members_;
   const Member& first_;
   std::vector<std::map<int, const Member*>> holders_;  ///< By slice, then id.
-  Members first_of_slice_;
+  std::vector<Members> by_slice_;
   int unplaced_ = 0;  ///< Members with no usable id, each of which may be a missing one.
 };
 

@@ -18,9 +18,15 @@ namespace detail {
 class JobCheck {
  public:
   /// `findings` must last until run(). A dump that says nothing of TPUs is no part of the job.
-  void add(const EnvironmentFacts& facts, std::string_view label, Findings& findings) {
-    if (!facts.about_tpus()) return;
+  /// `other` is named as one of `alike_in_a_job`.
+  void add(const EnvironmentFacts& facts, std::string_view label, Findings& findings,
+           Evidence evidence = Evidence::environment, const StatedText& other = {}) {
+    if (!facts.about_tpus() && !other) return;
     Member& member = members_.emplace_back();
+    member.evidence = evidence;
+    const Maybe<Position> first = DumpAccess::first_tpu_variable(*facts.dump);
+    member.where = first ? *first : other.where;
+    keep(other, member);
     member.label = label;
     member.findings = &findings;
     for (const std::string_view name : same_in_a_job) {
@@ -55,8 +61,7 @@ class JobCheck {
     }
     all[0]->findings->add(Severity::note, Code::part_of_slice, all[0]->peers().where,
                           {"these are ", by_peers.size(), " complete jobs on separate hosts"},
-                          {"they will never meet"},
-                          {"unless they are sub-slices, give each the whole slice's bounds and host list"});
+                          {"they will never meet"}, {join_as_slices, "; sub-slices need nothing"});
     for (const auto& job : by_peers) JobRules{job.second}.run();
   }
 
