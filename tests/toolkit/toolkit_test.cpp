@@ -88,11 +88,10 @@ TEST_CASE("the metadata server is asked only where there is a reason to") {
   CHECK(detail::metadata_address("", "", /*has_tpu=*/true) == "169.254.169.254");
   CHECK(detail::metadata_address("host:1", "ip:2", true) == "host:1");
   CHECK(detail::metadata_address("", "ip:2", false) == "ip:2");
-  CHECK((detail::is_tpu_function("0x1ae0\n", "0x006f\n") && detail::is_tpu_function("0x1ae0", "0x0027")));
-  // Google's network card and disk, another vendor, and a file that could not be read.
-  for (const auto& [vendor, device] :
-       {std::pair{"0x1ae0", "0x0042"}, {"0x1ae0", "0x001f"}, {"0x10de", "0x006f"}, {"0x1ae0", ""}})
-    CHECK(!detail::is_tpu_function(vendor, device));
+  CHECK(detail::tpu_with_ids(0x6f, 0xd1).generation == "v6e");
+  CHECK(detail::tpu_with_ids(0x27, 0).generation == "v2 or v3");
+  // Google's network card and disk, and a file that could not be read.
+  for (const int device : {0x42, 0x1f, 0}) CHECK(detail::tpu_with_ids(device, 0).generation.empty());
 }
 
 TEST_CASE("a reply counts only when it is whole") {

@@ -1,5 +1,4 @@
 // Reports and meshes as JSON.
-#include <algorithm>
 
 #include "json/object.hpp"
 #include "tputopo/toolkit/json.hpp"
@@ -18,18 +17,12 @@ std::string axis_json(const MeshAxis& axis, AxisCost cost) {
   return object.number("longest_hop", cost.longest_hop).raw("link_load", cost.load_text()).str();
 }
 
-std::string names_json(const std::vector<std::string_view>& names) {
-  std::vector<std::string> items(names.size());
-  std::transform(names.begin(), names.end(), items.begin(),
-                 [](std::string_view name) { return json_string(name); });
-  return json_array(items);
-}
-
 std::string statement_json(const SliceStatement& slice) {
-  const auto or_null = [](std::string_view text) { return text.empty() ? "null" : json_string(text); };
   JsonObject object;
-  object.raw("name", or_null(slice.name)).raw("topology", or_null(slice.topology)).number("line", slice.line);
-  return object.raw("compared", names_json(slice.compared)).raw("unknown", names_json(slice.unknown)).str();
+  object.text_or_null("name", slice.name).text_or_null("topology", slice.topology).number("line", slice.line);
+  return object.raw("compared", json_array(slice.compared, json_string))
+      .raw("unknown", json_array(slice.unknown, json_string))
+      .str();
 }
 
 std::string finding_json(const Finding& finding, const std::vector<Related>& related,
@@ -58,6 +51,18 @@ std::string finding_json(const Finding& finding, const std::vector<Related>& rel
       .str();
 }
 
+JsonObject report_object(const FileReport& report) {
+  std::vector<std::string> findings(report.findings().size());
+  for (std::size_t i = 0; i < findings.size(); ++i)
+    findings[i] = finding_json(report.findings()[i],
+                               i < report.related.size() ? report.related[i] : std::vector<Related>{},
+                               i < report.edits.size() ? report.edits[i] : std::vector<Edit>{});
+  JsonObject object;
+  object.text("file", report.file).text("verdict", name_of(report.verdict()));
+  object.raw("findings", json_array(findings)).raw("slices", json_array(report.slices, statement_json));
+  return object;
+}
+
 }  // namespace
 }  // namespace tputopo::detail
 
@@ -67,20 +72,10 @@ std::string to_json(const Report& report, std::string_view file) {
   return to_json(FileReport{report, std::string{file}});
 }
 
-std::string to_json(const FileReport& report) {
-  std::vector<std::string> findings(report.findings().size());
-  for (std::size_t i = 0; i < findings.size(); ++i)
-    findings[i] = detail::finding_json(report.findings()[i],
-                                       i < report.related.size() ? report.related[i] : std::vector<Related>{},
-                                       i < report.edits.size() ? report.edits[i] : std::vector<Edit>{});
-  std::vector<std::string> slices(report.slices.size());
-  std::transform(report.slices.begin(), report.slices.end(), slices.begin(), detail::statement_json);
-  return detail::JsonObject{}
-      .text("file", report.file)
-      .text("verdict", name_of(report.verdict()))
-      .raw("findings", detail::json_array(findings))
-      .raw("slices", detail::json_array(slices))
-      .line();
+std::string to_json(const FileReport& report) { return detail::report_object(report).line(); }
+
+std::string to_json(const FileReport& report, const HostSnapshot& host) {
+  return detail::report_object(report).raw("host", detail::trim(to_json(host))).line();
 }
 
 std::string to_json(const MeshLayout& layout, const std::vector<std::vector<int>>& shards) {
@@ -96,10 +91,8 @@ std::string to_json(const MeshLayout& layout, const std::vector<std::vector<int>
       .raw("ids", json_array(layout.ids()))
       .raw("slices", json_array(layout.slices()))
       .raw("axes", json_array(axes));
-  std::vector<std::string> lists;
-  lists.reserve(shards.size());
-  for (const std::vector<int>& own : shards) lists.push_back(json_array(own));
-  if (!lists.empty()) object.raw("shards", json_array(lists));
+  if (!shards.empty())
+    object.raw("shards", json_array(shards, [](const std::vector<int>& own) { return json_array(own); }));
   return object.line();
 }
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
@@ -50,6 +51,14 @@ std::string read_start(const std::string& path) {
                      std::max<ssize_t>(file.fd < 0 ? 0 : ::read(file.fd, chunk, sizeof chunk), 0))};
 }
 
+std::string read_value(const std::string& path) { return std::string{trim(read_start(path))}; }
+
+std::string link_target(const std::string& path) {
+  char target[PATH_MAX];
+  return {target,
+          static_cast<std::size_t>(std::max<ssize_t>(::readlink(path.c_str(), target, sizeof target), 0))};
+}
+
 bool is_folder(const std::string& path) {
   struct stat status {};
   return path != "-" && !contains(path, '\0') && ::stat(path.c_str(), &status) == 0 &&
@@ -88,6 +97,16 @@ std::vector<FolderEntry> list_folder(const std::string& path) {
   std::sort(entries.begin(), entries.end(),
             [](const FolderEntry& a, const FolderEntry& b) { return a.name < b.name; });
   return entries;
+}
+
+std::optional<std::vector<std::string>> names_in(const std::string& path) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder{::opendir(path.c_str()), ::closedir};
+  if (!folder) return std::nullopt;
+  std::vector<std::string> names;
+  while (const dirent* entry = ::readdir(folder.get())) {
+    if (!is_among(entry->d_name, ".,..")) names.emplace_back(entry->d_name);
+  }
+  return names;
 }
 
 std::string_view variable(const char* name) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,12 @@ std::string read_bytes(const std::string& path);
 /// The first few kilobytes of a file; empty if it cannot be read.
 std::string read_start(const std::string& path);
 
+/// The same without the white space around it, for a file of /sys or /proc that has one value.
+std::string read_value(const std::string& path);
+
+/// What a symbolic link says; empty if it is none.
+std::string link_target(const std::string& path);
+
 bool is_folder(const std::string& path);
 bool is_regular_file(const std::string& path);
 
@@ -47,6 +54,10 @@ struct FolderEntry {
 
 /// In the order of their names. Fails if the folder cannot be read.
 std::vector<FolderEntry> list_folder(const std::string& path);
+
+/// Only the names, in no order and without "." and "..", so that it touches no entry. None if the folder
+/// cannot be read.
+std::optional<std::vector<std::string>> names_in(const std::string& path);
 
 /// An empty value if the variable is not set.
 std::string_view variable(const char* name);

@@ -1,7 +1,6 @@
 #include "platform/pci.hpp"
 
 #include <algorithm>
-#include <climits>
 #include <cstdlib>
 #include <map>
 
@@ -11,12 +10,8 @@
 namespace tputopo::detail {
 namespace {
 
-long read_hex(std::string_view text) { return std::strtol(std::string{text}.c_str(), nullptr, 16); }
-
-std::string link_target(const std::string& path) {
-  char target[PATH_MAX];
-  return {target,
-          static_cast<std::size_t>(std::max<ssize_t>(::readlink(path.c_str(), target, sizeof target), 0))};
+int read_hex(std::string_view text) {
+  return static_cast<int>(std::strtol(std::string{text}.c_str(), nullptr, 16));
 }
 
 /// A device is a link such as ../../../devices/pci0000:00/0000:00:04.0. Its address starts with its bus
@@ -30,27 +25,33 @@ std::string root_of(const std::string& path, std::string_view address) {
 
 }  // namespace
 
-bool is_tpu_function(std::string_view vendor, std::string_view device) {
-  constexpr long google = 0x1ae0;
-  const long id = read_hex(device);
-  const auto has_it = [&](const GenerationRow& row) { return row.pci_device == id; };
-  return read_hex(vendor) == google && id != 0 &&
-         std::any_of(std::begin(generation_table), std::end(generation_table), has_it);
+int PciFunction::group() const {
+  const std::string link = link_target(folder + "/iommu_group");
+  return read_natural(std::string_view{link}.substr(link.rfind('/') + 1));
+}
+
+std::vector<PciFunction> tpu_like_functions(const std::string& sysfs) {
+  const std::string bus = sysfs + "/bus/pci/devices/";
+  std::vector<std::string> addresses = names_in(bus).value_or(std::vector<std::string>{});
+  std::sort(addresses.begin(), addresses.end());
+  std::vector<PciFunction> functions;
+  for (const std::string& address : addresses) {
+    const std::string folder = bus + address;
+    if (read_hex(read_start(folder + "/vendor")) != google_pci_vendor) continue;
+    const int device = read_hex(read_start(folder + "/device"));
+    PciTpu tpu = tpu_with_ids(device, read_hex(read_start(folder + "/subsystem_device")));
+    if (!tpu.generation.empty() || is_tpu_like(device))
+      functions.push_back({address, folder, std::move(tpu)});
+  }
+  return functions;
 }
 
 std::vector<PciFunction> tpu_functions() {
-  const std::string folder =
-      concat({variable("TPUTOPO_SYSFS").empty() ? "/sys" : variable("TPUTOPO_SYSFS"), "/bus/pci/devices/"});
-  std::vector<PciFunction> functions;
-  const Result<std::vector<FolderEntry>> entries = guarded([&] { return list_folder(folder); });
-  if (!entries) return functions;
-  for (const FolderEntry& entry : *entries) {
-    const std::string path = folder + entry.name;
-    if (!is_tpu_function(read_start(path + "/vendor"), read_start(path + "/device"))) continue;
-    const std::string group = link_target(path + "/iommu_group");
-    functions.push_back(
-        {root_of(path, entry.name), read_natural(std::string_view{group}.substr(group.rfind('/') + 1))});
-  }
+  const std::string_view other = variable("TPUTOPO_SYSFS");
+  std::vector<PciFunction> functions = tpu_like_functions(other.empty() ? "/sys" : std::string{other});
+  functions.erase(std::remove_if(functions.begin(), functions.end(),
+                                 [](const PciFunction& one) { return one.tpu.generation.empty(); }),
+                  functions.end());
   return functions;
 }
 
@@ -60,7 +61,9 @@ std::vector<std::vector<int>> tputopo::chips_by_pci_root() {
   // libtpu numbers the chips in the order of their vfio groups.
   std::map<int, std::string> roots;
   for (const detail::PciFunction& function : detail::tpu_functions()) {
-    if (function.group < 0 || !roots.emplace(function.group, function.root).second) return {};
+    const int group = function.group();
+    if (group < 0 || !roots.emplace(group, detail::root_of(function.folder, function.address)).second)
+      return {};
   }
   std::map<std::string, std::vector<int>> chips;
   int number = 0;

@@ -5,18 +5,23 @@
 #include <string_view>
 #include <vector>
 
-#include "tputopo/version.hpp"
+#include "tputopo/detect/pci_ids.hpp"
 
 namespace tputopo::detail {
 
-/// For the contents of sysfs's `vendor` and `device`. Google's network card and disk have the same vendor.
-bool is_tpu_function(std::string_view vendor, std::string_view device);
-
 struct PciFunction {
-  std::string root;  ///< "pci0000:00"
-  int group;         ///< Its vfio group, or -1.
+  std::string address;  ///< "0000:00:04.0"
+  std::string folder;   ///< In sysfs.
+  PciTpu tpu;           ///< It has no generation if it is only like a TPU.
+
+  /// Its vfio group, or -1.
+  [[nodiscard]] int group() const;
 };
 
+/// The TPUs and what is like them, in the order of their addresses.
+std::vector<PciFunction> tpu_like_functions(const std::string& sysfs);
+
+/// The TPUs of /sys, or of TPUTOPO_SYSFS.
 std::vector<PciFunction> tpu_functions();
 
 }  // namespace tputopo::detail

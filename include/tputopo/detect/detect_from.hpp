@@ -25,6 +25,9 @@ inline constexpr std::string_view metadata_keys[] = {
 
 namespace detail {
 
+/// How the error begins where no source names a slice, as opposed to where two contradict each other.
+inline constexpr std::string_view no_slice_named = "nothing says which slice this machine belongs to: ";
+
 class Detector {
  public:
   /// `address_file` is the text of the file that TPU_PROCESS_ADDRESSES_PATH names, or why it was not read.
@@ -167,7 +170,7 @@ class Detector {
     }
     if (joint) return *joint;
     return Error{ErrorCode::not_detected,
-                 {"nothing says which slice this machine belongs to: ",
+                 {no_slice_named,
                   notices_.empty() ? "there is no TPU_ACCELERATOR_TYPE or ACCELERATOR_TYPE, and no tpu-env, "
                                      "accelerator-type or kube-labels from the metadata server"
                                    : notices_[0].message.c_str()}};

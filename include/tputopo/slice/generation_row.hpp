@@ -31,6 +31,8 @@ enum class Feature : unsigned char {
   needs_own_runtime,  ///< The generic TPU software version is reported to find no chips.
   runtime_aliases,    ///< libtpu knows it by its aliases too.
   joins_cubes,        ///< GKE can join node pools of one cube each into a larger slice.
+  accel_nodes,        ///< Its chips are /dev/accelN, not vfio groups.
+  needs_agent,        ///< libtpu reaches the chips' registers through an agent on the host.
 };
 
 /// The meshes for which JAX has a fixed order of devices. mesh/fixed_orders.hpp has the orders.
@@ -74,6 +76,8 @@ struct GenerationRow {
   int hbm_gb_per_s = 0;
   int bf16_tflops = 0;
   int pci_device = 0;
+  int pci_subsystem = 0;                ///< Only where generations share a device id.
+  std::string_view oldest_kernel = {};  ///< If Google's images state one.
 
   int axes = 0;
   /// The sizes that have one fixed shape, each at the logarithm of its chips; offer() fills it.

@@ -28,12 +28,14 @@ constexpr GenerationRow v2_row() {
   row.hbm_gb_per_s = 716;
   row.bf16_tflops = 46;
   row.pci_device = 0x27;
+  row.pci_subsystem = 0x4e;
   row.axes = 2;
   row.offer({{2, 2}, {4, 4}, {8, 8}, {8, 16}, {16, 16}});
   row.host.chips = {2, 2, 1};
   row.runtime_version = generic_runtime_version;
   row.fixed_orders = FixedOrders::trays;
-  row.add({Feature::xrt_on_vm, Feature::xrt_on_node, Feature::known_pair, Feature::known_order});
+  row.add({Feature::xrt_on_vm, Feature::xrt_on_node, Feature::known_pair, Feature::known_order,
+           Feature::accel_nodes});
   return row;
 }
 
@@ -48,6 +50,7 @@ constexpr GenerationRow v3_row() {
   row.hbm_gb_per_s = 900;
   row.bf16_tflops = 123;
   row.pci_device = 0x27;
+  row.pci_subsystem = 0x4f;
   row.axes = 2;
   row.offer({{2, 2}, {4, 4}, {4, 8}, {8, 8}, {8, 16}, {16, 16}, {16, 32}, {32, 32}});
   row.host = {{2, 2, 1}, /*vcpus=*/48, /*memory_gb=*/340};
@@ -57,7 +60,8 @@ constexpr GenerationRow v3_row() {
   row.needs_one_host_names = true;
   row.runtime_version = generic_runtime_version;
   row.fixed_orders = FixedOrders::trays;
-  row.add({Feature::xrt_on_vm, Feature::xrt_on_node, Feature::known_pair, Feature::known_order});
+  row.add({Feature::xrt_on_vm, Feature::xrt_on_node, Feature::known_pair, Feature::known_order,
+           Feature::accel_nodes});
   return row;
 }
 
@@ -80,8 +84,8 @@ constexpr GenerationRow v4_row() {
   row.host = {{2, 2, 1}, /*vcpus=*/240, /*memory_gb=*/407};
   row.gke = {"tpu-v4-podslice", "ct4p-hightpu"};
   row.runtime_version = generic_runtime_version;
-  row.add(
-      {Feature::twist, Feature::xrt_on_vm, Feature::multislice, Feature::known_pair, Feature::known_order});
+  row.add({Feature::twist, Feature::xrt_on_vm, Feature::multislice, Feature::known_pair, Feature::known_order,
+           Feature::accel_nodes});
   return row;
 }
 
@@ -167,7 +171,7 @@ constexpr GenerationRow v6e_row() {
   row.runtime_version = "v2-alpha-tpuv6e";
   row.fixed_orders = FixedOrders::small_planes;
   row.add({Feature::torch_tpu, Feature::multislice, Feature::pairs_fail, Feature::needs_own_runtime,
-           Feature::known_order});
+           Feature::needs_agent, Feature::known_order});
   return row;
 }
 
@@ -184,6 +188,7 @@ constexpr GenerationRow tpu7x_row() {
   row.hbm_gb_per_s = 7380;
   row.bf16_tflops = 2307;
   row.pci_device = 0x76;
+  row.oldest_kernel = "6.8";
   row.axes = 3;
   row.offer({{1, 1, 1}, {2, 2, 1}, {2, 2, 2}, {2, 2, 4}, {2, 4, 4}});
   row.most_cubes = 144;
@@ -194,7 +199,7 @@ constexpr GenerationRow tpu7x_row() {
   row.runtime_version = "v2-alpha-tpu7-ubuntu2404";
   row.fixed_orders = FixedOrders::small_trays;
   row.add({Feature::chiplets, Feature::torch_tpu, Feature::multislice, Feature::known_pair,
-           Feature::workload_policy, Feature::joins_cubes, Feature::known_order});
+           Feature::workload_policy, Feature::joins_cubes, Feature::known_order, Feature::needs_agent});
   return row;
 }
 

@@ -4,6 +4,7 @@
 
 #include "tputopo/toolkit/checks.hpp"
 #include "tputopo/toolkit/config.hpp"
+#include "tputopo/toolkit/doctor.hpp"
 #include "tputopo/toolkit/edits.hpp"
 #include "tputopo/toolkit/hosts.hpp"
 #include "tputopo/toolkit/jobs.hpp"

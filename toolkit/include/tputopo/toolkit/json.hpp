@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tputopo/toolkit/checks.hpp"
+#include "tputopo/toolkit/doctor.hpp"
 #include "tputopo/topology.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -16,6 +17,9 @@ std::string to_json(const Device& device);
 std::string to_json(const Report& report, std::string_view file);
 /// The same for a file's report, which also has its `slices` and each finding's `related` places.
 std::string to_json(const FileReport& report);
+/// The same with the key `host`, for the snapshot that the findings were made from.
+std::string to_json(const FileReport& report, const HostSnapshot& host);
+std::string to_json(const HostSnapshot& host);
 /// `shards` is what MeshLayout::shards() gave, if the object is to have them.
 std::string to_json(const MeshLayout& layout, const std::vector<std::vector<int>>& shards = {});
 
