@@ -25,6 +25,7 @@ struct CheckedFile {
   Uses uses = {};
   std::vector<Statement> statements = {};
   std::optional<Error> error = {};
+  Speakers speakers = {};
   /// A finding's place, and the value elsewhere that it contradicts.
   std::vector<std::pair<Position, Position>> contradictions = {};
 

@@ -61,6 +61,15 @@ class Checker {
     });
   }
 
+  void add_host(const HostSnapshot& host) {
+    const std::string name = host.name.empty() ? "this host" : host.name;
+    Pending& added =
+        pending_.emplace_back(Pending{{name, false, Facts{name}, Findings{}}, Language::snapshots});
+    Facts& facts = added.file.facts;
+    added.file.set_text({});
+    facts.add(facts.hosts, {std::make_shared<const HostSnapshot>(host), {}, facts.new_statement(true)});
+  }
+
   void finish() {
     CheckedFiles waiting;
     for (Pending& one : pending_) {
@@ -149,6 +158,7 @@ class Checker {
     Judgement judgement{file.findings, options_.slice, {}, name, options_.together ? &job_ : nullptr};
     judge(file.facts, judgement);
     file.statements = std::move(judgement.statements);
+    file.speakers = std::move(judgement.speakers);
     for (const Finding& finding : file.findings.report().findings()) {
       if (finding.severity != Severity::note)
         reported_.emplace(file.path, finding.where.line, finding.where.column, finding.code);
@@ -267,6 +277,13 @@ Result<Report> check_text(std::string_view text, std::string_view name, const Ch
 Result<FileReport> report_on_text(std::string_view text, std::string_view name, const CheckOptions& options) {
   return detail::guarded([&]() -> FileReport {
     return detail::collect(options, [&](detail::Checker& checker) { checker.add_text(text, name); })
+        .files.front();
+  });
+}
+
+Result<FileReport> diagnose(const HostSnapshot& host, const std::vector<std::string>& ignore) {
+  return detail::guarded([&]() -> FileReport {
+    return detail::collect({{}, ignore}, [&](detail::Checker& checker) { checker.add_host(host); })
         .files.front();
   });
 }

@@ -168,6 +168,10 @@ FileReport finish_report(const CheckedFile& file, const std::vector<std::string>
     if (is_ignored || !seen.insert(identity_of(finding)).second) continue;
     report.related.push_back(std::move(placed.related));
     report.edits.push_back(std::move(placed.edits));
+    const auto speaker = file.speakers.find(finding.where.line);
+    // Who is missing is no fault of the worker at whose line that is said.
+    if (speaker != file.speakers.end() && finding.code != "missing-process")
+      placed.finding.found = {speaker->second, ": ", Text<191>{finding.found}};
     kept.add(finding);
     report.excerpts.push_back(excerpt_at(whole, finding.where));
   }

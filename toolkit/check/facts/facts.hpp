@@ -28,6 +28,7 @@ struct Flaw {
     no_workload,
     broken_block,    ///< The text is the parser's reason.
     broken_command,  ///< The same.
+    broken_snapshot,
   };
 
   Kind kind;
@@ -117,6 +118,7 @@ class Facts {
   std::vector<ProcessEnvironment> environments;
   std::vector<Listing> listings;
   std::vector<LoggedError> logged_errors;
+  std::vector<ObservedHost> hosts;
 
   /// The lists that may hold a default on which an error rests.
   auto values() {

@@ -1,6 +1,7 @@
 // The programs that run on a slice, their environments, and what they have printed.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string_view>
 #include <tuple>
@@ -9,6 +10,7 @@
 #include "check/facts/hardware.hpp"
 #include "tputopo/check/dump.hpp"
 #include "tputopo/slice/devices.hpp"
+#include "tputopo/toolkit/doctor.hpp"
 
 namespace tputopo::detail {
 
@@ -115,6 +117,15 @@ struct Listing {
       devices;                  ///< In order of slice. One may stand many times: every worker prints it.
   bool elided = false;          ///< It has a "..." in it.
   std::optional<Position> cpu;  ///< Where a CPU device stands.
+
+  static auto values() { return std::tuple{}; }
+};
+
+/// What the doctor read of one host.
+struct ObservedHost {
+  std::shared_ptr<const HostSnapshot> host;
+  Position where;
+  StatementId id;
 
   static auto values() { return std::tuple{}; }
 };

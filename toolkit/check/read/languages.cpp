@@ -207,6 +207,7 @@ Language language_of_file(std::string_view text, std::string_view name) {
     return any_line(text, is_not_assignment) || contains(text, '$') || !any_line(text, sets_tpu_variable)
                ? Language::shell
                : Language::environment;
+  if (find_snapshot(text) != npos) return Language::snapshots;
   if (!named_yaml && (starts_with(text, "```") || contains(text, "\n```"))) return Language::markdown;
   const Language kind = language_of_content(text, named_yaml);
   if (kind == Language::environment && named != Language::log && is_env_script(text)) return Language::shell;

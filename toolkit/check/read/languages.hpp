@@ -5,7 +5,19 @@
 
 namespace tputopo::detail {
 
-enum class Language { environment, log, yaml, shell, terraform, markdown, make, notebook, source, binary };
+enum class Language {
+  environment,
+  log,
+  yaml,
+  shell,
+  terraform,
+  markdown,
+  make,
+  notebook,
+  snapshots,
+  source,
+  binary
+};
 
 /// By the name of its file where that settles it, and else by its content.
 Language language_of_file(std::string_view text, std::string_view name);

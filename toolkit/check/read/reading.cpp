@@ -52,6 +52,7 @@ void read_passage(const Passage& passage, Language language, FileReading& file) 
   if (language == Language::markdown) read_markdown(passage, file);
   if (language == Language::make) read_makefile(passage, file);
   if (language == Language::notebook) read_notebook(passage, file);
+  if (language == Language::snapshots) read_host_snapshots(passage, file);
 }
 
 void read_inner_passage(const Passage& passage, Language language, FileReading& file) {

@@ -72,6 +72,9 @@ void read_notebook(const Passage& passage, FileReading& file);
 void read_terraform(const Passage& passage, FileReading& file);
 /// `first_beside` is the first statement that stands in the same text.
 void read_listing(const Passage& passage, StatementId first_beside, FileReading& file);
+/// The offset of the first key that only a host's snapshot has, at or after `from`.
+std::size_t find_snapshot(std::string_view text, std::size_t from = 0);
+void read_host_snapshots(const Passage& passage, FileReading& file);
 void read_log(const Passage& passage, FileReading& file);
 inline constexpr std::string_view libtpu_summary_mark = "[libtpu] init:";
 void read_libtpu_summaries(const Passage& passage, FileReading& file);

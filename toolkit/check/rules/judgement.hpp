@@ -3,7 +3,9 @@
 
 #include <cstddef>
 #include <iterator>
+#include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -51,12 +53,17 @@ struct Statement {
   [[nodiscard]] SliceStatement summary() const;
 };
 
+/// The worker whose snapshot or log a line is, by the number of that line.
+using Speakers = std::map<int, std::string>;
+
 struct Judgement {
   Findings& findings;
   const std::optional<Slice>& supplied;
   std::vector<Statement> statements;  ///< By their ids.
   std::string_view file = {};
   JobCheck* job = nullptr;  ///< Set if the environments belong to one job with those of other files.
+
+  Speakers speakers = {};
 
   /// Finds the slice of a statement, and notes each of its claims. `stand_in` is for what they leave out.
   Statement& resolve(StatementId id, const SliceClaims& claims, const std::optional<Slice>& stand_in = {});

@@ -1,0 +1,123 @@
+// A host's snapshot: its place in the slice, and its part in the check of a whole job.
+#include "check/rules/host.hpp"
+#include "check/rules/rules.hpp"
+#include "tputopo/detect/detect_from.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+/// The slice settles "v2 or v3".
+const GenerationRow* row_of_chips(const HostSnapshot& host, const std::optional<Slice>& slice) {
+  if (contains(host.generation, " and ")) return nullptr;
+  const GenerationRow* found = nullptr;
+  for (Fields words{host.generation, ' '}; !words.done();) {
+    const std::string_view word = words.next();
+    if (word == "lite") return nullptr;
+    for (const GenerationRow& row : generation_table) {
+      if (row.name == word && (found == nullptr || (slice && slice->generation() == row.id))) found = &row;
+    }
+  }
+  return found;
+}
+
+void check_place(const HostCase& it, bool variables_have_errors) {
+  const HostSnapshot& host = it.host;
+  const std::optional<Slice>& detected = host.detected_slice;
+  if (detected && (detected->name() != it.slice->name() || detected->topology() != it.slice->topology())) {
+    it.findings.error(
+        detected->generation() == it.slice->generation() ? Code::topology_mismatch
+                                                         : Code::generation_mismatch,
+        it.where,
+        {"the environment or the platform says ", detected->name(), " (", detected->topology(), ")"},
+        {"the slice is ", it.slice->name(), " (", it.slice->topology(), ")"},
+        {"unset what is left over from another launch, or check which TPU this is"});
+  }
+  if (!host.detection_error.empty() && !starts_with(host.detection_error, no_slice_named) &&
+      !variables_have_errors) {
+    it.findings.error(Code::conflicting_variables, it.where, {"a host is in one slice"},
+                      {host.detection_error}, {"compare the variables with those of `tputopo env`"});
+  }
+  if (!it.slice && it.row != nullptr) {
+    it.findings.incomplete(it.where, {"this host has ", Counted{static_cast<int>(host.chips.size()), "chip"}},
+                           {"nothing says which slice it is in"},
+                           {"name the slice, as in `tputopo doctor v4-32`"});
+  }
+}
+
+/// "worker 2 (t1v-n-1-w-2)"
+std::string label_of(const HostSnapshot& host, const EnvironmentFacts& variables) {
+  constexpr std::size_t longest_name = 48;
+  const std::string name = host.name.substr(host.name.size() - std::min(host.name.size(), longest_name));
+  if (!variables.worker) return name.empty() ? "a host" : name;
+  const bool has_slices = variables.slices && *variables.slices > 1 && variables.slice_id;
+  return concat({"worker ", *variables.worker, has_slices ? concat({" of slice ", *variables.slice_id}) : "",
+                 name.empty() ? "" : " (" + name + ")"});
+}
+
+/// What libtpu would go by: the variables, and the platform's values where those are silent.
+Dump with_platform_values(Dump dump, const HostCase& it) {
+  const auto fill = [&](std::string_view name, std::string_view value) {
+    if (DumpAccess::find(dump, name).absent()) dump.set(name, value, it.where);
+  };
+  const auto text = [](std::optional<int> number) { return number ? std::to_string(*number) : ""; };
+  if (it.slice) {
+    fill("TPU_ACCELERATOR_TYPE", it.slice->name());
+    fill("TPU_TOPOLOGY", it.slice->topology());
+    fill("TPU_CHIPS_PER_HOST_BOUNDS", it.slice->chips_per_host_bounds().text());
+  }
+  fill("TPU_WORKER_HOSTNAMES", it.host.hosts);
+  fill("TPU_WORKER_ID", text(it.host.worker));
+  fill("MEGASCALE_NUM_SLICES", text(it.host.num_slices));
+  fill("MEGASCALE_SLICE_ID", text(it.host.slice_id));
+  return dump;
+}
+
+void check_host(const ObservedHost& observed, bool is_among_others, Judgement& judgement) {
+  const HostSnapshot& host = *observed.host;
+  Findings& findings = judgement.findings;
+  std::optional<Slice> slice = host.slice();
+  if (judgement.supplied && !host.given_slice && (!slice || slice->name() != judgement.supplied->name()))
+    slice = judgement.supplied;
+  Dump dump;
+  for (const auto& [name, value] : host.variables) dump.set(name, value, observed.where);
+  Findings of_variables{"name the slice, as in `tputopo doctor v4-32`"};
+  const EnvironmentFacts variables = check_environment(dump, slice, of_variables);
+  for (Finding finding : of_variables.report().findings()) {
+    finding.where = observed.where;
+    if (finding.code != "incomplete") findings.add(finding);
+  }
+
+  const HostCase it{host, observed.where, slice, row_of_chips(host, slice), variables, findings};
+  Statement& statement = judgement.statements[observed.id];
+  if (slice) statement.known = KnownSlice{*slice};
+  statement.is_listed = true;
+  statement.where = observed.where;
+  check_place(it, !of_variables.report().ok());
+  if (check_chips(it)) statement.compare(Aspect::chips);
+  if (it.row != nullptr && of_variables.judged_since({})) statement.compare(Aspect::environment);
+  if (!host.chips.empty()) {
+    check_holders(it);
+    check_setup(it);
+  }
+  if (!is_among_others) return;
+
+  const Dump effective = with_platform_values(dump, it);
+  Findings reported_above;
+  const EnvironmentFacts member = EnvironmentFacts::read(effective, slice, Parts::allowed, reported_above);
+  const std::string& label = judgement.speakers[observed.where.line] = label_of(host, member);
+  const std::string chips =
+      concat({host.chips.size(), " x ", host.generation.empty() ? "TPU" : host.generation});
+  // With a slice, each host's chips have been held to that.
+  const StatedText compared{slice ? std::nullopt : std::optional<std::string_view>{chips}, chips_of_host,
+                            observed.where};
+  if (judgement.job != nullptr) judgement.job->add(member, label, findings, Evidence::snapshot, compared);
+}
+
+}  // namespace
+
+void check_hosts(const Facts& facts, Judgement& judgement) {
+  for (const ObservedHost& observed : facts.hosts)
+    check_host(observed, facts.hosts.size() > 1 || judgement.job != nullptr, judgement);
+}
+
+}  // namespace tputopo::detail
