@@ -72,6 +72,16 @@ void bind_checks(nb::module_& module) {
     return changes_tuple(unwrap(plan_retarget(given["old"].slice(), given["new"].slice(),
                                               given["paths"].texts(), check_options_of(given))));
   });
+  define(module, "observe_host", [](const Argument& given) {
+    const std::optional<Slice> slice = given["slice"] ? std::optional{given["slice"].slice()} : std::nullopt;
+    return to_str(to_json(unwrap(observe_host(slice, given["root"].text()))));
+  });
+  define(module, "diagnose", [](const Argument& given) {
+    const std::vector<HostSnapshot> hosts = unwrap(read_snapshots(given["host"].text()));
+    if (hosts.size() != 1) given["host"].refuse("what observe_host() gives");
+    const FileReport report = unwrap(diagnose(hosts.front(), given["ignore"].texts()));
+    return nb::make_tuple(report_tuple(report), to_str(to_json(report, hosts.front())));
+  });
   define(module, "check_cluster", [](const Argument& given) {
     const std::string accelerator = given["accelerator"].text_or_empty();
     const std::string machine = given["machine_type"].text_or_empty();

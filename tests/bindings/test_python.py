@@ -16,6 +16,7 @@ from pathlib import Path
 import stored_values
 import tputopo
 from metadata_mock import MetadataMock
+from fake_host import FakeHost
 from support import CLEAN, DATA, ROOT, Case, hosts, run
 
 BIN = Path(sys.executable).parent
@@ -27,7 +28,7 @@ PUBLIC = """Block Config Detection Device Error Finding HostList Mesh MeshAxis N
     read_worker_map_file reads_yaml slurm_script smallest_slice variants_of
     Dialect Format Generation GenerationFacts Profile compile_only_devices device_at dialects facts_of parse_generation
     subslice_shapes Related SliceStatement gce_script node_pool_config lws_manifest raycluster_manifest
-    pathways_manifest Changes Chore Edit FileChange plan_fixes plan_retarget"""
+    pathways_manifest Changes Chore Edit FileChange plan_fixes plan_retarget Diagnosis diagnose doctor observe_host"""
 GKE = {"TPU_ACCELERATOR_TYPE": "v4-16", "TPU_WORKER_HOSTNAMES": "a,b", "TPU_WORKER_ID": "1"}
 
 
@@ -47,6 +48,17 @@ class Package(Case):
         self.assertEqual(self.succeed(BIN / "tputopo", "--version"), f"tputopo {tputopo.__version__}\n")
         for name in tputopo.__all__:
             self.assertTrue(getattr(tputopo, name).__doc__ or typing.get_args(getattr(tputopo, name)), name)
+
+    def test_the_doctor_is_the_command_s(self):
+        host = FakeHost(self.dir / "host", "v6e-8")
+        host.start(4711, "python3", "/dev/vfio/7")
+        found = tputopo.doctor("v6e-8", root=host.root)
+        self.assertEqual([finding.code for finding in found.findings], ["chip-busy"])
+        printed = json.loads(self.tputopo("doctor", "v6e-8", "--root", host.root, "--format", "json").stdout)
+        self.assertEqual((found.host["chips"], found.host["generation"]), (printed["host"]["chips"], "v6e"))
+        self.assertTrue(tputopo.diagnose(printed["host"], ignore=["chip-busy"]))
+        self.assertTrue(tputopo.check_text(pickle.loads(pickle.dumps(found)).to_json()).has("chip-busy"))
+        self.assertRaisesRegex(tputopo.Error, "observe_host", tputopo.diagnose, {})
 
     def test_slices_have_the_keys_of_the_json(self):
         slices = [variant for named in tputopo.named_slices() for variant in tputopo.variants_of(named)]

@@ -9,6 +9,7 @@ from support import ROOT, TPUTOPO, Case, hosts, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 POD = "{spec: {containers: [{resources: {limits: {google.com/tpu: 4}}}]}}"
+HOST = '"snapshot_version": 1, "generation": "v4", "chips": [{}, {}, {}, {}]'
 ON_A_TPU = {"TPU_ACCELERATOR_TYPE": "v4-32", "TPU_WORKER_HOSTNAMES": hosts(4), "TPU_WORKER_ID": "1"}
 
 
@@ -109,7 +110,7 @@ class Docs(Case):
                 files = (
                     example.replace(" ", "\n").split(";")
                     if re.match(r"\w+=", example)
-                    else [example.replace("POD", POD).replace("\\n", "\n")]
+                    else [example.replace("POD", POD).replace("{HOST", "{" + HOST).replace("\\n", "\n")]
                 )
                 arguments = ["--accelerator", "v4-16", *(self.write(str(n), text) for n, text in enumerate(files))]
                 arguments += ["--together"] * (len(files) > 1)

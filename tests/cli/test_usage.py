@@ -41,6 +41,7 @@ FLAGS = {
     "check": f"""{SLICE} --accelerator --machine-type --host-count --num-slices --devices --world-size --together
         --exclude --verbose --diff --fix
         --strict --ignore --format""",
+    "doctor": f"{SLICE} --root --ignore --format",
     "retarget": "--from --to --write --exclude",
     "completion": "",
 }

@@ -14,7 +14,7 @@ POOLS = "projects/p/locations/us-central1/clusters/lab/nodePools"
 
 
 class Cloud(Api):
-    """Keeps what is created. A group is ready at the second look."""
+    """Keeps what is created. A group is ready once the script has waited for it."""
 
     def reply(self, path, query, body):
         store, path = self.server.store, path.split("v1/", 1)[1]
@@ -38,7 +38,7 @@ class Cloud(Api):
             return self.done(self.create(f"{path}/{body['name']}", body))
         if path == GROUP and path in store:
             (wiring,) = store[path]["status"]["appliedAcceleratorTopologies"]
-            wiring["state"] = "ACTIVATING" if wiring["state"] is None else "ACTIVE"
+            wiring["state"] = "ACTIVE" if self.server.slept.exists() else "ACTIVATING"
         if verb in ("tpu-job", "tpu-job-0", "tpu-job-1") or "/instances/" in path:
             return store.get(path)
         return self.done("projects/p") if self.command == "POST" else {"name": verb, "selfLink": self.link(path)}
@@ -73,6 +73,7 @@ class Compute(GcloudCase):
     def setUp(self):
         super().setUp()
         self.env["ZONE"] = "us-central1-ai1a"
+        self.api.slept = self.dir / "slept"
 
     def test_a_group_twice_and_after_a_pre_emption(self):
         # Each host waits for the other, so hosts that ran in turn would never end.

@@ -3,12 +3,14 @@
 import json
 import random
 import re
+import subprocess
 import tempfile
 from pathlib import Path
 
+from fake_host import FakeHost
 from fence import NEWEST, OLDEST
 from libtpu_lock import turn_at_libtpu
-from support import DATA, TPUTOPO, Case, hosts, json_lines, run
+from support import CLEAN, DATA, TPUTOPO, Case, hosts, json_lines, run
 
 HERE = Path(__file__).parent
 # What another launch might have left. Each would change a flag if it reached libtpu.
@@ -276,6 +278,20 @@ class Check(Libtpu):
                 env = block | {"TPU_ACCELERATOR_TYPE": name}
                 warned = self.codes("".join(f"{key}={value}\n" for key, value in env.items()), severity="warning")
                 self.assertEqual(warned, set() if "wrap" in self.load(env)[1] else {"invalid-accelerator"}, name)
+
+    def test_the_doctor_finds_libtpu_by_its_lock(self):
+        host = FakeHost(self.dir / "host", "v6e-4.gke")
+        host.use_real("proc")
+        host.use_real("tmp")
+        script = HERE / "load_libtpu.py"
+        stay = f"import runpy\ntry: runpy.run_path({str(script)!r})\nexcept SystemExit: print(flush=True); input()"
+        env = CLEAN | self.objects("env", "v6e-4")[0]["env"] | {"TPU_LOG_DIR": str(self.dir)}
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        with turn_at_libtpu(), subprocess.Popen([NEWEST, "-c", stay], env=env, **streams) as holder:
+            holder.stdout.readline()
+            printed = self.tputopo("doctor", "--root", host.root).stdout
+            holder.communicate(b"\n")
+        self.assertIn(f"(pid {holder.pid}) holds libtpu's lock", printed)
 
     def test_check_reads_what_libtpu_prints(self):
         blocks = [block["env"] for block in self.objects("env", "v4-128", "--hosts", hosts(16), "--all")]

@@ -26,6 +26,7 @@ from ._config import (
 )
 from ._core import Error, Slice, dialects, finding_codes, formats, generations, parse, profiles, reads_yaml
 from ._core import version as __version__
+from ._doctor import Diagnosis, diagnose, doctor, observe_host
 from ._edits import Changes, Chore, FileChange, plan_fixes, plan_retarget
 from ._meshes import Mesh, MeshAxis, make_mesh
 from ._plans import Block, Note, Plan, make_plan
@@ -65,6 +66,7 @@ __all__ = [
     "Config",
     "Detection",
     "Device",
+    "Diagnosis",
     "Dialect",
     "Edit",
     "Error",
@@ -97,7 +99,9 @@ __all__ = [
     "device_at",
     "device_by_id",
     "devices",
+    "diagnose",
     "dialects",
+    "doctor",
     "expand_host_pattern",
     "facts_of",
     "finding_codes",
@@ -113,6 +117,7 @@ __all__ = [
     "make_tiling",
     "named_slices",
     "node_pool_config",
+    "observe_host",
     "parse",
     "parse_generation",
     "pathways_manifest",

@@ -114,7 +114,7 @@ class PathReport(Value):
         return "\n".join(map(str, self.files))
 
 
-def _report(row: tuple[str, str, Any, Any, Any, Any]) -> Report:
+def report_of(row: tuple[str, str, Any, Any, Any, Any]) -> Report:
     file, verdict, findings, related, edits, slices = row
     return Report(
         file,
@@ -128,7 +128,7 @@ def _report(row: tuple[str, str, Any, Any, Any, Any]) -> Report:
 
 
 def path_report_of(row: tuple[str, Any]) -> PathReport:
-    return PathReport(row[0], tuple(map(_report, row[1])))
+    return PathReport(row[0], tuple(map(report_of, row[1])))
 
 
 def paths_of(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
@@ -151,7 +151,7 @@ def check_text(
     together: bool = False,
 ) -> Report:
     """Checks one file's content. `slice` is for a file that names none, and `ignore` has finding codes to drop."""
-    return _report(_core.check_text(text=text, name=path_of(name, "name"), **options_of(slice, ignore, together)))
+    return report_of(_core.check_text(text=text, name=path_of(name, "name"), **options_of(slice, ignore, together)))
 
 
 def check_path(
@@ -183,4 +183,4 @@ def check_cluster(
     if isinstance(accelerator, Slice):
         topology, chips_per_host = topology or accelerator.topology, chips_per_host or accelerator.chips_per_host
         accelerator = accelerator.name
-    return _report(_core.check_cluster(**locals()))
+    return report_of(_core.check_cluster(**locals()))

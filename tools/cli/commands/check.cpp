@@ -9,20 +9,6 @@
 namespace tputopo::cli {
 namespace {
 
-std::vector<std::string> ignored_codes(const Arguments& arguments) {
-  const Words known{std::begin(finding_codes), std::end(finding_codes)};
-  std::vector<std::string> ignored;
-  for (const std::string_view list : arguments.all("ignore")) {
-    for (detail::Fields codes{list, ','}; !codes.done();) {
-      const std::string_view code = ignored.emplace_back(codes.next());
-      if (std::find(known.begin(), known.end(), code) != known.end()) continue;
-      fail({"--ignore knows no code ", detail::Quoted{code}, "; a finding shows its code in brackets",
-            suggestion(code, known)});
-    }
-  }
-  return ignored;
-}
-
 /// Beside files, the options that name a slice only supply it; the others state a cluster to check.
 bool states_cluster(const Arguments& arguments) {
   const auto any_of = [&](std::initializer_list<std::string_view> names) {
@@ -142,9 +128,9 @@ Command check_command() {
                     {"num-slices", "N", "Cluster: its slices"},
                     {"devices", "N", "Cluster: the devices of one slice"},
                     {"world-size", "N", "Cluster: the ranks over all slices"},
-                    {"together", "", "Take the files as the environments of one job's processes"},
+                    {"together", "", "Take the environments, logs or snapshots as those of one job"},
                     {"strict", "", "Exit 1 on a warning, or on anything that gets no verdict, too"},
-                    {"ignore", "CODE", "Drop the findings with this code; may be repeated", {}, true},
+                    ignore_option(),
                     exclude_option(),
                     {"diff", "", "Print a patch that mends the findings that have one remedy"},
                     {"fix", "", "Make those edits, and report what is left"},

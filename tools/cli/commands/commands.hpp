@@ -20,6 +20,7 @@ Command lightning_command();
 std::vector<Command> target_commands();
 Command slurm_command();
 Command check_command();
+Command doctor_command();
 Command retarget_command();
 Command completion_command();
 
@@ -29,7 +30,7 @@ inline std::vector<Command> all_commands() {
   all.insert(all.begin(), {describe_command(), list_command(), devices_command(), draw_command(),
                            mesh_command(), hosts_command(), env_command(), exec_command()});
   all.insert(all.end(), {slurm_command(), accelerate_command(), lightning_command(), check_command(),
-                         retarget_command(), completion_command()});
+                         doctor_command(), retarget_command(), completion_command()});
   return all;
 }
 

@@ -51,6 +51,24 @@ std::string doubt_of(const FileReport& report) {
 
 }  // namespace
 
+Option ignore_option() {
+  return {"ignore", "CODE", "Drop the findings with this code; may be repeated", {}, true};
+}
+
+std::vector<std::string> ignored_codes(const Arguments& arguments) {
+  const Words known{std::begin(finding_codes), std::end(finding_codes)};
+  std::vector<std::string> ignored;
+  for (const std::string_view list : arguments.all("ignore")) {
+    for (detail::Fields codes{list, ','}; !codes.done();) {
+      const std::string_view code = ignored.emplace_back(codes.next());
+      if (std::find(known.begin(), known.end(), code) != known.end()) continue;
+      fail({"--ignore knows no code ", detail::Quoted{code}, "; a finding shows its code in brackets",
+            suggestion(code, known)});
+    }
+  }
+  return ignored;
+}
+
 ReportWriter::ReportWriter(Output& out, std::string_view format, Detail detail)
     : out_(out), format_(format), detail_(detail), colour_(format == "text" && wants_colour()) {}
 

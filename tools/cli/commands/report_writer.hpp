@@ -4,9 +4,14 @@
 #include <string_view>
 
 #include "io/output.hpp"
+#include "options/command.hpp"
 #include "tputopo/toolkit.hpp"
 
 namespace tputopo::cli {
+
+Option ignore_option();
+/// What that option names. Fails on a code that does not exist.
+std::vector<std::string> ignored_codes(const Arguments& arguments);
 
 class ReportWriter {
  public:
