@@ -68,6 +68,12 @@ struct LabelledText {
 
 std::string_view without_log_prefix(std::string_view line) { return strip_prefixes(line, nullptr); }
 
+std::string label_of_line(std::string_view line) {
+  std::string label;
+  strip_prefixes(line, &label);
+  return label;
+}
+
 std::vector<Dump> read_prefixed_dumps(std::string_view text) {
   bool prefixed = false;
   for (Fields lines{text, '\n'}; !lines.done() && !prefixed;) {
