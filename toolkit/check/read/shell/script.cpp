@@ -77,6 +77,7 @@ class ScriptReader {
       return;
     }
     runs_commands_ = runs_commands_ || !is_among(program, "set,source,.");
+    read_docker(call, hardware_);
     if (const Argument* script = script_among(command.words)) {
       const bool is_child = is_among(program, "sh,bash,zsh,dash,exec,nohup");
       return read_quoted_script(*script, is_child ? inner_setting(/*only_exported=*/true) : setting_, file_);

@@ -89,6 +89,8 @@ ToolReader read_gcloud, read_xpk, read_gcluster;
 /// The tools that order hardware.
 inline constexpr ToolReader* tool_readers[] = {read_gcloud, read_gcluster, read_xpk};
 
+void read_docker(const Invocation& call, const Hardware& hardware);
+
 /// MaxText, vLLM and torchrun.
 void read_program(const Invocation& call, const Hardware& hardware, bool has_unseen_variables);
 

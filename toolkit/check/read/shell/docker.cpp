@@ -1,0 +1,79 @@
+// `docker run`, where it asks for the TPU.
+#include <algorithm>
+
+#include "check/read/shell/script.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+bool is_docker_switch(std::string_view word) {
+  const bool is_short = !starts_with(word, "--") && word.find_first_not_of("-ditPq") == npos;
+  return is_short ||
+         is_among(word,
+                  "--rm,--privileged,--detach,--interactive,--tty,--init,--read-only,--quiet,--publish-all,"
+                  "--no-healthcheck,--oom-kill-disable,--sig-proxy,--replace");
+}
+
+/// An unknown word may be further options, unless its name says that it is the image.
+bool may_be_options(const Invocation& call, std::size_t index) {
+  if (call.words[index].is_known() || call.words[index].sub(0, 1).is_known()) return false;
+  const Span written = call.words[index].used;
+  std::string name{
+      call.file.whole.text().substr(std::min(written.begin, call.file.whole.text().size()), written.size())};
+  std::transform(name.begin(), name.end(), name.begin(), to_lower);
+  return !contains(name, "image") && !contains(name, "img");
+}
+
+/// `-e NAME` hands on the shell's own value.
+StatedText setting_of(const Invocation& call, const StatedText& value) {
+  const std::size_t equals = value->find('=');
+  if (equals != npos) return {value->substr(equals + 1), value->substr(0, equals), value.where};
+  return {call.variable(*value).value, *value, value.where};
+}
+
+void read_option(const Invocation& call, std::string_view option, const StatedText& value,
+                 ContainerRun& run) {
+  if (option == "--net" || option == "--network")
+    run.reaches_agent = !value || *value == "host" || contains(*value, ':');
+  if (option == "--env-file") run.reaches_agent = true;
+  if (option == "--device-cgroup-rule" || (option == "--device" && !value))
+    run.has_accel_nodes = run.has_vfio_nodes = true;
+  if (!value) return;
+  if (option == "--device" && (starts_with(*value, "/dev/accel") || starts_with(*value, "/dev/vfio"))) {
+    (starts_with(*value, "/dev/accel") ? run.has_accel_nodes : run.has_vfio_nodes) = true;
+    if (!run.request && starts_with(*value, "/dev/accel")) run.request = value;
+  }
+  if (option != "-e" && option != "--env") return;
+  const StatedText setting = setting_of(call, value);
+  if (setting.name == "VBAR_CONTROL_SERVICE_URL") run.reaches_agent = true;
+  if (setting && is_among(setting.name, "JAX_PLATFORMS,PJRT_DEVICE") && is_among("tpu", *setting))
+    run.request = value;
+}
+
+}  // namespace
+
+void read_docker(const Invocation& call, const Hardware& hardware) {
+  std::size_t at = std::max({call.after({"docker", "run"}), call.after({"docker", "container", "run"}),
+                             call.after({"podman", "run"})});
+  if (at == 0) return;
+  ContainerRun run{hardware, {}};
+  for (; at < call.words.size() && starts_with(call.words[at].text(), "-"); ++at) {
+    const std::string_view word = call.words[at].text();
+    if (word == "--privileged" || word == "--privileged=true")
+      run.has_accel_nodes = run.has_vfio_nodes = true;
+    if (is_docker_switch(word)) continue;
+    const std::string_view option =
+        starts_with(word, "--") ? word.substr(0, word.find('=')) : word.substr(0, 2);
+    if (option.size() < word.size()) {
+      read_option(call, option,
+                  call.tail(call.words[at], option.size() + (word[option.size()] == '=' ? 1 : 0), option),
+                  run);
+    } else if (++at < call.words.size()) {
+      read_option(call, option, call.tail(call.words[at], 0, option), run);
+    }
+  }
+  if (run.request && at < call.words.size() && !may_be_options(call, at))
+    call.file.facts.add(call.file.facts.container_runs, run);
+}
+
+}  // namespace tputopo::detail

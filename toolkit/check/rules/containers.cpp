@@ -1,0 +1,41 @@
+// A container that asks for the TPU: does it get the chips, and the host's agent?
+#include "check/rules/rules.hpp"
+#include "tputopo/detect/pci_ids.hpp"
+
+namespace tputopo::detail {
+
+void check_container_runs(const Facts& facts, Judgement& judgement) {
+  for (const ContainerRun& run : facts.container_runs) {
+    Statement* statement = judgement.slice_under({run.on.statement, run.on.is_supplied});
+    const GenerationRow* row = statement != nullptr && statement->known->generation_known
+                                   ? &row_of(statement->known->slice)
+                                   : nullptr;
+    if (row != nullptr) statement->compare(Aspect::environment, run.request.where);
+    const Text<127> asks{"this container asks for the TPU with ", Quoted{*run.request}};
+    Findings& findings = judgement.findings;
+    if (!run.has_accel_nodes && !run.has_vfio_nodes) {
+      findings.warning(
+          Code::container, run.request.where, {asks}, {"it gets no device"},
+          {"add --privileged, or --device for each of the host's /dev/accelN or /dev/vfio nodes"});
+    } else if (row != nullptr &&
+               !(row->has(Feature::accel_nodes) ? run.has_accel_nodes : run.has_vfio_nodes)) {
+      findings.warning(Code::container, run.request.where, {asks},
+                       {"the chips of ", row->name, " are ",
+                        run.has_vfio_nodes ? "/dev/accelN" : "under /dev/vfio", ", which it does not get"},
+                       {"add --privileged, or --device for each of those"});
+    }
+    if (row != nullptr && row->has(Feature::needs_agent) && !run.reaches_agent) {
+      findings.warning(Code::container, run.request.where, {asks},
+                       {"libtpu on ", row->name, " needs the agent on the host's port ", agent_port},
+                       {"add --network=host"});
+    } else if (row != nullptr && statement->known->slice.hosts() > 1 && !run.reaches_agent &&
+               !run.on.is_one_worker) {
+      findings.warning(
+          Code::container, run.request.where, {asks},
+          {"the other hosts of ", statement->known->slice.name(), " must reach it at this host's address"},
+          {"add --network=host"});
+    }
+  }
+}
+
+}  // namespace tputopo::detail
