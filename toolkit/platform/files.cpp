@@ -44,6 +44,35 @@ std::string read_bytes(const std::string& path) {
   }
 }
 
+void read_lines(const std::string& path, const std::function<void(std::string_view lines)>& take) {
+  constexpr std::size_t at_once = 128 << 10;  // It stays in the cache while it is searched.
+  constexpr std::size_t longest_line = 4 << 20;
+  const Closing file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+  if (file.fd < 0) refuse_path(path);
+  std::string buffer;
+  for (std::size_t held = 0;;) {
+    buffer.resize(std::max(buffer.size(), held + at_once));
+    const ssize_t count = ::read(file.fd, &buffer[held], at_once);
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) refuse_path(path);
+    const std::string_view bytes{buffer.data(), held + static_cast<std::size_t>(count)};
+    const std::size_t last_end = bytes.substr(held).rfind('\n');
+    std::size_t whole = last_end == npos ? 0 : held + last_end + 1;
+    if (count == 0 || bytes.size() - whole > longest_line) whole = bytes.size();
+    if (whole > 0) take(bytes.substr(0, whole));
+    if (count == 0) return;
+    held = bytes.size() - whole;
+    std::memmove(buffer.data(), buffer.data() + whole, held);
+  }
+}
+
+std::size_t size_of_file(const std::string& path) {
+  struct stat status {};
+  const bool is_regular =
+      !contains(path, '\0') && ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+  return is_regular ? static_cast<std::size_t>(status.st_size) : 0;
+}
+
 std::string read_start(const std::string& path) {
   const Closing file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
   char chunk[4096];

@@ -28,6 +28,12 @@ struct Closing {
 /// The bytes of a file; "-" is standard input. Fails past 64 MiB.
 std::string read_bytes(const std::string& path);
 
+/// Hands over a file of any size in pieces, each of whole lines unless one line is longer than a piece.
+void read_lines(const std::string& path, const std::function<void(std::string_view lines)>& take);
+
+/// 0 unless it is a regular file.
+std::size_t size_of_file(const std::string& path);
+
 /// The first few kilobytes of a file; empty if it cannot be read.
 std::string read_start(const std::string& path);
 

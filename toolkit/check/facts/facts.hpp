@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "check/facts/logs.hpp"
 #include "check/facts/names.hpp"
 #include "check/facts/workloads.hpp"
 
@@ -117,7 +118,8 @@ class Facts {
   std::vector<NarrowedChips> narrowed_chips;
   std::vector<ProcessEnvironment> environments;
   std::vector<Listing> listings;
-  std::vector<LoggedError> logged_errors;
+  std::vector<ContainerRun> container_runs;
+  std::vector<WorkerLog> logs;
   std::vector<ObservedHost> hosts;
 
   /// The lists that may hold a default on which an error rests.

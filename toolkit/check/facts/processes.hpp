@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "check/facts/hardware.hpp"
+#include "syntax/worker_names.hpp"
 #include "tputopo/check/dump.hpp"
 #include "tputopo/slice/devices.hpp"
 #include "tputopo/toolkit/doctor.hpp"
@@ -69,6 +70,17 @@ struct AccelerateConfig {
   auto values() { return std::tie(distributed_type, processes, machines, machine_rank, use_cluster); }
 };
 
+/// A `docker run` that asks for the TPU.
+struct ContainerRun {
+  Hardware on;
+  StatedText request;  ///< The word that asks.
+  bool has_accel_nodes = false;
+  bool has_vfio_nodes = false;
+  bool reaches_agent = false;
+
+  auto values() { return std::tie(request); }
+};
+
 /// TPU_VISIBLE_CHIPS, in a pod's command that sets no bounds.
 struct NarrowedChips {
   Hardware on;
@@ -99,14 +111,19 @@ struct ProcessEnvironment {
   StatedNumber addresses = {};  ///< How many libtpu says that it has, where it abridges the list.
   bool is_repeat = false;       ///< An earlier one in the file is of the same process.
   StatementId id = npos;
+  // The rest is only for libtpu's summary.
+  std::optional<WorkerName> speaker = {};
+  StatedText build = {};
+  StatedText abridged_list = {};
 
-  auto values() { return std::tie(variables, addresses); }
+  auto values() { return std::tie(variables, addresses, build, abridged_list); }
 };
 
 struct ListedDevice {
   Device device;
   int slice = 0;
   Position where;
+  bool is_numbered = true;  ///< Pathways gives ids that say nothing of the place.
 };
 
 /// What jax.devices() printed.
@@ -126,15 +143,6 @@ struct ObservedHost {
   std::shared_ptr<const HostSnapshot> host;
   Position where;
   StatementId id;
-
-  static auto values() { return std::tuple{}; }
-};
-
-struct StartupError;
-
-struct LoggedError {
-  const StartupError* error;
-  Position where;
 
   static auto values() { return std::tuple{}; }
 };

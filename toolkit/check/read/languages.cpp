@@ -51,7 +51,9 @@ bool has_device(std::string_view text) {
   for (Fields lines{text, '\n'}; !lines.done();) {
     const std::string_view line = lines.next();
     const std::string_view content = starts_with(trim(line), "#") ? std::string_view{} : line;
-    if (contains(content, "puDevice(id=") || contains(content, "(process=")) return true;
+    if (contains(content, "puDevice(id=") || contains(content, "(process=") ||
+        contains(content, ",TPU_DEVICE,"))
+      return true;
   }
   return false;
 }
@@ -59,6 +61,8 @@ bool has_device(std::string_view text) {
 std::optional<Language> language_of_line(std::string_view line) {
   if (line.empty() || line.front() == '#' || is_prompt(line) || is_tpu_env_line(line)) return std::nullopt;
   if (sets_variable(line)) return Language::environment;
+  if (line.front() == '[' && line.find(']') < line.find_first_of(" \"{") && worker_of_line(line))
+    return Language::log;
   const bool yaml = contains("{[", line.front()) || starts_with(line, "---") || starts_with(line, "- ") ||
                     line == "-" || starts_with(line, "%YAML") || !yaml_key(line).empty();
   return yaml ? std::optional{Language::yaml} : std::nullopt;

@@ -3,6 +3,8 @@
 
 #include <string_view>
 
+#include "tputopo/version.hpp"
+
 namespace tputopo::detail {
 
 enum class Language {

@@ -1,6 +1,7 @@
 // The line that libtpu prints at start-up, which states that worker's environment as it was read.
 #include <set>
 
+#include "check/read/log_marks.hpp"
 #include "check/read/reading.hpp"
 
 namespace tputopo::detail {
@@ -18,7 +19,25 @@ constexpr std::pair<std::string_view, std::string_view> summary_keys[] = {
     {"_slice_builder_worker_addresses=", "TPU_PROCESS_ADDRESSES"},
 };
 
-void read_summary(std::string_view line, const Passage& passage, bool is_repeat, FileReading& file) {
+/// The words that say which libtpu this is. No source gives their keys, so it takes those that could.
+std::string build_in(std::string_view line) {
+  Words build;
+  bool is_in_head = true;
+  for (Fields words{line.substr(libtpu_summary_mark.size()), ' '}; !words.done();) {
+    const std::string_view word = words.next();
+    const std::string_view key = word.substr(0, word.find('='));
+    is_in_head = is_in_head && key != "accelerator_type" && !starts_with(word, "--");
+    const bool is_keyed = key.size() < word.size() && (contains(key, "build") || contains(key, "version") ||
+                                                       is_among(key, "cl,changelist,commit,libtpu,label"));
+    const bool is_bare = is_in_head && key == word && word.find_first_not_of("0123456789:,()[]") != npos;
+    if (!starts_with(word, "--") && (is_keyed || is_bare)) build.push_back(word);
+  }
+  return listed(build, " ");
+}
+
+void read_summary(std::string_view line, const std::optional<WorkerName>& speaker, const Passage& passage,
+                  bool is_repeat, FileReading& file) {
+  StatedText abridged;
   Dump dump;
   StatedNumber addresses{std::nullopt, "the number of addresses"};
   for (const auto& [key, name] : summary_keys) {
@@ -32,6 +51,7 @@ void read_summary(std::string_view line, const Passage& passage, bool is_repeat,
                    passage.locate(value.substr(0, value.find(')') + 1))};
       value = value.substr(value.find('[') + 1);
       value = value.substr(0, value.find(']'));
+      if (contains(value, "...")) abridged = {value, {}, addresses.where};
     }
     if (!starts_with(value, "WARNING")) dump.set(name, trim(value), passage.locate(value));
   }
@@ -43,7 +63,19 @@ void read_summary(std::string_view line, const Passage& passage, bool is_repeat,
   // which.
   if (chips && chips->product() < fewest_chips_of_a_peer && grid && grid->product() > 1)
     dump.set_unknown("TPU_WORKER_ID");
-  add_environment({{std::move(dump)}, ProcessEnvironment::Completeness::partial, addresses, is_repeat}, file);
+  const std::string build = build_in(line);
+  const StatedText stated_build{build.empty() ? std::nullopt : std::optional<std::string_view>{build},
+                                {},
+                                passage.locate(line.substr(0, 0))};
+  add_environment({{std::move(dump)},
+                   ProcessEnvironment::Completeness::partial,
+                   addresses,
+                   is_repeat,
+                   npos,
+                   speaker,
+                   stated_build,
+                   abridged},
+                  file);
 }
 
 }  // namespace
@@ -52,11 +84,13 @@ void read_libtpu_summaries(const Passage& passage, FileReading& file) {
   const std::string_view text = passage.text();
   // A process that also printed its variables, or that was started again, is still one member of its job.
   const bool is_repeat = !file.facts.environments.empty();
-  std::set<std::string_view> seen;
+  const std::optional<WorkerName> of_file = worker_of_file(file.name);
+  std::set<std::pair<std::optional<WorkerName>, std::string_view>> seen;
   for (std::size_t at = text.find(libtpu_summary_mark); at != npos; at = text.find(libtpu_summary_mark, at)) {
     const std::string_view line = text.substr(at, text.find('\n', at) - at);
+    const std::optional<WorkerName> speaker = worker_of(line_around(text, at), of_file);
     at += line.size();
-    if (seen.insert(line).second) read_summary(line, passage, is_repeat, file);
+    if (seen.emplace(speaker, line).second) read_summary(line, speaker, passage, is_repeat, file);
   }
 }
 

@@ -32,6 +32,12 @@ bool scan_device(std::string_view& text, ListedDevice& listed) {
   Device& device = listed.device;
   const std::initializer_list<int*> fields = {&device.id,       &device.process_index, &device.coords.x,
                                               &device.coords.y, &device.coords.z,      &device.core_on_chip};
+  if (scan_pattern(text, "TPU_DEVICE,coords=[#,#,#,#],vtask=#,slice=#",
+                   {&device.coords.x, &device.coords.y, &device.coords.z, &device.core_on_chip,
+                    &device.process_index, &listed.slice})) {
+    listed.is_numbered = false;
+    return true;
+  }
   // JAX once called the process index host_id.
   if (!scan_pattern(text, "TpuDevice(id=#,process_index=#,coords=(#,#,#),core_on_chip=#", fields) &&
       !scan_pattern(text, "TpuDevice(id=#,host_id=#,coords=(#,#,#),core_on_chip=#", fields) &&
@@ -48,17 +54,24 @@ bool scan_device(std::string_view& text, ListedDevice& listed) {
   return true;
 }
 
-/// Every TpuDevice(id=0, ...) and TPU_0(process=0,(0,0,0,0)) in the text, whatever stands around them.
+/// Every TpuDevice(id=0, ...), TPU_0(process=0,(0,0,0,0)) and Pathways' device(0,TPU_DEVICE,...) in the text,
+/// whatever stands around them.
 Listing scan_listing(const Passage& passage) {
   const std::string_view text = passage.text();
   Listing listing;
   for (std::size_t at = text.find('T'); at != npos; at = text.find('T', at + 1)) {
     std::string_view rest = text.substr(at);
+    // An error about a mesh lists only the devices that were chosen for it.
+    if (ends_with(text.substr(0, at), "jax_devices=[")) {
+      at += std::min(rest.find_first_of("]\n"), rest.size());
+      continue;
+    }
     ListedDevice listed;
     if (!scan_device(rest, listed)) continue;
     listed.where = passage.locate(at, text.size() - rest.size() - at + 1);
     listing.devices.push_back(listed);
     // "..." right after a device stands for those left out.
+    if (!listed.is_numbered) rest.remove_prefix(std::min(rest.substr(0, 256).find(')'), rest.size()));
     const std::size_t next = rest.substr(0, 256).find_first_not_of("), \t\n");
     const std::string_view after = next == npos ? "" : rest.substr(next);
     listing.elided = listing.elided || starts_with(after, "...") || starts_with(after, "\xe2\x80\xa6");

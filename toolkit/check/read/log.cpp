@@ -1,40 +1,170 @@
-// The errors in a log.
-#include "check/facts/startup_errors.hpp"
+// The messages in a log, and the worker that each is from.
+#include <algorithm>
+#include <map>
+
+#include "check/read/log_marks.hpp"
 #include "check/read/reading.hpp"
+#include "syntax/job_end.hpp"
+#include "syntax/log_prefixes.hpp"
+#include "tputopo/slice/parse.hpp"
 
 namespace tputopo::detail {
 namespace {
 
-/// Other programs say these two as well, so their line must be about a TPU.
-std::string_view find_error(std::string_view text, const StartupError& error) {
-  const bool general = error.fragment == "Device or resource busy" || error.fragment == "already in use by";
-  for (std::size_t at = text.find(error.fragment); at != npos; at = text.find(error.fragment, at + 1)) {
-    const std::size_t start = at < 200 ? 0 : at - 200;
-    std::string_view line = text.substr(start, at - start);
-    line = text.substr(start + line.rfind('\n') + 1, 400);
-    line = line.substr(0, line.find('\n'));
-    const bool about_tpus = contains(line, "TPU") || contains(line, "tpu.") || contains(line, "vfio") ||
-                            contains(line, "/dev/accel") || contains(line, "iommu");
-    if (!general || about_tpus) return text.substr(at, error.fragment.size());
+constexpr std::string_view exit_status_words = ") failed with status ";
+
+constexpr bool are_long_enough() {
+  for (const LogMessage& message : log_messages) {
+    if (message.fragment.size() < Marks::shortest) return false;
   }
-  return {};
+  return true;
 }
+static_assert(are_long_enough(), "a shorter fragment could be missed");
+
+std::string_view text_after(std::string_view text, std::string_view words) {
+  const std::size_t at = text.find(words);
+  return at == npos ? "" : text.substr(at + words.size());
+}
+
+int leading_number(std::string_view text) {
+  return read_natural(text.substr(0, text.find_first_not_of("0123456789")));
+}
+
+/// The lines of `exec` itself have no prefix, and name their worker in words.
+std::optional<WorkerName> worker_in_words(std::string_view line) {
+  const int worker = leading_number(text_after(line, " worker "));
+  if (worker == not_a_number || !contains(line, "tputopo: ")) return std::nullopt;
+  return WorkerName{std::max(0, leading_number(text_after(line, " of slice "))), worker};
+}
+
+class LogReader {
+ public:
+  LogReader(const Passage& passage, FileReading& file)
+      : passage_(passage), text_(passage.text()), file_(file), of_file_(worker_of_file(file.name)) {}
+
+  void run(bool is_log) {
+    if (is_log) find_speakers();
+    for (const Marks::Hit hit : log_marks().find_in(text_)) {
+      if (hit.mark < std::size(log_messages)) read_message(log_messages[hit.mark], hit.offset);
+      if (hit.mark == exit_status_mark || hit.mark == job_end_line_mark) read_line_of_exec(hit);
+    }
+    if (is_log && logs_.empty() && !trim(text_).empty()) log_of(of_file_, text_);
+    for (auto& entry : logs_) file_.facts.add(file_.facts.logs, std::move(entry.second));
+  }
+
+ private:
+  WorkerLog& log_of(const std::optional<WorkerName>& name, std::string_view line) {
+    const auto found = logs_.find(name);
+    if (found != logs_.end()) return found->second;
+    return logs_.emplace(name, WorkerLog{name, passage_.locate(line.substr(0, 0))}).first->second;
+  }
+
+  [[nodiscard]] std::optional<WorkerName> speaker_of(std::string_view line) const {
+    return worker_of(line, of_file_);
+  }
+
+  void find_speakers() {
+    for (Fields lines{text_, '\n'}; !lines.done();) {
+      const std::string_view line = lines.next();
+      if (const std::optional<WorkerName> name = worker_of_line(line); name && name == speaker_of(line))
+        log_of(name, line);
+    }
+  }
+
+  void read_message(const LogMessage& message, std::size_t offset) {
+    const std::string_view line = line_around(text_, offset);
+    if (!is_meant(message, line)) return;
+    const std::optional<WorkerName> speaker = speaker_of(line);
+    std::vector<LoggedMessage>& messages = log_of(speaker, line).messages;
+    const auto is_same = [&](const LoggedMessage& earlier) { return earlier.message == &message; };
+    if (std::any_of(messages.begin(), messages.end(), is_same)) return;
+    LoggedMessage& logged = messages.emplace_back(
+        LoggedMessage{&message, passage_.locate(offset, message.fragment.size()), time_of_line(line)});
+    if (message.detail == LogMessage::Detail::nothing) return;
+    constexpr std::size_t most_kept = 1000;
+    const auto column = static_cast<std::size_t>(text_.data() + offset - line.data());
+    logged.before = line.substr(0, column).substr(column - std::min(column, most_kept));
+    Fields lines{text_.substr(offset, 4 * most_kept), '\n'};
+    logged.after = lines.next();
+    while (!lines.done() && logged.after.size() < most_kept) {
+      const std::string_view next = lines.next();
+      if (speaker_of(next) == speaker) logged.after.append("\n").append(without_log_prefix(next));
+    }
+  }
+
+  void read_line_of_exec(Marks::Hit hit) {
+    const std::string_view line = line_around(text_, hit.offset);
+    const std::optional<WorkerName> name = worker_in_words(line);
+    if (!name) return;
+    WorkerLog& log = log_of(name, line);
+    if (hit.mark == exit_status_mark) {
+      if (log.status) return;
+      log.status = leading_number(text_after(line, exit_status_words));
+      log.status_at = passage_.locate(hit.offset + 2, 0);
+      return;
+    }
+    const std::string_view host = text_after(text_after(line, job_end_start), "(");
+    const std::string_view job = text_after(line, "), in ");
+    const Result<Slice> slice = parse(Fields{text_after(job, " x "), ' '}.next());
+    log.ends.push_back({passage_.locate(line.substr(0, 0)), slice ? std::optional{*slice} : std::nullopt,
+                        std::max(1, leading_number(job)),
+                        printable(host.substr(0, host.find(')')).substr(0, 60)),
+                        printable(text_after(line, job_end_mark).substr(0, 8))});
+  }
+
+  const Passage& passage_;
+  const std::string_view text_;
+  FileReading& file_;
+  const std::optional<WorkerName> of_file_;
+  std::map<std::optional<WorkerName>, WorkerLog> logs_;
+};
 
 }  // namespace
 
-bool has_startup_error(std::string_view text) {
-  if (contains(text, libtpu_summary_mark)) return true;
-  for (const StartupError& error : startup_errors) {
-    if (!find_error(text, error).empty()) return true;
+const Marks& log_marks() {
+  static const Marks marks = [] {
+    std::vector<std::string_view> all;
+    for (const LogMessage& message : log_messages) all.push_back(message.fragment);
+    all.insert(all.end(), {exit_status_words, job_end_mark, libtpu_summary_mark,
+                           "puDevice(id=", "(process=", ",TPU_DEVICE,", "\"snapshot_version\""});
+    for (const std::string_view name : checked_variables) {
+      if (name.size() >= Marks::shortest) all.push_back(name);
+    }
+    return Marks{all};
+  }();
+  return marks;
+}
+
+std::string_view line_around(std::string_view text, std::size_t offset) {
+  constexpr std::size_t reach = 2048;
+  const std::size_t from = offset - std::min(offset, reach);
+  const std::size_t start = from + (text.substr(from, offset - from).rfind('\n') + 1);
+  const std::string_view rest = text.substr(offset, reach);
+  return text.substr(start, offset - start + std::min(rest.find('\n'), rest.size()));
+}
+
+bool is_meant(const LogMessage& message, std::string_view line) {
+  for (Fields words{message.beside, '|'}; !words.done();) {
+    if (contains(line, words.next())) return true;
   }
   return false;
 }
 
-void read_log(const Passage& passage, FileReading& file) {
-  for (const StartupError& error : startup_errors) {
-    const std::string_view found = find_error(passage.text(), error);
-    if (!found.empty()) file.facts.add(file.facts.logged_errors, {&error, passage.locate(found)});
-  }
+bool has_startup_error(std::string_view text) {
+  const std::vector<Marks::Hit> hits = log_marks().find_in(text);
+  return std::any_of(hits.begin(), hits.end(), [&](Marks::Hit hit) {
+    if (hit.mark == job_end_line_mark || starts_with(text.substr(hit.offset), libtpu_summary_mark))
+      return true;
+    if (hit.mark >= std::size(log_messages)) return false;
+    const LogMessage& message = log_messages[hit.mark];
+    const std::string_view line = line_around(text, hit.offset);
+    return message.role == LogMessage::Role::raises ? worker_of_line(line).has_value()
+                                                    : is_meant(message, line);
+  });
+}
+
+void read_log(const Passage& passage, bool is_log, FileReading& file) {
+  LogReader{passage, file}.run(is_log);
 }
 
 }  // namespace tputopo::detail

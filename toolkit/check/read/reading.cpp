@@ -41,11 +41,12 @@ void read_passage(const Passage& passage, Language language, FileReading& file) 
   if (language == Language::environment || language == Language::log) {
     read_libtpu_summaries(passage, file);
     read_listing(passage, first, file);
-    if (!file.is_guide) read_log(passage, file);  // A guide quotes errors on purpose.
+    if (!file.is_guide)
+      read_log(passage, language == Language::log, file);  // A guide quotes errors on purpose.
   }
   // Cloud Logging saves its entries as JSON or YAML.
   if (language == Language::yaml && !file.is_guide && contains(passage.text(), "textPayload"))
-    read_log(passage, file);
+    read_log(passage, false, file);
   if (language == Language::yaml) read_configs(passage, file);
   if (language == Language::shell) read_script(passage, {}, file);
   if (language == Language::terraform) read_terraform(passage, file);

@@ -75,9 +75,11 @@ void read_listing(const Passage& passage, StatementId first_beside, FileReading&
 /// The offset of the first key that only a host's snapshot has, at or after `from`.
 std::size_t find_snapshot(std::string_view text, std::size_t from = 0);
 void read_host_snapshots(const Passage& passage, FileReading& file);
-void read_log(const Passage& passage, FileReading& file);
+/// With `is_log`, even a text with nothing that the check knows counts as a worker's log.
+void read_log(const Passage& passage, bool is_log, FileReading& file);
 inline constexpr std::string_view libtpu_summary_mark = "[libtpu] init:";
 void read_libtpu_summaries(const Passage& passage, FileReading& file);
+/// Whether it has a message that only the log of a job would.
 bool has_startup_error(std::string_view text);
 
 }  // namespace tputopo::detail

@@ -1,0 +1,48 @@
+// What workers have logged.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "check/facts/log_messages.hpp"
+#include "syntax/worker_names.hpp"
+#include "tputopo/core/position.hpp"
+#include "tputopo/slice/slice.hpp"
+
+namespace tputopo::detail {
+
+struct LoggedMessage {
+  const LogMessage* message;
+  Position where;
+  std::string time = {};
+  /// Only for a message with a detail: the text just before the fragment, and that from the fragment on, with
+  /// the next lines less their prefixes.
+  std::string before = {};
+  std::string after = {};
+};
+
+/// What `tputopo exec` says when a worker's job has not ended well.
+struct JobEnd {
+  Position where;
+  std::optional<Slice> slice;
+  int slices;
+  std::string host;
+  std::string list_digest;
+};
+
+/// One worker's lines in one file.
+struct WorkerLog {
+  std::optional<WorkerName> name;  ///< None for the lines that nothing names.
+  Position first;
+  /// The first of each kind, in the order of their lines.
+  std::vector<LoggedMessage> messages = {};
+  std::optional<int> status = {};  ///< Of the first of its processes to fail.
+  Position status_at = {};
+  std::vector<JobEnd> ends = {};
+
+  static auto values() { return std::tuple{}; }
+};
+
+}  // namespace tputopo::detail

@@ -1,0 +1,27 @@
+// The texts that make a line of a log worth reading.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "check/facts/log_messages.hpp"
+#include "syntax/marks.hpp"
+
+namespace tputopo::detail {
+
+/// The marks start with the fragments of `log_messages`. These follow, and then those of other readers.
+enum LogMark : std::size_t {
+  exit_status_mark = std::size(log_messages),
+  job_end_line_mark,
+  first_other_mark
+};
+
+const Marks& log_marks();
+
+/// The line around an offset. Of a very long one it gives only the part nearby.
+std::string_view line_around(std::string_view text, std::size_t offset);
+
+/// False if the line shows that another program has used the message's words.
+bool is_meant(const LogMessage& message, std::string_view line);
+
+}  // namespace tputopo::detail

@@ -1,0 +1,123 @@
+#include "check/read/thinning.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <set>
+#include <unordered_set>
+
+#include "check/read/log_marks.hpp"
+#include "check/read/reading.hpp"
+#include "platform/files.hpp"
+#include "syntax/encoding.hpp"
+
+namespace tputopo::detail {
+namespace {
+
+/// How much of the start is kept whole, so that the language of the thinned text is that of the file.
+constexpr std::size_t kept_start = 4096;
+
+class Thinner {
+ public:
+  explicit Thinner(const std::string& path) : name_(display_name(path)), of_file_(worker_of_file(path)) {}
+
+  /// `lines` ends where a line does, unless one line is longer than all of it.
+  void add(std::string_view lines) {
+    const std::vector<Span> wanted = wanted_in(lines);
+    auto next = wanted.begin();
+    for (std::size_t start = 0, end = 0; start < lines.size(); start = end + 1) {
+      end = std::min(lines.find('\n', start), lines.size());
+      for (; next != wanted.end() && next->begin <= end; ++next)
+        keep_until_ = std::max(keep_until_, next->end);
+      const std::string_view line = lines.substr(start, end - start);
+      if (is_first_of_a_worker(line) || start < keep_until_) keep(line);
+      if (end < lines.size() && number_ < INT_MAX) ++number_;
+    }
+    keep_until_ -= std::min(keep_until_, lines.size());
+  }
+
+  ThinnedLog take() { return std::move(thinned_); }
+
+ private:
+  /// The marks with the bytes around them that a reader may go on to, in order.
+  std::vector<Span> wanted_in(std::string_view lines) {
+    // A variable with a name too short to be a mark stands among those that are.
+    constexpr std::size_t around_variables = 2048;
+    std::vector<Span> wanted;
+    for (const Marks::Hit hit : log_marks().find_in(lines)) {
+      if (hit.mark >= first_other_mark) {
+        wanted.push_back(
+            {hit.offset - std::min(hit.offset, around_variables), hit.offset + around_variables});
+        continue;
+      }
+      const LogMessage* message = hit.mark < std::size(log_messages) ? &log_messages[hit.mark] : nullptr;
+      const std::string_view line = line_around(lines, hit.offset);
+      if (message != nullptr &&
+          !(is_meant(*message, line) && said_.emplace(worker_of(line, of_file_), hit.mark).second))
+        continue;
+      const bool goes_on = message != nullptr && message->detail != LogMessage::Detail::nothing;
+      wanted.push_back({hit.offset, hit.offset + (goes_on ? 4000 : 1)});
+    }
+    std::sort(wanted.begin(), wanted.end(), [](Span a, Span b) { return a.begin < b.begin; });
+    return wanted;
+  }
+
+  /// It goes by the first word, because to read the prefixes of every line would take longer than all the
+  /// rest.
+  bool is_first_of_a_worker(std::string_view line) {
+    const std::size_t start = std::min(line.substr(0, 8).find_first_not_of(' '), line.size());
+    const std::string_view word = line.substr(start, line.substr(start, 256).find(' '));
+    if (word.empty() || (word.front() != '[' && word.back() != ':')) return false;
+    const std::size_t hash = std::hash<std::string_view>{}(word);
+    if (first_words_.count(hash) != 0) return false;
+    constexpr std::size_t most_words = 1 << 16;
+    if (first_words_.size() < most_words) first_words_.insert(hash);
+    const std::optional<WorkerName> worker = worker_of_line(line);
+    return worker && workers_.insert(*worker).second;
+  }
+
+  void keep(std::string_view line) {
+    strip_suffix(line, "\r");
+    // A progress bar rewrites its line, and a crash can leave NULs.
+    for (const char c : line) {
+      thinned_.text += c == '\0' ? ' ' : c;
+      if (c == '\r') thinned_.lines.push_back(number_);
+    }
+    thinned_.text += ends_with(line, "\r") ? " \n" : "\n";
+    thinned_.lines.push_back(number_);
+    require_readable_size(thinned_.text.size(), name_);
+  }
+
+  const std::string name_;
+  const std::optional<WorkerName> of_file_;
+  ThinnedLog thinned_;
+  int number_ = 1;
+  std::size_t keep_until_ = kept_start;
+  std::set<std::pair<std::optional<WorkerName>, std::size_t>> said_;
+  std::unordered_set<std::size_t> first_words_;
+  std::set<WorkerName> workers_;
+};
+
+bool has_log_ending(std::string_view path) {
+  return ends_with(path, ".log") || ends_with(path, ".out") || ends_with(path, ".err");
+}
+
+}  // namespace
+
+bool is_named_as_log(std::string_view path) {
+  return has_log_ending(path) || contains(path, "log") || ends_with(path, ".txt");
+}
+
+std::optional<ThinnedLog> thin_log(const std::string& path) {
+  constexpr std::size_t largest_read_whole = 64 << 10;
+  if (!is_named_as_log(path) || size_of_file(path) <= largest_read_whole) return std::nullopt;
+  const std::string start = read_start(path);
+  const Language language = language_of_file(start, path);
+  if (contains(start, '\0') ||
+      !(language == Language::log || (language == Language::environment && has_log_ending(path))))
+    return std::nullopt;
+  Thinner thinner{path};
+  read_lines(path, [&](std::string_view lines) { thinner.add(lines); });
+  return thinner.take();
+}
+
+}  // namespace tputopo::detail
