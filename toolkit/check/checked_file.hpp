@@ -26,6 +26,8 @@ struct CheckedFile {
   std::vector<Statement> statements = {};
   std::optional<Error> error = {};
   Speakers speakers = {};
+  /// If only some lines of a large log were kept: the number in the file of each.
+  std::vector<int> real_lines = {};
   /// A finding's place, and the value elsewhere that it contradicts.
   std::vector<std::pair<Position, Position>> contradictions = {};
 

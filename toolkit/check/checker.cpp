@@ -8,6 +8,7 @@
 #include "check/edits/offers.hpp"
 #include "check/mentions.hpp"
 #include "check/read/reading.hpp"
+#include "check/read/thinning.hpp"
 #include "check/rules/across.hpp"
 #include "check/rules/rules.hpp"
 #include "check/walk.hpp"
@@ -21,17 +22,16 @@ namespace {
 /// How a file came to be checked. One that was only found may be skipped, and is never a failure.
 enum class Chosen { named, found };
 
-/// Some start-up errors never say "TPU", and a search of every file for them would be slow.
-bool is_named_as_log(std::string_view path) {
-  return contains(path, "log") || ends_with(path, ".out") || ends_with(path, ".err") ||
-         ends_with(path, ".txt");
-}
-
 class Checker {
  public:
+  /// It has an overlay, even an empty one, only if edits are being planned.
   Checker(const CheckOptions& options, const std::function<void(const FileReport&)>& visit,
-          Overlay overlay = {}, Inspection inspect = {})
-      : options_(options), visit_(visit), overlay_(std::move(overlay)), inspect_(std::move(inspect)) {
+          const std::optional<Overlay>& overlay = {}, Inspection inspect = {})
+      : options_(options),
+        visit_(visit),
+        overlay_(overlay.value_or(Overlay{})),
+        inspect_(std::move(inspect)),
+        is_for_edits_(overlay) {
     for (const std::string& code : options.ignore) {
       if (!CodeSet{}.add(code))
         fail(ErrorCode::invalid_option,
@@ -79,6 +79,7 @@ class Checker {
     for (CheckedFile* file : waiting) judge_file(*file);
     for (FolderRule* rule : folder_rules) rule(waiting);
     job_.run();
+    judge_logs(logs_, /*is_whole_job=*/true);
     offer_edits(waiting);
     if (inspect_) inspect_(waiting);
     for (Pending& one : pending_) {
@@ -103,15 +104,23 @@ class Checker {
   void add_file(const std::string& path, Chosen chosen, References* references, const Reader& read) {
     const bool is_found = chosen == Chosen::found;
     SavedForm form;
+    // Edits need every byte, and only a file on a disk has references.
+    std::optional<ThinnedLog> thinned;
     Result<std::string> text = guarded([&] {
-      return decode_text(read(), path.size() < 100 && path != "-" ? path : display_name(path), &form);
+      if (references != nullptr && !is_for_edits_) thinned = thin_log(path);
+      return decode_text(thinned ? std::move(thinned->text) : read(),
+                         path.size() < 100 && path != "-" ? path : display_name(path), &form);
     });
     // Large data, or a binary file that began like UTF-16.
     if (!text && is_found && !starts_with(text.error().message(), "cannot read") &&
         !may_mention_tpus(read_start(path)))
       return;
-    if (text && is_found && !may_mention_tpus(*text) && !(is_named_as_log(path) && has_startup_error(*text)))
-      return;
+    // Some errors never say "TPU", and a search of every file for them would be slow.
+    const auto is_job_log = [&] {
+      return is_named_as_log(path) &&
+             ((options_.together && worker_of_file(path)) || has_startup_error(*text));
+    };
+    if (text && is_found && !may_mention_tpus(*text) && !is_job_log()) return;
     const Language language = text ? language_of_file(*text, path) : Language::source;
     if (is_found && language == Language::binary) return;
 
@@ -120,10 +129,11 @@ class Checker {
     CheckedFile& file = added.file;
     if (!text) file.error = text.error();
     file.set_text(text ? *std::move(text) : std::string{}, std::move(form));
+    if (thinned) file.real_lines = std::move(thinned->lines);
     if (!file.error) read_facts(file, language, references);
     if (file.facts.has_names() || file.sources->has_others() || inspect_) return;
     judge_file(file);
-    offer_edits({&file});
+    if (!thinned) offer_edits({&file});
     added.state = Pending::State::judged;
     file.facts = Facts{{}};
     if (options_.together) {
@@ -155,7 +165,12 @@ class Checker {
 
   void judge_file(CheckedFile& file) {
     const std::string name = display_name(file.path);
-    Judgement judgement{file.findings, options_.slice, {}, name, options_.together ? &job_ : nullptr};
+    Judgement judgement{file.findings,
+                        options_.slice,
+                        {},
+                        name,
+                        options_.together ? &job_ : nullptr,
+                        options_.together ? &logs_ : nullptr};
     judge(file.facts, judgement);
     file.statements = std::move(judgement.statements);
     file.speakers = std::move(judgement.speakers);
@@ -216,9 +231,11 @@ class Checker {
   const std::function<void(const FileReport&)>& visit_;
   const Overlay overlay_;
   const Inspection inspect_;
+  const bool is_for_edits_;
   std::deque<Pending> pending_;  // The job points at their findings, so they must not move.
   std::size_t kept_bytes_ = 0;
   JobCheck job_;
+  JobLogs logs_;
   OwnFindings reported_;
   std::map<std::string, References> references_;  ///< By their roots.
 };

@@ -100,11 +100,17 @@ int own_line(Position where, const CheckedFile& file) {
   return place_finding({{}, {}, where, {}, {}, {}}, file, {}).finding.where.line;
 }
 
+int real_line(int line, const CheckedFile& file) {
+  const auto index = static_cast<std::size_t>(line);
+  return index > 0 && index <= file.real_lines.size() ? file.real_lines[index - 1] : line;
+}
+
 /// A function that is called twice states its slice twice.
 std::vector<SliceStatement> distinct_statements(const CheckedFile& file) {
   std::vector<SliceStatement> slices;
   for (const Statement& statement : file.statements) {
-    if (statement.is_listed) slices.emplace_back(statement.summary()).line = own_line(statement.where, file);
+    if (statement.is_listed)
+      slices.emplace_back(statement.summary()).line = real_line(own_line(statement.where, file), file);
   }
   const auto key = [](const SliceStatement& one) {
     return std::tuple{one.line, one.name.view(), one.topology.view(), one.compared, one.unknown};
@@ -170,10 +176,13 @@ FileReport finish_report(const CheckedFile& file, const std::vector<std::string>
     report.edits.push_back(std::move(placed.edits));
     const auto speaker = file.speakers.find(finding.where.line);
     // Who is missing is no fault of the worker at whose line that is said.
-    if (speaker != file.speakers.end() && finding.code != "missing-process")
+    if (speaker != file.speakers.end() && finding.code != "missing-process" &&
+        finding.code != "worker-failed")
       placed.finding.found = {speaker->second, ": ", Text<191>{finding.found}};
-    kept.add(finding);
     report.excerpts.push_back(excerpt_at(whole, finding.where));
+    placed.finding.where.line = real_line(finding.where.line, file);
+    for (Related& place : report.related.back()) place.where.line = real_line(place.where.line, file);
+    kept.add(finding);
   }
   // Past the limit on findings, an error still counts though it is not listed.
   static_cast<Report&>(report) = !rest.ok() && errors.empty() ? rest : kept.take();

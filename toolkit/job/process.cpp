@@ -2,6 +2,7 @@
 #include "job/own_host.hpp"
 #include "job/wording.hpp"
 #include "syntax/failure.hpp"
+#include "syntax/job_end.hpp"
 
 namespace tputopo::detail {
 namespace {
@@ -74,4 +75,18 @@ ChosenProcess choose(const Placement& job, const ProcessChoice& choice) {
 tputopo::Result<tputopo::ChosenProcess> tputopo::choose_process(const Placement& job,
                                                                 const ProcessChoice& choice) {
   return detail::guarded([&] { return detail::choose(job, choice); });
+}
+
+std::string tputopo::job_end_note(const Placement& job, Process host) {
+  using namespace detail;
+  std::uint32_t digest = 0x811c9dc5;  // FNV-1a
+  for (const char c : listed(job.spec.hosts, ","))
+    digest = (digest ^ static_cast<unsigned char>(c)) * 0x01000193U;
+  std::string hex;
+  for (; hex.size() < 8; digest <<= 4U) hex += "0123456789abcdef"[digest >> 28U];
+  const int slices = job.plan.num_slices();
+  const Result<Block> block = job.plan.find_block(host);
+  return concat({job_end_start, host.worker, slices > 1 ? concat({" of slice ", host.slice}) : "", " (",
+                 block ? block->host() : "", "), in ", slices, " x ", job.spec.slice.name(), job_end_mark,
+                 hex});
 }

@@ -74,7 +74,9 @@
   ROW(huge_pages, "huge-pages")                       \
   ROW(no_agent, "no-agent")                           \
   ROW(port_taken, "port-taken")                       \
-  ROW(host_setup, "host-setup")
+  ROW(host_setup, "host-setup")                       \
+  ROW(container, "container")                         \
+  ROW(worker_failed, "worker-failed")
 #define TPUTOPO_CODE_NAME(enumerator, name) name,
 #define TPUTOPO_CODE_ENUMERATOR(enumerator, name) enumerator,
 

@@ -26,16 +26,18 @@ inline constexpr std::string_view same_in_a_job[] = {"TPU_ACCELERATOR_TYPE",
                                                      "XRT_MESH_SERVICE_ADDRESS",
                                                      "MEGASCALE_NUM_SLICES",
                                                      "MEGASCALE_COORDINATOR_ADDRESS"};
-inline constexpr std::string_view same_in_a_slice[] = {"TPU_WORKER_HOSTNAMES", "TPU_PROCESS_ADDRESSES",
-                                                       "TORCH_TPU_SLICEBUILDER_ADDRESSES"};
+/// As libtpu logs a long list: its start and its end.
+inline constexpr std::string_view abridged_addresses = "the list of addresses";
+inline constexpr std::string_view same_in_a_slice[] = {
+    "TPU_WORKER_HOSTNAMES", "TPU_PROCESS_ADDRESSES", "TORCH_TPU_SLICEBUILDER_ADDRESSES", abridged_addresses};
 
 // What is no variable, and still the same throughout a job.
 inline constexpr std::string_view chips_of_host = "the hardware";
 inline constexpr std::string_view build_of_libtpu = "libtpu's build";
 inline constexpr std::string_view alike_in_a_job[] = {chips_of_host, build_of_libtpu};
 
-/// What a member is known from. A log with no summary of libtpu's is no member, so logs are counted apart.
-enum class Evidence { environment, snapshot, log };
+/// What a member is known from.
+enum class Evidence { environment, snapshot };
 
 /// What the check of a job keeps of one process's dump, and where its findings go.
 struct Member {
@@ -62,7 +64,9 @@ struct Member {
     return 1LL * slices.value.value_or(1) * processes.value_or(1);
   }
   [[nodiscard]] StatedText peers() const {
-    return find(same_in_a_slice[0]).otherwise(find(same_in_a_slice[1])).otherwise(find(same_in_a_slice[2]));
+    StatedText list;
+    for (const std::string_view name : same_in_a_slice) list = list.otherwise(find(name));
+    return list;
   }
 };
 
@@ -146,7 +150,7 @@ inline std::string_view shared_host(const Members& leaders) {
     std::vector<std::string_view> own;
     for (Fields entries{*leader->peers(), ','}; !entries.done();) {
       const std::string_view host = host_of(entries.next());
-      if (host != "localhost" && (own.empty() || own.back() != host)) own.push_back(host);
+      if (host != "localhost" && host != "..." && (own.empty() || own.back() != host)) own.push_back(host);
     }
     if (!repeated_entry(own).empty()) return {};  // Reported with that environment.
     hosts.insert(hosts.end(), own.begin(), own.end());
@@ -185,7 +189,7 @@ class JobRules {
           std::find_if(slice.begin(), slice.end(), [&](const Member* one) { return odd.count(one) == 0; });
       leaders.push_back(sound == slice.end() ? nullptr : *sound);
     }
-    if (first_.ids && first_.evidence != Evidence::log) check_complete(*first_.ids, leaders);
+    if (first_.ids) check_complete(*first_.ids, leaders);
     if (const std::string_view shared = shared_host(leaders); !shared.empty()) {
       first_.findings->error(Code::duplicate_host, first_.peers().where, {"two slices list ", Quoted{shared}},
                              {"a host belongs to one slice"}, {"give each slice its own hosts"});
@@ -273,11 +277,10 @@ class JobRules {
         names.append(names.empty() ? "" : ", ").append(is_full ? "..." : name.view());
       }
     }
-    // A member that does not know its id may be any of them.
     first_.findings->error(Code::missing_process, first_.id.where.line != 0 ? first_.id.where : first_.where,
                            {are_hosts ? "no report names " : "no environment has ", names},
-                           {"the job waits for all ", all, " of its ", are_hosts ? "hosts" : "processes",
-                            " (", missing - unplaced_, " missing in all)"},
+                           {"the job waits for all its ", are_hosts ? "hosts" : "processes", ", and only ",
+                            all - missing + unplaced_, " of ", all, " are here"},
                            {are_hosts ? "check that each is up, can be reached by ssh, and has tputopo"
                                       : "start the job on every worker, and check a dump from each"});
   }

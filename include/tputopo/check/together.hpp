@@ -18,15 +18,15 @@ namespace detail {
 class JobCheck {
  public:
   /// `findings` must last until run(). A dump that says nothing of TPUs is no part of the job.
-  /// `other` is named as one of `alike_in_a_job`.
+  /// `others` are values that are no variables, under the names that job_rules.hpp has for those.
   void add(const EnvironmentFacts& facts, std::string_view label, Findings& findings,
-           Evidence evidence = Evidence::environment, const StatedText& other = {}) {
-    if (!facts.about_tpus() && !other) return;
+           Evidence evidence = Evidence::environment, std::initializer_list<StatedText> others = {}) {
+    if (!facts.about_tpus() && evidence == Evidence::environment) return;
     Member& member = members_.emplace_back();
     member.evidence = evidence;
     const Maybe<Position> first = DumpAccess::first_tpu_variable(*facts.dump);
-    member.where = first ? *first : other.where;
-    keep(other, member);
+    if (first) member.where = *first;
+    for (const StatedText& other : others) keep(other, member);
     member.label = label;
     member.findings = &findings;
     for (const std::string_view name : same_in_a_job) {

@@ -45,11 +45,16 @@ void check_environments(const Facts& facts, Judgement& judgement) {
     const bool has_verdict = findings.judged_since(start);
     if (has_verdict || !variables.accelerator) statement.note(Aspect::name, variables.accelerator);
     if (has_verdict) statement.compare(Aspect::environment);
+    std::string label{judgement.file};
+    if (!std::exchange(is_first, false) && first) label += concat({":", first->line});
+    if (environment.speaker && first && (judgement.job != nullptr || facts.environments.size() > 1))
+      label = judgement.speakers[first->line] = text_of(*environment.speaker, false);
     if (judgement.job == nullptr || environment.is_repeat) continue;
-    judgement.job->add(variables,
-                       std::exchange(is_first, false) || !first ? std::string{judgement.file}
-                                                                : concat({judgement.file, ":", first->line}),
-                       findings);
+    // The job outlives the facts, and so must the names that it is given.
+    judgement.job->add(
+        variables, label, findings, Evidence::environment,
+        {{environment.build.value, build_of_libtpu, environment.build.where},
+         {environment.abridged_list.value, abridged_addresses, environment.abridged_list.where}});
   }
 }
 

@@ -110,7 +110,7 @@ void check_host(const ObservedHost& observed, bool is_among_others, Judgement& j
   // With a slice, each host's chips have been held to that.
   const StatedText compared{slice ? std::nullopt : std::optional<std::string_view>{chips}, chips_of_host,
                             observed.where};
-  if (judgement.job != nullptr) judgement.job->add(member, label, findings, Evidence::snapshot, compared);
+  if (judgement.job != nullptr) judgement.job->add(member, label, findings, Evidence::snapshot, {compared});
 }
 
 }  // namespace

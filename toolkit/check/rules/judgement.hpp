@@ -10,7 +10,9 @@
 #include <vector>
 
 #include "check/facts/facts.hpp"
+#include "check/rules/job_logs.hpp"
 #include "tputopo/check/together.hpp"
+#include "tputopo/core/concat.hpp"
 #include "tputopo/toolkit/checks.hpp"
 
 namespace tputopo::detail {
@@ -63,6 +65,7 @@ struct Judgement {
   std::string_view file = {};
   JobCheck* job = nullptr;  ///< Set if the environments belong to one job with those of other files.
 
+  JobLogs* logs = nullptr;  ///< Likewise for the logs.
   Speakers speakers = {};
 
   /// Finds the slice of a statement, and notes each of its claims. `stand_in` is for what they leave out.

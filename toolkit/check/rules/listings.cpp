@@ -12,7 +12,18 @@ void check_listed_slice(const ListedDevice* first, const ListedDevice* last, con
   int count = 0;
   const ListedDevice* misplaced = nullptr;
   for (const ListedDevice* listed = first; listed != last; ++listed) {
-    const Result<Device> expected = device_by_id(slice, listed->device.id);
+    const Device& device = listed->device;
+    const Result<Device> expected = listed->is_numbered
+                                        ? device_by_id(slice, device.id)
+                                        : device_at(slice, device.coords, device.core_on_chip);
+    if (!expected && !listed->is_numbered) {
+      findings.error(
+          Code::device_count, listed->where,
+          {"the listing has a device at (", device.coords.x, ",", device.coords.y, ",", device.coords.z, ")"},
+          {slice.name(), " (", slice.topology(), ") has no such one"},
+          {"check the accelerator's name and its topology"});
+      return;
+    }
     if (!expected) {
       findings.error(Code::device_count, listed->where, {"the listing has device ", listed->device.id},
                      {slice.name(), " has ", Counted{slice.devices(), "device"}, ", numbered from 0"},

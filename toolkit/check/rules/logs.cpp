@@ -1,14 +1,56 @@
-// What the workers of a job have logged.
-#include "check/facts/startup_errors.hpp"
+// The messages in one file's logs that explain themselves. job_logs.cpp has those that need the others' too.
+#include <map>
+
+#include "check/rules/log_details.hpp"
 #include "check/rules/rules.hpp"
 
 namespace tputopo::detail {
+namespace {
 
-void check_logged_errors(const Facts& facts, Judgement& judgement) {
-  for (const auto& [error, where] : facts.logged_errors) {
-    judgement.findings.warning(Code::startup_error, where, {"the TPU runtime should start"},
-                               {"it says ", Quoted{error->fragment}, ": ", error->cause}, {error->fix});
+void explain_messages(const Facts& facts, Findings& findings) {
+  struct Said {
+    const LoggedMessage* first;
+    std::optional<WorkerName> by;
+    int workers = 0;
+  };
+  std::map<const LogMessage*, Said> all;
+  for (const WorkerLog& log : facts.logs) {
+    for (const LoggedMessage& logged : log.messages) {
+      Said& said = all.try_emplace(logged.message, Said{&logged, log.name}).first->second;
+      if (logged.where.line < said.first->where.line) said = {&logged, log.name, said.workers};
+      ++said.workers;
+    }
   }
+  for (const auto& [message, said] : all) {
+    using Role = LogMessage::Role;
+    if (message->role != Role::fails && message->role != Role::grumbles && message->role != Role::waits)
+      continue;
+    const std::string answer = answer_to(*said.first);
+    const std::string who = said.workers > 1                   ? concat({said.workers, " workers say"})
+                            : said.by && facts.logs.size() > 1 ? text_of(*said.by, false) + " says"
+                                                               : "it says";
+    findings.warning(
+        Code::startup_error, said.first->where, {"the job should run"},
+        {who, " ", Quoted{message->fragment}, ": ", message->cause, answer.empty() ? "" : "; ", answer},
+        {message->fix});
+  }
+}
+
+}  // namespace
+
+void check_logs(const Facts& facts, Judgement& judgement) {
+  explain_messages(facts, judgement.findings);
+  JobLogs own;
+  JobLogs& logs = judgement.logs != nullptr ? *judgement.logs : own;
+  for (const WorkerLog& log : facts.logs) logs.entries.push_back({log, &judgement.findings});
+  if (judgement.supplied) logs.slice = judgement.supplied;
+  for (const ProcessEnvironment& environment : facts.environments) {
+    const Statement& statement = judgement.statements[environment.id];
+    if (!logs.slice && statement.is_whole_environment) logs.slice = statement.known->slice;
+    const StatedText slices = DumpAccess::find(environment.variables.dump, "MEGASCALE_NUM_SLICES");
+    logs.slices = std::max(logs.slices, read_natural(slices.value.value_or("")));
+  }
+  judge_logs(own, /*is_whole_job=*/false);
 }
 
 }  // namespace tputopo::detail

@@ -10,7 +10,7 @@ using Rule = void(const Facts& facts, Judgement& judgement);
 Rule check_flaws, check_node_pools, check_tpu_vms, check_node_requests, check_pods, check_environments,
     check_jobs, check_pod_names, check_leader_worker_groups, check_ray_groups, check_plain_pods,
     check_pathways_heads, check_maxtext_runs, check_vllm_runs, check_accelerate_configs, check_narrowed_chips,
-    check_listings, check_logged_errors, check_instances, check_torchruns, check_hosts;
+    check_listings, check_logs, check_container_runs, check_instances, check_torchruns, check_hosts;
 
 inline constexpr Rule* file_rules[] = {
     // These find the slice of each statement.
@@ -35,7 +35,8 @@ inline constexpr Rule* file_rules[] = {
     check_accelerate_configs,
     check_narrowed_chips,
     check_listings,
-    check_logged_errors,
+    check_container_runs,
+    check_logs,
 };
 
 /// Runs them all. An error that goes away once no default is trusted is only a warning.

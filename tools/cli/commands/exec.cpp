@@ -90,8 +90,8 @@ std::vector<std::vector<int>> halves_of_host(const Placement& job) {
   return roots;
 }
 
-std::vector<Launch> launches_of(const Arguments& arguments, const Placement& job) {
-  const ChosenProcess chosen = process_from(arguments, job, /*needs_rank=*/false);
+std::vector<Launch> launches_of(const Arguments& arguments, const Placement& job,
+                                const ChosenProcess& chosen) {
   const Process host = chosen.process;
   if (arguments.has("prefix-worker") && !chosen.knows_worker)
     fail({"--prefix-worker needs to know which worker this is; give --worker N or --worker auto"});
@@ -149,7 +149,8 @@ int run_exec(const Arguments& arguments, Output& /*out*/) {
   const Plan& plan = job.plan;
   const Supervision supervision{runs_independent_jobs(plan.profile()), arguments.number("grace")};
   if (!job.detection && !supervision.independent) warn_of_other_slice(plan.slice());
-  const std::vector<Launch> launches = launches_of(arguments, job);
+  const ChosenProcess chosen = process_from(arguments, job, /*needs_rank=*/false);
+  const std::vector<Launch> launches = launches_of(arguments, job, chosen);
   for (const Launch& launch : launches) require_executable_size(launch.environment);
 
   tell_notes(plan);
@@ -159,7 +160,10 @@ int run_exec(const Arguments& arguments, Output& /*out*/) {
   }
   if (launches.size() > 1) warn_of_shared_rank(launches.size());
   if (launches.size() == 1 && launches.front().prefix.empty()) become(program, first.envp());
-  return supervise(program, launches, supervision);
+  const int status = supervise(program, launches, supervision);
+  if (status != 0 && arguments.has("prefix-worker") && !supervision.independent)
+    tell_if_possible("note", {job_end_note(job, chosen.process)});
+  return status;
 }
 
 }  // namespace

@@ -26,12 +26,6 @@ using Clock = std::chrono::steady_clock;
 
 constexpr int default_grace_seconds = 5;
 
-/// Standard error may be a pipe that nobody reads, and the supervisor must not block.
-void tell_if_possible(std::string_view kind, detail::Pieces message) {
-  pollfd writable{STDERR_FILENO, POLLOUT, 0};
-  if (::poll(&writable, 1, 0) == 1) tell(kind, message);
-}
-
 /// `timeout` and service managers send one signal to a process and again to its group, which is one request.
 void drop_echo_of(int signal) {
   sigset_t same;
@@ -353,6 +347,11 @@ class Supervisor {
 };
 
 }  // namespace
+
+void tell_if_possible(std::string_view kind, detail::Pieces message) {
+  pollfd writable{STDERR_FILENO, POLLOUT, 0};
+  if (::poll(&writable, 1, 0) == 1) tell(kind, message);
+}
 
 int supervise(const Words& program, const std::vector<Launch>& launches, const Supervision& supervision) {
   return Supervisor{program, supervision}.run(launches);

@@ -22,6 +22,9 @@ struct Supervision {
   std::optional<int> grace_seconds;
 };
 
+/// Standard error may be a pipe that nobody reads, and a launcher must not block on that.
+void tell_if_possible(std::string_view kind, detail::Pieces message);
+
 /// Runs `program` once for each launch, and returns when it and all that it started have ended: 0, or the
 /// status of the first to fail.
 int supervise(const Words& program, const std::vector<Launch>& launches, const Supervision& supervision);

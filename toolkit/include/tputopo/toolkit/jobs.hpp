@@ -77,6 +77,10 @@ struct ChosenProcess {
 /// Which process of a placed job is meant.
 Result<ChosenProcess> choose_process(const Placement& job, const ProcessChoice& choice);
 
+/// What a launcher logs when a host's job has not ended well. From these lines of all hosts, a check tells
+/// which had another list.
+std::string job_end_note(const Placement& job, Process host);
+
 /// A field of JobSpec as an option of the command, which a launch script can pass on.
 struct JobOption {
   std::string name;

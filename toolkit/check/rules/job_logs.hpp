@@ -1,0 +1,27 @@
+// The logs of one job, read together: who did not log, who failed first, and who only followed.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "check/facts/logs.hpp"
+#include "tputopo/check/report.hpp"
+
+namespace tputopo::detail {
+
+struct JobLogs {
+  struct Entry {
+    WorkerLog log;
+    Findings* findings;  ///< Those of its file, which must last until judge_logs().
+  };
+
+  std::deque<Entry> entries;
+  std::optional<Slice> slice;  ///< As the caller or a logged environment gives it.
+  int slices = 1;
+};
+
+/// With `is_whole_job` a worker that did not log is a finding, and a failure is an error.
+void judge_logs(const JobLogs& logs, bool is_whole_job);
+
+}  // namespace tputopo::detail
