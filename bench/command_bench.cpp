@@ -1,55 +1,9 @@
 // Whole processes, the checker, and the cost of an include.
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 #include <yaml.h>
 
-#include <filesystem>
-#include <fstream>
-
-#include "support.hpp"
+#include "processes.hpp"
 
 namespace {
-
-using Words = std::vector<std::string>;
-
-std::string scratch_path(const std::string& name) {
-  return std::filesystem::temp_directory_path() / ("tputopo-" + std::to_string(getpid()) + "-" + name);
-}
-
-/// A file that lasts as long as this object.
-struct Scratch {
-  explicit Scratch(const std::string& name, const std::string& text = "") : path(scratch_path(name)) {
-    std::ofstream{path} << text;
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() { unlink(path.c_str()); }
-
-  std::string path;
-};
-
-bool run(Words words, const std::string& output = "/dev/null") {
-  std::vector<char*> argv;
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, output.c_str(), O_WRONLY, 0);
-  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  pid_t child = 0;
-  int status = 1;
-  if (posix_spawnp(&child, argv[0], &files, nullptr, argv.data(), environ) == 0) waitpid(child, &status, 0);
-  posix_spawn_file_actions_destroy(&files);
-  return status == 0;
-}
-
-void time_process(benchmark::State& state, const Words& words) {
-  while (state.KeepRunning()) {
-    if (!run(words)) state.SkipWithError("the command failed");
-  }
-}
 
 BENCHMARK_CAPTURE(time_process, idle, Words{"/bin/true"})->Name("start/baseline")->UseRealTime();
 BENCHMARK_CAPTURE(time_process, env, Words{TPUTOPO_COMMAND, "env", "v4-8"})
@@ -123,25 +77,6 @@ BENCHMARK(bare_event_loop)->Name("check/baseline")->UseRealTime();
 BENCHMARK_CAPTURE(check_manifests, large, 20'000)->Name("check/tputopo")->UseRealTime();
 BENCHMARK_CAPTURE(check_manifests, tenth, 2'000)->Name("check_tenfold/baseline")->UseRealTime();
 BENCHMARK_CAPTURE(check_manifests, tenfold, 20'000)->Name("check_tenfold/tputopo")->UseRealTime();
-
-/// A folder that lasts as long as this object.
-struct Tree {
-  /// `file` gives the path and the text of each of `count` files.
-  template <class File>
-  Tree(const std::string& name, int count, const File& file)
-      : path(scratch_path(name + std::to_string(count))) {
-    for (int i = 0; i < count; ++i) {
-      const auto [own, text] = file(i);
-      std::filesystem::create_directories((std::filesystem::path{path} / own).parent_path());
-      std::ofstream{std::filesystem::path{path} / own} << text;
-    }
-  }
-  Tree(const Tree&) = delete;
-  Tree& operator=(const Tree&) = delete;
-  ~Tree() { std::filesystem::remove_all(path); }
-
-  std::string path;
-};
 
 /// Files of 4 KB, a hundred to a folder. One in fifty is a manifest, and the rest are code.
 std::pair<std::string, std::string> repository_file(int i) {

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import stored_values
 import tputopo
-from metadata_mock import MetadataMock
 from fake_host import FakeHost
+from metadata_mock import MetadataMock
 from support import CLEAN, DATA, ROOT, Case, hosts, run
 
 BIN = Path(sys.executable).parent

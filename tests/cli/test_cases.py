@@ -38,7 +38,7 @@ class Cases(Case):
                     self.assertNotIn("warning", result.stderr)
 
     def test_checks(self):
-        for folder in ("reads", "kinds", "runtime", "verdicts", "platform", "folders"):
+        for folder in ("reads", "kinds", "runtime", "verdicts", "platform", "folders", "diagnoses"):
             for name, arguments, expected, why in self.variants(folder):
                 with self.subTest(why):
                     result = self.tputopo("check", name, *arguments, "--format", "json")
@@ -64,7 +64,7 @@ class Cases(Case):
             self.assertIn(f"{path.name}:{len(text.splitlines()) + 1}:56: error[invalid-accelerator]", found)
 
     def test_what_the_cases_say(self):
-        for folder in (CASES / "runtime", CASES / "platform"):
+        for folder in (CASES / "runtime", CASES / "platform", CASES / "diagnoses"):
             for row in table(folder / "expected.tsv"):
                 if row["says"]:
                     said = self.tputopo("check", folder / row["file"], *row["arguments"].split()).stdout

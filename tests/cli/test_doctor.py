@@ -141,7 +141,7 @@ class OneHost(DoctorCase):
         host = self.host()
         host.use_real("proc")
         lock = host.root / "tmp/libtpu_lockfile"
-        hold = "import fcntl, sys; a, b = (open(p, 'w') for p in sys.argv[1:]); fcntl.lockf(b, fcntl.LOCK_EX); print(); input()"
+        hold = "import fcntl, sys\na, b = map(open, sys.argv[1:], 'ww')\nfcntl.lockf(b, fcntl.LOCK_EX); input('\\n')"
         command = [sys.executable, "-uc", hold, host.root / "dev/vfio/2", lock]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
             holder.stdout.readline()

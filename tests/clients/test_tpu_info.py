@@ -16,7 +16,7 @@ HOLD = "import sys; node = open(sys.argv[1]); print(flush=True); input()"
 ASK = """
 import json, tpu_info.device as device
 kind, count = device.get_local_chips()
-print(json.dumps([kind.value.name, count, device.get_chip_owners()]))
+print(json.dumps([kind.value.name, count, len(device.get_chips()), device.get_chip_owners()]))
 """
 
 
@@ -40,4 +40,7 @@ class TpuInfo(Case):
             functions = [function for chip in ours["chips"] for function in chip["functions"]]
             holders = {one["node"]: held["pid"] for one in functions for held in one["holders"] or []}
             self.assertEqual(holders, {node: holder.pid})
-            self.assertEqual([ours["generation"], len(ours["chips"]), holders], [theirs[0].lower(), *theirs[1:]])
+            name = ours["generation"].removeprefix("tpu")
+            # It joins functions into chips only where they have vfio groups.
+            chips = len(ours["chips"]) if "vfio" in node else 0
+            self.assertEqual([name, len(functions), chips, holders], theirs)
