@@ -150,8 +150,8 @@ class MeshLayout {
   }
 
   void reorder(detail::AxisSpan span) {
-    const std::vector<detail::Place> all = places();
-    const std::vector<int> order = detail::RingSearch{mesh_.slice(), all, span}.run();
+    const std::vector<int> order =
+        detail::RingSearch{mesh_.slice(), ids_, span, !mesh_.placement_.fixed}.run();
     const std::vector<int> before = ids_;
     for (std::size_t i = 0; i < ids_.size(); ++i) {
       const std::size_t place = i / span.stride % span.size;

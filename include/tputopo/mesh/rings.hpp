@@ -28,10 +28,35 @@ inline std::vector<int> nth_permutation(std::size_t size, std::size_t number) {
 
 constexpr std::size_t factorial(std::size_t n) { return n < 2 ? 1 : n * factorial(n - 1); }
 
+/// For groups that are all shifted copies of the first, and fill the slice as a grid.
+inline GroupCopies copies_of_first_group(const Slice& slice, const std::vector<int>& ids, AxisSpan axis) {
+  GroupCopies copies{{}, 0};
+  const Place first = Place::of(slice, ids[0]);
+  for (std::size_t block = 0; block < ids.size(); block += axis.size * axis.stride) {
+    for (std::size_t start = block; start < block + axis.stride; ++start) {
+      const Place own = Place::of(slice, ids[start]);
+      const bool differs[3] = {own.on[0] != first.on[0], own.on[1] != first.on[1], own.on[2] != first.on[2]};
+      if (!differs[0] && !differs[1] && !differs[2]) ++copies.on_each_chip;
+      for (std::size_t p = 0; p < 3 && own.on[3] == first.on[3]; ++p) {
+        if (!differs[(p + 1) % 3] && !differs[(p + 2) % 3])
+          copies.shifts[p].push_back(own.on[p] - first.on[p]);
+      }
+    }
+  }
+  return copies;
+}
+
 class RingSearch {
  public:
-  RingSearch(const Slice& slice, const std::vector<Place>& places, AxisSpan axis)
-      : traffic_(slice), places_(places), axis_(axis), best_(counting_up(axis.size)) {}
+  RingSearch(const Slice& slice, const std::vector<int>& ids, AxisSpan axis, bool groups_are_copies)
+      : traffic_(slice, groups_are_copies ? copies_of_first_group(slice, ids, axis) : GroupCopies{}),
+        devices_(ids.size()),
+        places_(groups_are_copies ? axis.size : ids.size()),
+        axis_{axis.size, groups_are_copies ? 1 : axis.stride},
+        best_(counting_up(axis.size)) {
+    for (std::size_t i = 0; i < places_.size(); ++i)
+      places_[i] = Place::of(slice, ids[groups_are_copies ? i * axis.stride : i]);
+  }
 
   /// The places of a group, in the best order found. It is no worse than their own order, in load or in hop.
   std::vector<int> run() {
@@ -40,7 +65,7 @@ class RingSearch {
     if (axis_.size <= 3) return best_;
     own_cost_ = best_cost_ = traffic_.measure(places_, axis_, best_);
     if (find_grid()) try_walks();
-    if (axis_.size <= 8 && places_.size() <= most_devices_to_enumerate) {
+    if (axis_.size <= 8 && devices_ <= most_devices_to_enumerate) {
       for (std::size_t i = 0; i < factorial(axis_.size - 1) && !is_perfect(); ++i) {
         std::vector<int> order = nth_permutation(axis_.size - 1, i);
         order.push_back(static_cast<int>(axis_.size) - 1);
@@ -62,10 +87,12 @@ class RingSearch {
 
   void consider(const std::vector<int>& order) {
     if (is_perfect()) return;
-    const AxisCost cost = traffic_.measure(places_, axis_, order);
-    const bool better = cost.link_load < best_cost_.link_load ||
-                        (cost.link_load <= best_cost_.link_load && cost.longest_hop < best_cost_.longest_hop);
-    if (!better || cost.longest_hop > own_cost_.longest_hop) return;
+    const auto is_lost = [this](AxisCost cost) {
+      return cost.longest_hop > own_cost_.longest_hop || cost.link_load > best_cost_.link_load ||
+             (cost.link_load >= best_cost_.link_load && cost.longest_hop >= best_cost_.longest_hop);
+    };
+    const AxisCost cost = traffic_.measure(places_, axis_, order, is_lost);
+    if (is_lost(cost)) return;
     best_ = order;
     best_cost_ = cost;
   }
@@ -152,7 +179,8 @@ class RingSearch {
   }
 
   Traffic traffic_;
-  const std::vector<Place>& places_;
+  std::size_t devices_;
+  std::vector<Place> places_;  ///< Of all groups, or of the first if the others are copies of it.
   AxisSpan axis_;
   std::vector<Side> sides_;
   std::vector<int> members_;  ///< The place in the group of each cell of the grid.

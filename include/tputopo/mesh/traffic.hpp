@@ -46,43 +46,68 @@ struct AxisSpan {
   std::size_t stride;
 };
 
+/// Groups that are not measured themselves. A link along x carries only copies that are shifted along x, and
+/// every other row is loaded as the measured group's is; so too for y and z.
+struct GroupCopies {
+  std::vector<int> shifts[3] = {{0}, {0}, {0}};
+  int on_each_chip = 1;
+};
+
 class Traffic {
  public:
-  explicit Traffic(const Slice& slice)
-      : extent_(physical_shape(slice)),
+  explicit Traffic(const Slice& slice, GroupCopies copies = {})
+      : copies_(static_cast<GroupCopies&&>(copies)),
+        extent_(physical_shape(slice)),
         wraps_{slice.wrap().x, slice.wrap().y, slice.wrap().z},
         halves_(static_cast<std::size_t>(slice.chips()) * 6) {}
 
-  /// The cost if each group visits its places in `order`.
-  AxisCost measure(const std::vector<Place>& places, AxisSpan axis, const std::vector<int>& order) {
-    halves_.assign(halves_.size(), 0);
+  /// The cost if each group visits its places in `order`. Both its parts only grow, so it stops with the cost
+  /// so far once `is_lost` holds for that.
+  template <class Test>
+  AxisCost measure(const std::vector<Place>& places, AxisSpan axis, const std::vector<int>& order,
+                   const Test& is_lost) {
+    for (const std::size_t link : loaded_) halves_[link] = 0;
+    loaded_.clear();
     most_halves_ = longest_ = 0;
     for (std::size_t block = 0; block < places.size() && axis.size > 1; block += axis.size * axis.stride) {
-      // The two members of a pair are each other's only neighbour.
+      // The two members of a pair are each other's only neighbour. The hop that closes a ring goes first,
+      // because it is the likeliest to be long.
       for (std::size_t i = 0; i < (axis.size == 2 ? 1 : axis.size); ++i) {
-        const Place* a = &places[block + static_cast<std::size_t>(order[i]) * axis.stride];
-        const Place* b = &places[block + static_cast<std::size_t>(order[(i + 1) % axis.size]) * axis.stride];
+        const Place* a =
+            &places[block + static_cast<std::size_t>(order[(i == 0 ? axis.size : i) - 1]) * axis.stride];
+        const Place* b = &places[block + static_cast<std::size_t>(order[i]) * axis.stride];
         for (std::size_t group = 0; group < axis.stride; ++group) {
           route(a[group], b[group]);
           route(b[group], a[group]);
         }
+        if (is_lost(cost())) return cost();
       }
     }
-    return {longest_, most_halves_ / 2.0};
+    return cost();
+  }
+
+  AxisCost measure(const std::vector<Place>& places, AxisSpan axis, const std::vector<int>& order) {
+    return measure(places, axis, order, [](AxisCost) { return false; });
   }
 
  private:
+  [[nodiscard]] AxisCost cost() const { return {longest_, most_halves_ / 2.0}; }
+
   /// Along x, then y, then z, the shorter way round. A tie sends half each way.
   void route(Place at, const Place& to) {
     int hops = 0;
     for (std::size_t p = 0; p < 3; ++p) {
       if (at.on[p] == to.on[p]) continue;
       const int length = extent_.of[p];
-      const int up = (to.on[p] - at.on[p] + length) % length;
+      const int up = to.on[p] - at.on[p] + (to.on[p] < at.on[p] ? length : 0);
       const bool goes_up = wraps_[p] ? 2 * up <= length : to.on[p] > at.on[p];
       const bool goes_down = wraps_[p] ? 2 * up >= length : !goes_up;
-      if (goes_up) load(at, p, 1, up, goes_down ? 1 : 2);
-      if (goes_down) load(at, p, -1, length - up, goes_up ? 1 : 2);
+      for (const int shift : copies_.shifts[p]) {
+        Place from = at;
+        from.on[p] += shift;
+        if (goes_up) load(from, p, 1, up, (goes_down ? 1 : 2) * copies_.on_each_chip);
+        if (goes_down) load(from, p, -1, length - up, (goes_up ? 1 : 2) * copies_.on_each_chip);
+      }
       hops += goes_up ? up : length - up;
       at.on[p] = to.on[p];
     }
@@ -92,16 +117,21 @@ class Traffic {
   void load(Place at, std::size_t p, int step, int links, int halves) {
     for (; links > 0; --links) {
       const int chip = at.on[0] + extent_.of[0] * (at.on[1] + extent_.of[1] * at.on[2]);
-      int& carried = halves_[static_cast<std::size_t>(chip) * 6 + p * 2 + (step > 0 ? 0 : 1)];
+      const std::size_t link = static_cast<std::size_t>(chip) * 6 + p * 2 + (step > 0 ? 0 : 1);
+      int& carried = halves_[link];
+      if (carried == 0) loaded_.push_back(link);
       carried += halves;
       if (carried > most_halves_) most_halves_ = carried;
-      at.on[p] = (at.on[p] + step + extent_.of[p]) % extent_.of[p];
+      at.on[p] += step;
+      if (at.on[p] < 0 || at.on[p] == extent_.of[p]) at.on[p] -= step * extent_.of[p];
     }
   }
 
+  GroupCopies copies_;
   Factors extent_;
   bool wraps_[3];
-  std::vector<int> halves_;  ///< Half units, for each chip, physical axis and direction.
+  std::vector<int> halves_;          ///< Half units, for each chip, physical axis and direction.
+  std::vector<std::size_t> loaded_;  ///< The links that carry any.
   int most_halves_ = 0;
   int longest_ = 0;
 };
