@@ -27,7 +27,7 @@ class Mover {
     for (const WishSet& set : sets_) {
       for (const Wish& wish : set) {
         if (wish.edit) edits.push_back(*wish.edit);
-        if (wish.obstacle != Obstacle::none && wish.obstacle != Obstacle::withdrawn) explain(wish);
+        if (wish.obstacle != Obstacle::nothing && wish.obstacle != Obstacle::withdrawn) explain(wish);
       }
     }
     return edits;

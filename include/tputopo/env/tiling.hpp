@@ -89,7 +89,8 @@ constexpr detail::FixedList<ShortText, 48> subslice_shapes(const Slice& parent) 
   for (int chips = detail::next_size(row, 0); chips != 0 && chips <= parent.chips();
        chips = detail::next_size(row, chips)) {
     if (parent.chips() % chips != 0) continue;
-    for (const Slice tile : variants_of(detail::named_slice(row, chips))) {
+    const Slice named = detail::named_slice(row, chips);
+    for (const Slice tile : variants_of(named)) {
       if (detail::tiles(tile.chip_bounds(), parent) && !shapes.contains(tile.topology()))
         shapes.push_back(tile.topology());
     }

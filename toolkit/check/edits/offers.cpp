@@ -18,7 +18,7 @@ constexpr Remedy remedies[] = {
     {"host-count", Role::hosts},
     {"completions", Role::hosts},
     {"host-count", Role::launcher_hosts},
-    {"node-pool", Role::most_hosts},
+    {"node-pool", Role::largest_size},
     {"world-size", Role::launcher_hosts},
     {"world-size", Role::host_devices},
     {"accelerate-advice", Role::host_devices},

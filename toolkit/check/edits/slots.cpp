@@ -73,8 +73,8 @@ class SlotFinder {
     add(pool.id, Role::topology, pool.policy_topology);
     add(pool.id, Role::hosts, pool.nodes);
     add(pool.id, Role::hosts, pool.second_count).slices = 0;
-    add(pool.id, Role::most_hosts, pool.max_nodes);
-    add(pool.id, Role::most_hosts, pool.total_max_nodes).slices = 0;
+    add(pool.id, Role::largest_size, pool.max_nodes);
+    add(pool.id, Role::largest_size, pool.total_max_nodes).slices = 0;
     statement(pool.id).is_on_gke = true;
     if (file_.statements[pool.id].is_one_host) statement(pool.id).known = lone_host(pool.machine_type);
   }

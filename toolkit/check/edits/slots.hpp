@@ -19,7 +19,7 @@ enum class Role {
   runtime_version,
   image,
   hosts,
-  most_hosts,
+  largest_size,
   launcher_hosts,
   chips,
   ray_chips,

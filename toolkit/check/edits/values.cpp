@@ -10,7 +10,7 @@ namespace tputopo::detail {
 namespace {
 
 bool counts_hosts(Role role) {
-  return role == Role::hosts || role == Role::most_hosts || role == Role::launcher_hosts;
+  return role == Role::hosts || role == Role::largest_size || role == Role::launcher_hosts;
 }
 
 bool fits_hosts(const Slot& slot, const Slice& slice) {

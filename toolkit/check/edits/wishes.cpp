@@ -65,7 +65,7 @@ class Literals {
       WishSet& set = *failed_.back();
       failed_.pop_back();
       for (Wish& wish : set) {
-        if (!wish.changes() || wish.obstacle != Obstacle::none) continue;
+        if (!wish.changes() || wish.obstacle != Obstacle::nothing) continue;
         wish.obstacle = Obstacle::withdrawn;
         block(*literal_of_[&wish], Obstacle::shared);
       }
@@ -89,7 +89,7 @@ class Literals {
   void block(Literal& literal, Obstacle obstacle) {
     if (std::exchange(literal.is_blocked, true)) return;
     for (const auto& [set, wish] : literal.wishes) {
-      if (wish->changes() && wish->obstacle == Obstacle::none) obstruct(*set, *wish, obstacle);
+      if (wish->changes() && wish->obstacle == Obstacle::nothing) obstruct(*set, *wish, obstacle);
     }
   }
 

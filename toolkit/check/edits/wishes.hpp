@@ -10,7 +10,7 @@
 namespace tputopo::detail {
 
 enum class Obstacle {
-  none,
+  nothing,
   no_literal,
   shared,       ///< Another slot needs the literal as it is, or otherwise.
   depended_on,  ///< So may something that is no slot.
@@ -24,7 +24,7 @@ struct Wish {
   bool is_essential = true;
   bool minds_dependents = true;
 
-  Obstacle obstacle = Obstacle::none;
+  Obstacle obstacle = Obstacle::nothing;
   std::optional<Edit> edit = {};
 
   [[nodiscard]] bool changes() const { return text != slot->text; }

@@ -8,7 +8,7 @@
 namespace tputopo::detail {
 namespace {
 
-std::string text_in(const Node& node) { return node ? printable(node.text()) : ""; }
+std::string printable_in(const Node& node) { return node ? printable(node.text()) : ""; }
 
 std::optional<int> number_in(const Node& node) {
   const int number = read_natural(node.text());
@@ -26,17 +26,17 @@ Holders holders_in(const Node& node) {
   if (!node.is_sequence()) return std::nullopt;
   std::vector<HostProcess> holders;
   for (const Node& holder : node.items())
-    holders.push_back({number_in(holder["pid"]).value_or(0), text_in(holder["program"])});
+    holders.push_back({number_in(holder["pid"]).value_or(0), printable_in(holder["program"])});
   return holders;
 }
 
 HostChip chip_in(const Node& node) {
-  HostChip chip{text_in(node["address"]), number_in(node["numa_node"])};
+  HostChip chip{printable_in(node["address"]), number_in(node["numa_node"])};
   for (const Node& function : node["functions"].items()) {
     const Node driver = function["driver"];
     chip.functions.push_back(
-        {text_in(function["address"]), driver ? std::optional{text_in(driver)} : std::nullopt,
-         text_in(function["node"]), access_in(function["access"]), holders_in(function["holders"])});
+        {printable_in(function["address"]), driver ? std::optional{printable_in(driver)} : std::nullopt,
+         printable_in(function["node"]), access_in(function["access"]), holders_in(function["holders"])});
   }
   return chip;
 }
@@ -50,9 +50,10 @@ std::optional<Slice> slice_in(const Node& node) {
 }
 
 HostSnapshot snapshot_in(const Node& node) {
-  HostSnapshot host{text_in(node["name"]), text_in(node["kernel"]), text_in(node["generation"])};
+  HostSnapshot host{printable_in(node["name"]), printable_in(node["kernel"]),
+                    printable_in(node["generation"])};
   for (const Node& chip : node["chips"].items()) host.chips.push_back(chip_in(chip));
-  for (const Node& address : node["tpu_like"].items()) host.tpu_like.push_back(text_in(address));
+  for (const Node& address : node["tpu_like"].items()) host.tpu_like.push_back(printable_in(address));
   host.lock_file = access_in(node["lock_file"]);
   host.lock_holders = holders_in(node["lock_holders"]);
   host.log_folder = access_in(node["log_folder"]);
@@ -60,11 +61,11 @@ HostSnapshot snapshot_in(const Node& node) {
   for (const Node& open : node["ports"].items())
     host.ports->push_back({number_in(open["port"]).value_or(0), holders_in(open["holders"])});
   if (const Node limit = node["locked_memory_kib"])
-    host.locked_memory_kib = std::strtoll(text_in(limit).c_str(), nullptr, 10);
-  host.huge_pages = text_in(node["huge_pages"]);
+    host.locked_memory_kib = std::strtoll(printable_in(limit).c_str(), nullptr, 10);
+  host.huge_pages = printable_in(node["huge_pages"]);
   host.given_slice = slice_in(node["given_slice"]);
   host.detected_slice = slice_in(node["detected_slice"]);
-  host.detection_error = text_in(node["detection_error"]);
+  host.detection_error = printable_in(node["detection_error"]);
   host.worker = number_in(node["worker"]);
   host.slice_id = number_in(node["slice_id"]);
   host.num_slices = number_in(node["num_slices"]);

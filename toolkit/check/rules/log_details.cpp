@@ -30,7 +30,7 @@ std::vector<int> numbers_after(std::string_view text, std::string_view words, st
   return numbers_in(text.substr(0, text.find_first_of(until)));
 }
 
-int number_after(std::string_view text, std::string_view words) {
+int number_following(std::string_view text, std::string_view words) {
   const std::vector<int> numbers = numbers_after(text, words, " ,.\n");
   return numbers.empty() ? not_a_number : numbers.front();
 }
@@ -53,7 +53,7 @@ std::string meshes_that_fit(const LoggedMessage& logged) {
   const bool has_shapes = contains(logged.after, "logical_shape=");
   const int devices = has_shapes
                           ? product_of(numbers_after(logged.after, "physical_shape=", "])\n"))
-                          : product_of({std::max(0, number_after(logged.before, "Number of devices "))});
+                          : product_of({std::max(0, number_following(logged.before, "Number of devices "))});
   const std::vector<int> sizes =
       numbers_after(logged.after, has_shapes ? "logical_shape=" : "mesh_shape", "])\n");
   if (devices == 0 || product_of(sizes) == 0 || product_of(sizes) == devices) return {};
@@ -73,9 +73,9 @@ std::string sizes_of_an_axis(const LoggedMessage& logged) {
       if (physical > 0 && size <= most_devices_in_a_message) sizes.insert(size * physical);
     }
   }
-  const int size = number_after(logged.after, " of size ");
+  const int size = number_following(logged.after, " of size ");
   if (left.empty() || size == not_a_number) return {};
-  return concat({"axis ", number_after(logged.after, "logical_axis_index "), " has size ", size,
+  return concat({"axis ", number_following(logged.after, "logical_axis_index "), " has size ", size,
                  ", and the physical axes that are left make only ", joined(sizes, ", ")});
 }
 
@@ -83,7 +83,7 @@ std::string batches_that_divide(const LoggedMessage& logged) {
   const std::string_view line = Fields{logged.after, '\n'}.next();
   const std::vector<int> after = numbers_in(line);
   const std::vector<int> before = numbers_in(logged.before);
-  const int stated = contains(line, "equal to ") ? number_after(line, "equal to ")
+  const int stated = contains(line, "equal to ") ? number_following(line, "equal to ")
                      : before.empty()            ? 0
                                                  : before.back();
   if (after.empty() || after.front() < 2 || after.front() > most_devices_in_a_message || stated < 1 ||
@@ -101,8 +101,8 @@ std::vector<int> listed_tasks(std::string_view text) {
   Fields lines{text, '\n'};
   for (lines.next(); !lines.done();) {
     const std::string_view line = trim(lines.next());
-    const int task =
-        contains(line, "task:") && starts_with(line, "/") ? number_after(line, "task:") : read_natural(line);
+    const int task = contains(line, "task:") && starts_with(line, "/") ? number_following(line, "task:")
+                                                                       : read_natural(line);
     if (task == not_a_number) break;
     tasks.push_back(task);
   }
