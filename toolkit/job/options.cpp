@@ -39,14 +39,21 @@ JobOption placed_text_option(const char* name, std::string_view value, std::stri
           /*is_placed=*/true};
 }
 
+constexpr std::string_view xrt_heading = "XRT, the runtime of torch_xla before 2.1";
+
 JobOption port_option(Port port, std::string_view help) {
   const std::string name = concat({name_of(port), "-port"});
   return {
-      name, "N", help,
+      name,
+      "N",
+      help,
       [=](JobSpec& job, std::string_view text) { return assign(job.ports[port], read_count(name, text)); },
       [=](const JobSpec& job) {
         return job.ports.count(port) == 0 ? Texts{} : Texts{std::to_string(job.ports.at(port))};
-      }};
+      },
+      /*repeatable=*/false,
+      /*is_placed=*/false,
+      port == Port::mesh_service || port == Port::service ? xrt_heading : "Ports"};
 }
 
 Refusal read_assignment(JobSpec& job, std::string_view text) {
@@ -109,19 +116,20 @@ std::vector<tputopo::JobOption> tputopo::job_options() {
       count_option("chips-per-job", &JobSpec::chips_per_job, "split: the chips of each job, 1 by default"),
       {"job-bounds", "X,Y,Z", "split: the shape of each job's chips", read_job_bounds,
        [](const JobSpec& job) { return job.job_bounds ? Texts{job.job_bounds->text()} : Texts{}; }},
+      port_option(Port::base, "The runtime's first port on each host"),
+      port_option(Port::master, "MASTER_PORT, which pjrt sets only if this is given"),
+      port_option(Port::megascale, "The first multislice port"),
+      port_option(Port::metrics, "The first metrics port"),
+      port_option(Port::jax_coordinator, "Sets JAX_COORDINATOR_PORT"),
       {"service-hosts", "A,B,...", "xrt-node: the TPU hosts, one for each client",
        [](JobSpec& job, std::string_view text) {
          job.service_hosts = split_hosts(text).hosts;
          return Refusal{};
        },
-       [](const JobSpec& job) { return if_set(listed(job.service_hosts, ",")); }},
-      port_option(Port::base, "The runtime's first port on each host"),
-      port_option(Port::mesh_service, "XRT's mesh service"),
-      port_option(Port::service, "XRT's TPU server"),
-      port_option(Port::master, "MASTER_PORT, which pjrt sets only if this is given"),
-      port_option(Port::megascale, "The first multislice port"),
-      port_option(Port::metrics, "The first metrics port"),
-      port_option(Port::jax_coordinator, "Sets JAX_COORDINATOR_PORT"),
+       [](const JobSpec& job) { return if_set(listed(job.service_hosts, ",")); }, /*repeatable=*/false,
+       /*is_placed=*/false, xrt_heading},
+      port_option(Port::mesh_service, "The port of its mesh service"),
+      port_option(Port::service, "The port of its TPU server"),
       {"set", "NAME=VALUE", "Add a variable; may be repeated", read_assignment, write_assignments,
        /*repeatable=*/true},
       {"unset", "NAME", "Leave a variable out, and unset it; may be repeated",

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "commands/commands.hpp"
 #include "draw/picture.hpp"
 #include "io/failure.hpp"
@@ -39,6 +41,14 @@ std::vector<Slice> slices_to_list(const Arguments& arguments) {
   return slices;
 }
 
+/// tpu7 has no page in Google's documentation, so it does not lead.
+bool is_of_newer_generation(const Slice& a, const Slice& b) {
+  const auto rank = [](const Slice& slice) {
+    return std::pair{slice.generation() != Generation::tpu7, slice.generation()};
+  };
+  return rank(a) > rank(b);
+}
+
 void write_list_row(Output& out, std::initializer_list<detail::Piece> cells) {
   // Negative widths align left.
   constexpr int widths[] = {-13, -9, 5, 5, 7, 5, 7, 0};
@@ -63,7 +73,9 @@ int run_list(const Arguments& arguments, Output& out) {
     out.append(lookup_table_json());
     return 0;
   }
-  const std::vector<Slice> slices = slices_to_list(arguments);
+  std::vector<Slice> slices = slices_to_list(arguments);
+  if (format == "text" && arguments.has("smallest"))
+    std::stable_sort(slices.begin(), slices.end(), is_of_newer_generation);
 
   if (format == "csv") out.append(csv_header());
   if (format == "text")

@@ -20,6 +20,8 @@ struct Option {
   /// The values allowed, the default first; none allows any.
   Words choices = {};
   bool repeatable = false;
+  /// Set for one that few people need, which the help shows further down.
+  std::string_view heading = {};
 };
 
 using Options = std::vector<Option>;

@@ -1,5 +1,7 @@
 #include "options/help.hpp"
 
+#include <algorithm>
+
 #include "io/failure.hpp"
 
 namespace tputopo::cli {
@@ -21,21 +23,31 @@ void write_help_row(Output& out, std::string_view label, std::string_view text, 
   out.write({line, "\n"});
 }
 
+std::string help_of(const Option& option) {
+  if (option.choices.empty()) return std::string{option.help};
+  const Words others{option.choices.begin() + 1, option.choices.end()};
+  return concat({option.help, ": ", option.choices.front(), " (the default), ", listed(others)});
+}
+
 }  // namespace
 
 void write_help(Output& out, const Command& command) {
   constexpr std::size_t indent = 27;
   out.write({"Usage: tputopo ", command.name, " [OPTION...] ", command.operands, "\n\n", command.summary,
              ".\n\nOptions:\n"});
+  Words headings{""};
   for (const Option& option : command.options) {
-    std::string help{option.help};
-    if (!option.choices.empty()) {
-      const Words others{option.choices.begin() + 1, option.choices.end()};
-      help += concat({": ", option.choices.front(), " (the default), ", listed(others)});
-    }
-    write_help_row(out, concat({"--", option.name, " ", option.value}), help, indent);
+    if (std::find(headings.begin(), headings.end(), option.heading) == headings.end())
+      headings.push_back(option.heading);
   }
-  write_help_row(out, "-h, --help", "Show this help", indent);
+  for (const std::string_view heading : headings) {
+    if (!heading.empty()) out.write({"\n", heading, ":\n"});
+    for (const Option& option : command.options) {
+      if (option.heading == heading)
+        write_help_row(out, concat({"--", option.name, " ", option.value}), help_of(option), indent);
+    }
+    if (heading.empty()) write_help_row(out, "-h, --help", "Show this help", indent);
+  }
   out.append("\nExamples:\n");
   for (detail::Fields lines{command.examples, '\n'}; !lines.done();) out.write({"  ", lines.next(), "\n"});
 }
@@ -50,8 +62,9 @@ void write_overview(Output& out, const std::vector<Command>& commands, std::stri
     examples += concat({"  ", detail::Fields{command.examples, '\n'}.next(), "\n"});
   }
   out.write({"\nExamples:\n", examples,
-             "\n`tputopo COMMAND --help` lists the options; `tputopo --version` names the release.\n"
-             "Exit status: 0 done, 1 `check` found an error, 2 bad usage or bad input.\n"});
+             "\n`tputopo COMMAND --help` lists the options. `tputopo --version` names the release,\n"
+             "and `tputopo --notices` the libraries that it embeds.\n"
+             "Exit status: 0 done, 1 a check found an error, 2 bad usage or bad input.\n"});
 }
 
 }  // namespace tputopo::cli

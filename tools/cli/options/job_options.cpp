@@ -12,7 +12,7 @@ const std::vector<JobOption>& job_table() {
 }
 
 Option option_of(const JobOption& row) {
-  Option option{row.name.c_str(), row.value, row.help, {}, row.repeatable};
+  Option option{row.name.c_str(), row.value, row.help, {}, row.repeatable, row.heading};
   if (row.name != "profile") return option;
   for (const Profile profile : all_profiles) option.choices.push_back(name_of(profile));
   return option;

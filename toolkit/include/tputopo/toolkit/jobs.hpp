@@ -92,6 +92,8 @@ struct JobOption {
   bool repeatable = false;
   /// It belongs to particular hosts, so a scheduler that picks the hosts cannot take it.
   bool is_placed = false;
+  /// Set for one that few people need, as in "Ports".
+  std::string_view heading = {};
 };
 
 /// An option for each field but the slice, the hosts, the slice id and the worker map.
