@@ -67,12 +67,14 @@ clients_environment() {
   conda_environment clients python=3.12 jax=0.10 'jaxlib=*=cpu*' requests accelerate 'pytorch=*=cpu*' kubernetes-client docker-compose
 }
 
+conda_python() { conda_environment "python$1" "python=$1" pip; }
+
 # As conda_environment, for packages from PyPI on one version of Python.
 pip_environment() {
   local directory python
   directory=$(environment_folder "$@")
   if [[ ! -f $directory/.complete ]]; then
-    python=$(conda_environment "python$2" "python=$2" pip)/bin/python || return
+    python=$(conda_python "$2")/bin/python || return
     echo "tputopo: installing from PyPI into $directory: ${*:3}" >&2
     "$python" -m venv --clear "$directory" || return
     "$directory/bin/python" -m pip install --quiet "${@:3}" >&2 || return
@@ -83,7 +85,7 @@ pip_environment() {
 
 # libtpu is under Google's own terms, and some indexes do not serve it.
 index_has_libtpu() {
-  "$(conda_environment python3.10 python=3.10 pip)/bin/python" -m pip index versions libtpu >/dev/null 2>&1
+  "$(conda_python 3.10)/bin/python" -m pip index versions libtpu >/dev/null 2>&1
 }
 
 jax_requirement() { if index_has_libtpu; then echo 'jax[tpu]'; else echo jax; fi; }
@@ -130,12 +132,27 @@ torch_xla_environment() {
 # Only for their tables, so without what they need to run.
 launchers_environment() { pip_environment launchers 3.13 --no-deps --ignore-requires-python xpk==1.16.0 maxtext==0.2.7 ray==2.61.0; }
 
-# Installs this checkout as a user does, with pip's isolated build, in the environment that a function prints, and
-# prints its python.
+# A compiler for x86_64 or aarch64 whose programs need only glibc 2.17.
+portable_toolchain() {
+  local platform=linux-${1/x86_64/64}
+  conda_environment "portable-$1" "gxx_$platform=14" "sysroot_$platform=2.17" yaml
+}
+
+dist_tools_environment() { pip_environment dist 3.13 build scikit-build-core nanobind auditwheel patchelf abi3audit; }
+
+# Makes dist/, unless it is newer than all that goes into it.
+fresh_dist() {
+  local sums=$checkout/dist/SHA256SUMS
+  [[ -f $sums && -z $(find "$checkout"/{include,toolkit,tools,bindings,cmake,CMakeLists.txt,pyproject.toml} -type f -newer "$sums" -print -quit) ]] ||
+    "$checkout/tools/dist" >&2
+}
+
+# Installs this checkout's wheel in the environment that a function prints, and prints its python.
 installed_python_package() {
   local prefix
   prefix=$("$1") || return
-  "$prefix/bin/python" -m pip install --quiet --force-reinstall "$checkout" >&2 || return
+  fresh_dist || return
+  "$prefix/bin/python" -m pip install --quiet --force-reinstall --no-index --only-binary :all: --find-links "$checkout/dist" tputopo >&2 || return
   echo "$prefix/bin/python"
 }
 

@@ -12,9 +12,12 @@ using namespace nb::literals;
 Slice parse_with(nb::handle name, nb::handle topology, nb::handle chips_per_host, nb::handle twisted,
                  nb::handle dialect) {
   if (dialect.is_none() && topology.is_none() && chips_per_host.is_none() && twisted.ptr() == Py_False &&
-      PyUnicode_Check(name.ptr()) && PyUnicode_IS_COMPACT_ASCII(name.ptr()))
-    return unwrap(parse({static_cast<const char*>(PyUnicode_DATA(name.ptr())),
-                         static_cast<std::size_t>(PyUnicode_GET_LENGTH(name.ptr()))}));
+      PyUnicode_Check(name.ptr())) {
+    Py_ssize_t size = 0;
+    if (const char* bytes = PyUnicode_AsUTF8AndSize(name.ptr(), &size))
+      return unwrap(parse({bytes, static_cast<std::size_t>(size)}));
+    PyErr_Clear();  // It has surrogates, which the slower way takes.
+  }
   const std::string text = Argument{name, "name"}.name();
   std::string shape = Argument{topology, "topology"}.shape(text);
   SliceOptions options{shape, Argument{chips_per_host, "chips_per_host"}.optional_number().value_or(0),

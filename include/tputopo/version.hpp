@@ -7,7 +7,7 @@
 // releases that meet in one process.
 #define TPUTOPO_BEGIN_NAMESPACE \
   namespace tputopo {           \
-  inline namespace v0_2_0 {
+  inline namespace v0_3_0 {
 #define TPUTOPO_END_NAMESPACE \
   }                           \
   }
@@ -15,7 +15,7 @@
 TPUTOPO_BEGIN_NAMESPACE
 
 /// The release of this copy of the library, as MAJOR.MINOR.PATCH.
-inline constexpr std::string_view version = "0.2.0";
+inline constexpr std::string_view version = "0.3.0";
 
 // Declared here first, so that a later `namespace tputopo::detail` extends this release's.
 namespace detail {}

@@ -21,7 +21,7 @@ class Consumers(Case):
         shutil.copytree(Path(__file__).with_name("consumer"), self.dir / "consumer")
 
     def sources(self):
-        ignored = shutil.ignore_patterns(".git", "build", "build-*", ".*_cache")
+        ignored = shutil.ignore_patterns(".git", "build", "build-*", "dist", ".*_cache")
         return shutil.copytree(ROOT, self.dir / "source", ignore=ignored)
 
     def installed(self):

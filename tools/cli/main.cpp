@@ -10,6 +10,13 @@
 namespace tputopo::cli {
 namespace {
 
+#if __has_include("notices.hpp")
+#include "notices.hpp"
+#else
+constexpr const char* notices =
+    "This build was given no notices. It may embed libyaml and the C++ runtime.\n";
+#endif
+
 bool is_help(std::string_view word) { return word == "--help" || word == "-h" || word == "help"; }
 
 [[noreturn]] void refuse_command(const std::vector<Command>& commands, std::string_view group,
@@ -25,7 +32,7 @@ bool is_help(std::string_view word) { return word == "--help" || word == "-h" ||
   const std::string choices = listed(names);
   if (typed.empty())
     fail({"tputopo ", group, "needs a ", kind, ": ", choices, "; see `tputopo ", group, "--help`"});
-  names.insert(names.end(), {"--help", "--version"});
+  names.insert(names.end(), {"--help", "--version", "--notices"});
   fail({"there is no ", kind, " ", detail::Quoted{typed}, "; choose from ", choices,
         suggestion(typed, names)});
 }
@@ -34,6 +41,10 @@ int dispatch(int argc, char** argv, Output& out) {
   const auto word = [&](int index) { return std::string_view{index < argc ? argv[index] : ""}; };
   if (word(1) == "--version") {
     out.write({"tputopo ", version, "\n"});
+    return 0;
+  }
+  if (word(1) == "--notices") {
+    out.append(notices);
     return 0;
   }
   const std::vector<Command> commands = all_commands();
