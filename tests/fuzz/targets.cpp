@@ -151,7 +151,8 @@ Target chosen_target() {
   if (name == "platform") return fuzz_platform;
   if (name == "meshes") return fuzz_meshes;
   if (name == "environments") return fuzz_environments;
-  if (name == "listings") return [](std::string_view text) { fuzz_file(text, "f.log"); };
+  if (name == "snapshots") return [](std::string_view text) { fuzz_file(text, "f.jsonl"); };
+  if (name == "listings" || name == "logs") return [](std::string_view text) { fuzz_file(text, "f.log"); };
   if (name == "yaml") return [](std::string_view text) { fuzz_file(text, "f.yaml"); };
   if (name == "shell") return [](std::string_view text) { fuzz_file(text, "f.sh"); };
   if (name == "terraform") return [](std::string_view text) { fuzz_file(text, "f.tf"); };

@@ -83,6 +83,18 @@ TEST_CASE("the public names of config's targets") {
   CHECK(std::string_view{first.settings.front().name} == "name");
 }
 
+TEST_CASE("the public names of the doctor") {
+  HostSnapshot host{"vm", "6.8.0", "v5e"};
+  host.given_slice = "v5e-1"_tpu;
+  host.chips.push_back({"0000:00:05", 0, {{"0000:00:05.0", "vfio-pci", "/dev/vfio/0", Access::usable}}});
+  CHECK(diagnose(host)->verdict() == Verdict::consistent);
+  host.chips[0].functions[0].holders = {{HostProcess{4711, "python3"}}};
+  const FileReport report = *diagnose(host);
+  CHECK((report.has("chip-busy") && diagnose(host, {"chip-busy"})->ok()));
+  CHECK(to_json(read_snapshots(to_json(report, host))->front()) == to_json(host));
+  check_refused(observe_host({}, TPUTOPO_TEST_DATA "/README.md"), ErrorCode::unreadable, "no folder");
+}
+
 TEST_CASE("the metadata server is asked only where there is a reason to") {
   CHECK(detail::metadata_address("", "", /*has_tpu=*/false).empty());
   CHECK(detail::metadata_address("", "", /*has_tpu=*/true) == "169.254.169.254");
