@@ -17,7 +17,7 @@ set_target_properties(tputopo_cli PROPERTIES OUTPUT_NAME tputopo EXPORT_NAME cli
 # A file that is copied from host to host must carry the notices of what it embeds.
 if(TPUTOPO_NOTICES)
   file(READ ${TPUTOPO_NOTICES} notices)
-  file(CONFIGURE OUTPUT notices.hpp CONTENT "constexpr const char* notices = R\"text(@notices@)text\";\n" @ONLY)
+  file(CONFIGURE OUTPUT notices.hpp CONTENT "constexpr const char* embedded_notices = R\"text(@notices@)text\";\n" @ONLY)
   target_include_directories(tputopo_cli_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endif()
 

@@ -13,7 +13,7 @@ namespace {
 #if __has_include("notices.hpp")
 #include "notices.hpp"
 #else
-constexpr const char* notices =
+constexpr const char* embedded_notices =
     "This build was given no notices. It may embed libyaml and the C++ runtime.\n";
 #endif
 
@@ -44,7 +44,7 @@ int dispatch(int argc, char** argv, Output& out) {
     return 0;
   }
   if (word(1) == "--notices") {
-    out.append(notices);
+    out.append(embedded_notices);
     return 0;
   }
   const std::vector<Command> commands = all_commands();
