@@ -84,6 +84,40 @@ class Logs(Case):
         self.assertIn("4 workers say", message)
         self.assertEqual(self.together(prefixed(hung)), [])
 
+    def test_sound_jobs_give_no_finding(self):
+        for text in [
+            "[pod/llama-3-0-x7k2p/main] step 1\n[pod/llama-3-1-abcde/main] step 1\n",
+            "0: step: 1\n1: step: 1\n",
+            "[worker 1] step 1\n[worker 2] step 1\n",
+            "[w0.0] Exception ignored in: <function X.__del__>\n[w0.0] Traceback (most recent call last):\n[w1.0] ok\n",
+        ]:
+            self.assertEqual(self.together(text, "--accelerator", "v4-16"), [], text)
+            self.assertIn(
+                "all 2 workers", self.ok("check", "--together", "--verbose", "-", "--accelerator=v4-16", stdin=text)
+            )
+        slow = "[w0.0] TPU backend initialization is taking more than 60.0 seconds\n[w1.0] step 1\n"
+        self.assertIn("may have", self.ok("check", "--together", "-", stdin=slow))
+
+    def test_other_ways_to_end(self):
+        raised = "Traceback (most recent call last):\n  File 'a.py', line 1\nValueError: x\n"
+        for ending in [raised, "Fatal Python error: Segmentation fault", "bash: line 1:  4711 Killed    python3 a.py"]:
+            for n, name in enumerate(["worker_{}.txt", "worker-{}/stdout.log", "w{}.log"]):
+                self.write(f"{n}/{name.format(0)}", "Starting\nconfig: a: b\n")
+                self.write(f"{n}/{name.format(1)}", ending + "\0\0" * (n == 2))
+                self.assert_blames(self.messages("--together", n, "--accelerator", "v4-16"), 1)
+        for text in [
+            "0: step 1\n1: step 1\nsrun: error: tpu-1: task 1: Out Of Memory\n",
+            raised + "##### Command execution on worker 1 failed with exit status 1. Continuing.\n",
+            prefixed({0: raised + "KeyboardInterrupt", 1: "step 1"}),
+        ]:
+            self.assert_blames(self.together(text, "--accelerator", "v4-16"), 1)
+        self.assertIn("all 2 workers raised", self.together(prefixed({0: raised, 1: raised}))[0])
+
+    def test_a_pipe_that_brings_no_snapshot(self):
+        self.assertEqual(self.codes("", "--together"), {"missing-process"})
+        self.assertIn("does not have the command", self.together("bash: line 1: tputopo: command not found\n" * 4)[0])
+        self.assertIn("--format json", self.ok("check", "-", stdin="CHIP  ADDRESS  HOLDER\nvm: 4 chips: a: b\n"))
+
     def test_libtpu_s_summaries_are_compared(self):
         sound = {worker: summary(worker) for worker in range(4)}
         self.assertEqual(self.judgement(prefixed(sound), "--together"), ("consistent", []))

@@ -78,6 +78,7 @@ class Checker {
     link_names(waiting);
     for (CheckedFile* file : waiting) judge_file(*file);
     for (FolderRule* rule : folder_rules) rule(waiting);
+    if (options_.together && pending_.size() == 1) require_something(pending_.front().file);
     job_.run();
     judge_logs(logs_, /*is_whole_job=*/true);
     offer_edits(waiting);
@@ -116,16 +117,17 @@ class Checker {
         !may_mention_tpus(read_start(path)))
       return;
     // Some errors never say "TPU", and a search of every file for them would be slow.
-    const auto is_job_log = [&] {
-      return is_named_as_log(path) &&
-             ((options_.together && worker_of_file(path)) || has_startup_error(*text));
-    };
-    if (text && is_found && !may_mention_tpus(*text) && !is_job_log()) return;
+    const bool is_of_the_job = options_.together && has_log_ending(path);
+    if (text && is_found && !is_of_the_job && !may_mention_tpus(*text) &&
+        !(is_named_as_log(path) && has_startup_error(*text)))
+      return;
     const Language language = text ? language_of_file(*text, path) : Language::source;
     if (is_found && language == Language::binary) return;
 
-    Pending& added = pending_.emplace_back(
-        Pending{{path, is_found, Facts{display_name(path)}, Findings{options_.how_to_supply}}, language});
+    Pending& added =
+        pending_.emplace_back(Pending{{path, is_found && !(is_of_the_job && language == Language::log),
+                                       Facts{display_name(path)}, Findings{options_.how_to_supply}},
+                                      language});
     CheckedFile& file = added.file;
     if (!text) file.error = text.error();
     file.set_text(text ? *std::move(text) : std::string{}, std::move(form));
@@ -145,6 +147,13 @@ class Checker {
     if (added.report && pending_.size() > 1) return;
     hand_over(added);
     pending_.pop_back();
+  }
+
+  /// As from a pipe whose ssh reached no host.
+  static void require_something(CheckedFile& file) {
+    if (file.error || !trim(file.sources->checked().text).empty() || !file.statements.empty()) return;
+    file.findings.error(Code::missing_process, {}, {"this is empty"}, {"a job has at least one worker"},
+                        {"check that the hosts can be reached, and that each has tputopo"});
   }
 
   void read_facts(CheckedFile& file, Language language, References* references) {

@@ -8,7 +8,8 @@
 namespace tputopo::detail {
 namespace {
 
-/// Kubernetes names an indexed pod NAME-INDEX-RANDOM, and a JobSet ends NAME with the index of the slice.
+/// Kubernetes names an indexed pod NAME-INDEX-RANDOM. A JobSet ends NAME with the index of the slice, but any
+/// other name may end in a number too, so only several such numbers show that they count slices.
 std::optional<WorkerName> worker_of_pod(std::string_view name) {
   constexpr std::size_t random_size = 5;
   const auto pop = [&name] {
@@ -18,7 +19,7 @@ std::optional<WorkerName> worker_of_pod(std::string_view name) {
     return last;
   };
   const std::string_view random = pop();
-  if (random.size() != random_size || random.find_first_not_of("bcdfghjklmnpqrstvwxz2456789") != npos)
+  if (random.size() != random_size || !std::all_of(random.begin(), random.end(), is_word_char))
     return std::nullopt;
   const int worker = read_natural(pop());
   if (worker == not_a_number) return std::nullopt;
@@ -52,8 +53,7 @@ std::optional<WorkerName> worker_numbered(std::string_view digits) {
 }  // namespace
 
 std::string text_of(WorkerName name, bool has_slices) {
-  return concat(
-      {"worker ", name.worker, has_slices || name.slice > 0 ? concat({" of slice ", name.slice}) : ""});
+  return concat({"worker ", name.worker, has_slices ? concat({" of slice ", name.slice}) : ""});
 }
 
 std::optional<WorkerName> worker_of_line(std::string_view line) {
@@ -77,7 +77,10 @@ std::optional<WorkerName> worker_of_file(std::string_view path) {
     name = name.substr(0, dot);
   if (const std::optional<WorkerName> pod = worker_of_pod(name)) return pod;
   if (const std::optional<WorkerName> numbered = worker_numbered(name)) return numbered;
-  return worker_among_words(name);
+  if (const std::optional<WorkerName> named = worker_among_words(name)) return named;
+  const std::string_view folder = path.substr(0, path.rfind('/') == npos ? 0 : path.rfind('/'));
+  return is_among(name, "stdout,stderr,log,output") ? worker_among_words(folder.substr(folder.rfind('/') + 1))
+                                                    : std::nullopt;
 }
 
 std::optional<WorkerName> worker_of(std::string_view line, const std::optional<WorkerName>& of_file) {

@@ -14,7 +14,7 @@ struct LogMessage {
     grumbles,  ///< Nothing: a job may run despite it.
     waits,     ///< That it waits for another, for a reason that is worth telling.
     follows,   ///< That it stops because another did.
-    raises,    ///< That Python raised something, which may have been caught.
+    stumbles,  ///< That it may have ended badly. Any program says this, so it counts only beside other logs.
     blames,    ///< That it stops because of the workers that it names.
   };
   /// What can be worked out from the rest of its line.
@@ -166,8 +166,25 @@ inline constexpr LogMessage log_messages[] = {
     {"Ran out of memory in memory space hbm", "the compiled program does not fit on a chip", memory_fix},
     {"would exceed memory", "one array does not fit on a chip", memory_fix, LogMessage::Role::fails,
      "Allocation (size="},
-    {"Traceback (most recent call last)", "Python raised an exception", "read its traceback",
-     LogMessage::Role::raises},
+
+    // Any program.
+    {"Fatal Python error", "crashed", "read its stack", LogMessage::Role::stumbles},
+    {"Segmentation fault", "crashed", "run it with `python -X faulthandler`", LogMessage::Role::stumbles},
+    {" Killed  ", "was killed", "look for a lack of host memory, in dmesg", LogMessage::Role::stumbles,
+     ": line "},
+    {"can't open file", "could not open its script", "copy the code to every worker",
+     LogMessage::Role::stumbles, "python"},
+    {": command not found", "could not find a command", "install it on every worker",
+     LogMessage::Role::stumbles},
+    {"Traceback (most recent call last)", "raised an exception", "read its traceback",
+     LogMessage::Role::stumbles},
+    {"KeyboardInterrupt", "it was stopped by hand", together_fix, LogMessage::Role::follows},
+
+    // The doctor, where its snapshot was meant to be.
+    {"tputopo: command not found", "a host does not have the command",
+     "copy it to every worker, as docs/embedding.md shows"},
+    {"CHIP  ADDRESS", "this is the doctor's table, not its snapshot", "add --format json to the doctor",
+     LogMessage::Role::grumbles, "HOLDER"},
 
     // Hardware, and hangs of a running job.
     {"HBM ECC uncorrectable error", "a chip's memory is faulty", hardware_fix},

@@ -41,6 +41,8 @@ struct WorkerLog {
   std::optional<int> status = {};  ///< Of the first of its processes to fail.
   Position status_at = {};
   std::vector<JobEnd> ends = {};
+  /// False if only the launcher of all workers has spoken of it.
+  bool has_own_lines = false;
 
   static auto values() { return std::tuple{}; }
 };

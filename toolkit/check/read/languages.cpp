@@ -58,11 +58,19 @@ bool has_device(std::string_view text) {
   return false;
 }
 
+/// "[pod/a/main] text", which is no YAML, or srun's "0: text", which is no config.
+bool has_label(std::string_view line) {
+  const std::size_t close = line.find("] ");
+  const bool is_bracketed = line.front() == '[' && close < line.find_first_of("\"'{[", 1) &&
+                            !contains("#:", trim(line.substr(close + 1)).front());
+  return is_bracketed || ((line.front() == '[' || is_digit(line.front())) && line.back() != ':' &&
+                          line.back() != ']' && worker_of_line(line));
+}
+
 std::optional<Language> language_of_line(std::string_view line) {
   if (line.empty() || line.front() == '#' || is_prompt(line) || is_tpu_env_line(line)) return std::nullopt;
   if (sets_variable(line)) return Language::environment;
-  if (line.front() == '[' && line.find(']') < line.find_first_of(" \"{") && worker_of_line(line))
-    return Language::log;
+  if (has_label(line)) return Language::log;
   const bool yaml = contains("{[", line.front()) || starts_with(line, "---") || starts_with(line, "- ") ||
                     line == "-" || starts_with(line, "%YAML") || !yaml_key(line).empty();
   return yaml ? std::optional{Language::yaml} : std::nullopt;
@@ -192,16 +200,28 @@ bool is_env_script(std::string_view text) {
 
 }  // namespace
 
+bool has_log_ending(std::string_view path) {
+  return ends_with(path, ".log") || ends_with(path, ".out") || ends_with(path, ".err") ||
+         contains(path, ".log.") || (ends_with(path, ".txt") && worker_of_file(path));
+}
+
+bool is_named_as_log(std::string_view path) {
+  return has_log_ending(path) || contains(path, "log") || ends_with(path, ".txt");
+}
+
 Language language_of_file(std::string_view text, std::string_view name) {
   if (contains(text, '\0')) {
     const std::string_view first = text.substr(0, text.find('\0'));
     const std::string_view variable = first.substr(0, first.find('='));
     const bool records = variable.size() < first.size() && is_utf8(variable) &&
                          std::none_of(variable.begin(), variable.end(), is_control);
-    return records ? Language::environment : Language::binary;
+    // A machine that dies leaves NULs in its logs.
+    const bool is_log = has_log_ending(name) && is_utf8(text);
+    return records ? Language::environment : is_log ? Language::log : Language::binary;
   }
   if (ends_with(name, ".tf.json") || ends_with(name, ".tfvars.json")) strip_suffix(name, ".json");
-  const std::optional<Language> named = language_named(name.substr(name.find_last_of("./") + 1));
+  std::optional<Language> named = language_named(name.substr(name.find_last_of("./") + 1));
+  if (!named && has_log_ending(name)) named = Language::log;
   const bool named_yaml = named == Language::yaml;
   if (is_settled_by_name(named)) return *named;
   if (starts_with(text, "#!"))

@@ -21,6 +21,10 @@ enum class Language {
   binary
 };
 
+/// Whether a path is surely that of a log, and whether it may be.
+bool has_log_ending(std::string_view path);
+bool is_named_as_log(std::string_view path);
+
 /// By the name of its file where that settles it, and else by its content.
 Language language_of_file(std::string_view text, std::string_view name);
 /// The same for a fenced block, by the word after its fence.

@@ -13,6 +13,9 @@ namespace {
 
 constexpr std::string_view exit_status_words = ") failed with status ";
 
+constexpr std::string_view gcloud_status_words = "Command execution on worker ";
+constexpr std::string_view srun_status_words = "srun: error: ";
+
 constexpr bool are_long_enough() {
   for (const LogMessage& message : log_messages) {
     if (message.fragment.size() < Marks::shortest) return false;
@@ -47,16 +50,23 @@ class LogReader {
     for (const Marks::Hit hit : log_marks().find_in(text_)) {
       if (hit.mark < std::size(log_messages)) read_message(log_messages[hit.mark], hit.offset);
       if (hit.mark == exit_status_mark || hit.mark == job_end_line_mark) read_line_of_exec(hit);
+      if (hit.mark == gcloud_status_mark || hit.mark == srun_status_mark) read_line_of_launcher(hit);
     }
     if (is_log && logs_.empty() && !trim(text_).empty()) log_of(of_file_, text_);
     for (auto& entry : logs_) file_.facts.add(file_.facts.logs, std::move(entry.second));
   }
 
  private:
-  WorkerLog& log_of(const std::optional<WorkerName>& name, std::string_view line) {
+  WorkerLog& entry_of(const std::optional<WorkerName>& name, std::string_view line) {
     const auto found = logs_.find(name);
     if (found != logs_.end()) return found->second;
     return logs_.emplace(name, WorkerLog{name, passage_.locate(line.substr(0, 0))}).first->second;
+  }
+
+  WorkerLog& log_of(const std::optional<WorkerName>& name, std::string_view line) {
+    WorkerLog& log = entry_of(name, line);
+    log.has_own_lines = true;
+    return log;
   }
 
   [[nodiscard]] std::optional<WorkerName> speaker_of(std::string_view line) const {
@@ -73,7 +83,7 @@ class LogReader {
 
   void read_message(const LogMessage& message, std::size_t offset) {
     const std::string_view line = line_around(text_, offset);
-    if (!is_meant(message, line)) return;
+    if (!is_meant(message, text_, offset)) return;
     const std::optional<WorkerName> speaker = speaker_of(line);
     std::vector<LoggedMessage>& messages = log_of(speaker, line).messages;
     const auto is_same = [&](const LoggedMessage& earlier) { return earlier.message == &message; };
@@ -112,6 +122,23 @@ class LogReader {
                         printable(text_after(line, job_end_mark).substr(0, 8))});
   }
 
+  /// "... on worker 1 failed with exit status 1." or "srun: error: host: task 1: Out Of Memory". The tasks
+  /// that srun stops itself are "Terminated", and several that end alike are "tasks 0-3".
+  void read_line_of_launcher(Marks::Hit hit) {
+    constexpr int killed = 137;
+    const std::string_view line = line_around(text_, hit.offset);
+    const bool is_srun = hit.mark == srun_status_mark;
+    const int worker = leading_number(text_after(line, is_srun ? ": task " : gcloud_status_words));
+    const int status = is_srun && (ends_with(line, "Killed") || ends_with(line, "Out Of Memory"))
+                           ? killed
+                           : leading_number(text_after(line, is_srun ? "exit code " : "exit status "));
+    if (worker == not_a_number || status == not_a_number || (is_srun && of_file_)) return;
+    WorkerLog& log = entry_of(WorkerName{0, worker}, line);
+    if (log.status) return;
+    log.status = status;
+    log.status_at = passage_.locate(hit.offset, 0);
+  }
+
   const Passage& passage_;
   const std::string_view text_;
   FileReading& file_;
@@ -125,8 +152,9 @@ const Marks& log_marks() {
   static const Marks marks = [] {
     std::vector<std::string_view> all;
     for (const LogMessage& message : log_messages) all.push_back(message.fragment);
-    all.insert(all.end(), {exit_status_words, job_end_mark, libtpu_summary_mark,
-                           "puDevice(id=", "(process=", ",TPU_DEVICE,", "\"snapshot_version\""});
+    all.insert(all.end(),
+               {exit_status_words, job_end_mark, gcloud_status_words, srun_status_words, libtpu_summary_mark,
+                "puDevice(id=", "(process=", ",TPU_DEVICE,", "\"snapshot_version\""});
     for (const std::string_view name : checked_variables) {
       if (name.size() >= Marks::shortest) all.push_back(name);
     }
@@ -143,7 +171,12 @@ std::string_view line_around(std::string_view text, std::size_t offset) {
   return text.substr(start, offset - start + std::min(rest.find('\n'), rest.size()));
 }
 
-bool is_meant(const LogMessage& message, std::string_view line) {
+bool is_meant(const LogMessage& message, std::string_view text, std::size_t offset) {
+  const std::string_view line = line_around(text, offset);
+  const auto start = static_cast<std::size_t>(line.data() - text.data());
+  if (message.role == LogMessage::Role::stumbles && start > 0 &&
+      contains(line_around(text, start - 1), "Exception ignored"))
+    return false;
   for (Fields words{message.beside, '|'}; !words.done();) {
     if (contains(line, words.next())) return true;
   }
@@ -153,13 +186,15 @@ bool is_meant(const LogMessage& message, std::string_view line) {
 bool has_startup_error(std::string_view text) {
   const std::vector<Marks::Hit> hits = log_marks().find_in(text);
   return std::any_of(hits.begin(), hits.end(), [&](Marks::Hit hit) {
-    if (hit.mark == job_end_line_mark || starts_with(text.substr(hit.offset), libtpu_summary_mark))
+    if (hit.mark == job_end_line_mark || hit.mark == gcloud_status_mark ||
+        starts_with(text.substr(hit.offset), libtpu_summary_mark))
       return true;
     if (hit.mark >= std::size(log_messages)) return false;
     const LogMessage& message = log_messages[hit.mark];
-    const std::string_view line = line_around(text, hit.offset);
-    return message.role == LogMessage::Role::raises ? worker_of_line(line).has_value()
-                                                    : is_meant(message, line);
+    const bool is_of_any_program =
+        message.role == LogMessage::Role::stumbles || message.fragment == "KeyboardInterrupt";
+    return is_of_any_program ? worker_of_line(line_around(text, hit.offset)).has_value()
+                             : is_meant(message, text, hit.offset);
   });
 }
 

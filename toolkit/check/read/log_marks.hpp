@@ -13,6 +13,8 @@ namespace tputopo::detail {
 enum LogMark : std::size_t {
   exit_status_mark = std::size(log_messages),
   job_end_line_mark,
+  gcloud_status_mark,
+  srun_status_mark,
   first_other_mark
 };
 
@@ -21,7 +23,8 @@ const Marks& log_marks();
 /// The line around an offset. Of a very long one it gives only the part nearby.
 std::string_view line_around(std::string_view text, std::size_t offset);
 
-/// False if the line shows that another program has used the message's words.
-bool is_meant(const LogMessage& message, std::string_view line);
+/// False if the text around `offset` shows that another program has used the message's words, or that Python
+/// went on after it.
+bool is_meant(const LogMessage& message, std::string_view text, std::size_t offset);
 
 }  // namespace tputopo::detail

@@ -10,7 +10,7 @@ namespace {
 
 std::string printable_in(const Node& node) { return node ? printable(node.text()) : ""; }
 
-std::optional<int> number_in(const Node& node) {
+std::optional<int> natural_in(const Node& node) {
   const int number = read_natural(node.text());
   return number == not_a_number ? std::nullopt : std::optional{number};
 }
@@ -26,12 +26,12 @@ Holders holders_in(const Node& node) {
   if (!node.is_sequence()) return std::nullopt;
   std::vector<HostProcess> holders;
   for (const Node& holder : node.items())
-    holders.push_back({number_in(holder["pid"]).value_or(0), printable_in(holder["program"])});
+    holders.push_back({natural_in(holder["pid"]).value_or(0), printable_in(holder["program"])});
   return holders;
 }
 
 HostChip chip_in(const Node& node) {
-  HostChip chip{printable_in(node["address"]), number_in(node["numa_node"])};
+  HostChip chip{printable_in(node["address"]), natural_in(node["numa_node"])};
   for (const Node& function : node["functions"].items()) {
     const Node driver = function["driver"];
     chip.functions.push_back(
@@ -45,7 +45,7 @@ HostChip chip_in(const Node& node) {
 std::optional<Slice> slice_in(const Node& node) {
   if (!node) return std::nullopt;
   const Result<Slice> slice =
-      parse(node["name"].text(), {node["topology"].text(), number_in(node["chips_per_host"]).value_or(0)});
+      parse(node["name"].text(), {node["topology"].text(), natural_in(node["chips_per_host"]).value_or(0)});
   return slice ? std::optional{*slice} : std::nullopt;
 }
 
@@ -59,16 +59,16 @@ HostSnapshot snapshot_in(const Node& node) {
   host.log_folder = access_in(node["log_folder"]);
   if (node["ports"].is_sequence()) host.ports.emplace();
   for (const Node& open : node["ports"].items())
-    host.ports->push_back({number_in(open["port"]).value_or(0), holders_in(open["holders"])});
+    host.ports->push_back({natural_in(open["port"]).value_or(0), holders_in(open["holders"])});
   if (const Node limit = node["locked_memory_kib"])
     host.locked_memory_kib = std::strtoll(printable_in(limit).c_str(), nullptr, 10);
   host.huge_pages = printable_in(node["huge_pages"]);
   host.given_slice = slice_in(node["given_slice"]);
   host.detected_slice = slice_in(node["detected_slice"]);
   host.detection_error = printable_in(node["detection_error"]);
-  host.worker = number_in(node["worker"]);
-  host.slice_id = number_in(node["slice_id"]);
-  host.num_slices = number_in(node["num_slices"]);
+  host.worker = natural_in(node["worker"]);
+  host.slice_id = natural_in(node["slice_id"]);
+  host.num_slices = natural_in(node["num_slices"]);
   if (node["hosts"]) host.hosts = node["hosts"].text();
   for (const auto& [name, value] : node["variables"].members())
     host.variables[std::string{name.text()}] = value.text();
@@ -93,7 +93,7 @@ void scan_snapshots(const Passage& passage, std::string_view name, const Visit& 
         const Node version = node["snapshot_version"];
         if (!version) return;
         const Position where{start.line + version.where().line - 1, version.where().column, 0};
-        if (number_in(version).value_or(huge_number) > snapshot_version) {
+        if (natural_in(version).value_or(huge_number) > snapshot_version) {
           fail({name, ":", where.line, ": this snapshot has version ", Quoted{version.text()},
                 ", and this tputopo reads up to ", snapshot_version,
                 "; check it with the tputopo that made it"});

@@ -51,8 +51,8 @@ class Thinner {
       }
       const LogMessage* message = hit.mark < std::size(log_messages) ? &log_messages[hit.mark] : nullptr;
       const std::string_view line = line_around(lines, hit.offset);
-      if (message != nullptr &&
-          !(is_meant(*message, line) && said_.emplace(worker_of(line, of_file_), hit.mark).second))
+      if (message != nullptr && !(is_meant(*message, lines, hit.offset) &&
+                                  said_.emplace(worker_of(line, of_file_), hit.mark).second))
         continue;
       const bool goes_on = message != nullptr && message->detail != LogMessage::Detail::nothing;
       wanted.push_back({hit.offset, hit.offset + (goes_on ? 4000 : 1)});
@@ -97,15 +97,7 @@ class Thinner {
   std::set<WorkerName> workers_;
 };
 
-bool has_log_ending(std::string_view path) {
-  return ends_with(path, ".log") || ends_with(path, ".out") || ends_with(path, ".err");
-}
-
 }  // namespace
-
-bool is_named_as_log(std::string_view path) {
-  return has_log_ending(path) || contains(path, "log") || ends_with(path, ".txt");
-}
 
 std::optional<ThinnedLog> thin_log(const std::string& path) {
   constexpr std::size_t largest_read_whole = 64 << 10;

@@ -14,9 +14,6 @@ struct ThinnedLog {
   std::vector<int> lines;  ///< The number in the file of each line of the text.
 };
 
-/// Whether a path looks like that of a log.
-bool is_named_as_log(std::string_view path);
-
 /// None unless it is a regular file that is large, is named as a log and starts as one.
 std::optional<ThinnedLog> thin_log(const std::string& path);
 

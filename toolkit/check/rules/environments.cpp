@@ -48,7 +48,7 @@ void check_environments(const Facts& facts, Judgement& judgement) {
     std::string label{judgement.file};
     if (!std::exchange(is_first, false) && first) label += concat({":", first->line});
     if (environment.speaker && first && (judgement.job != nullptr || facts.environments.size() > 1))
-      label = judgement.speakers[first->line] = text_of(*environment.speaker, false);
+      label = judgement.speakers[first->line] = text_of(*environment.speaker, names_several_slices(facts));
     if (judgement.job == nullptr || environment.is_repeat) continue;
     // The job outlives the facts, and so must the names that it is given.
     judgement.job->add(

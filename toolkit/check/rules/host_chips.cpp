@@ -94,13 +94,15 @@ void check_count(const HostCase& it) {
 
 bool needs_vfio(const ChipFunction& function) { return !starts_with(function.node, "/dev/accel"); }
 
-/// False if some function has none.
+bool is_unbound(const ChipFunction& function) {
+  if (!function.driver) return false;
+  return needs_vfio(function) ? *function.driver != "vfio-pci"
+                              : function.driver->empty() && !is_usable(function);
+}
+
+/// False if that explains every missing node.
 bool check_drivers(const HostCase& it) {
-  const ChipFunctions unbound = functions_where(it.host, [](const ChipFunction& function) {
-    if (!function.driver) return false;
-    return needs_vfio(function) ? *function.driver != "vfio-pci"
-                                : function.driver->empty() && !is_usable(function);
-  });
+  const ChipFunctions unbound = functions_where(it.host, is_unbound);
   const ChipFunctions unseen = functions_where(
       it.host, [](const ChipFunction& function) { return !function.driver && needs_vfio(function); });
   const std::string_view image = it.row != nullptr ? it.row->runtime_version : "";
@@ -121,12 +123,12 @@ bool check_drivers(const HostCase& it) {
                     {"a chip needs vfio-pci", has_node ? "; under gVisor sysfs never shows one" : ""}, {fix});
     return has_node;
   }
-  return unbound.empty();
+  return true;
 }
 
 void check_nodes(const HostCase& it) {
   const ChipFunctions barred = functions_where(it.host, [](const ChipFunction& function) {
-    return function.access == Access::denied || function.access == Access::missing;
+    return (function.access == Access::denied || function.access == Access::missing) && !is_unbound(function);
   });
   if (barred.empty()) return;
   const auto usable = static_cast<int>(functions_where(it.host, is_usable).size());

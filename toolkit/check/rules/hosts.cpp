@@ -67,6 +67,9 @@ Dump with_platform_values(Dump dump, const HostCase& it) {
   }
   fill("TPU_WORKER_HOSTNAMES", it.host.hosts);
   fill("TPU_WORKER_ID", text(it.host.worker));
+  // The Cloud TPU API ends the name of each VM so.
+  if (const std::size_t mark = it.host.name.rfind("-w-"); mark != npos && starts_with(it.host.name, "t1v-n-"))
+    fill("TPU_WORKER_ID", it.host.name.substr(mark + 3));
   fill("MEGASCALE_NUM_SLICES", text(it.host.num_slices));
   fill("MEGASCALE_SLICE_ID", text(it.host.slice_id));
   return dump;

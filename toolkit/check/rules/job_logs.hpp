@@ -19,6 +19,7 @@ struct JobLogs {
   std::deque<Entry> entries;
   std::optional<Slice> slice;  ///< As the caller or a logged environment gives it.
   int slices = 1;
+  bool has_environments = false;
 };
 
 /// With `is_whole_job` a worker that did not log is a finding, and a failure is an error.

@@ -1,4 +1,5 @@
 // The messages in one file's logs that explain themselves. job_logs.cpp has those that need the others' too.
+#include <algorithm>
 #include <map>
 
 #include "check/rules/log_details.hpp"
@@ -26,9 +27,10 @@ void explain_messages(const Facts& facts, Findings& findings) {
     if (message->role != Role::fails && message->role != Role::grumbles && message->role != Role::waits)
       continue;
     const std::string answer = answer_to(*said.first);
-    const std::string who = said.workers > 1                   ? concat({said.workers, " workers say"})
-                            : said.by && facts.logs.size() > 1 ? text_of(*said.by, false) + " says"
-                                                               : "it says";
+    const std::string who = said.workers > 1 ? concat({said.workers, " workers say"})
+                            : said.by && facts.logs.size() > 1
+                                ? text_of(*said.by, names_several_slices(facts)) + " says"
+                                : "it says";
     findings.warning(
         Code::startup_error, said.first->where, {"the job should run"},
         {who, " ", Quoted{message->fragment}, ": ", message->cause, answer.empty() ? "" : "; ", answer},
@@ -38,6 +40,13 @@ void explain_messages(const Facts& facts, Findings& findings) {
 
 }  // namespace
 
+bool names_several_slices(const Facts& facts) {
+  const auto first =
+      std::find_if(facts.logs.begin(), facts.logs.end(), [](const WorkerLog& log) { return log.name; });
+  // They are in the order of their names.
+  return first != facts.logs.end() && first->name->slice != facts.logs.back().name->slice;
+}
+
 void check_logs(const Facts& facts, Judgement& judgement) {
   explain_messages(facts, judgement.findings);
   JobLogs own;
@@ -46,6 +55,7 @@ void check_logs(const Facts& facts, Judgement& judgement) {
   if (judgement.supplied) logs.slice = judgement.supplied;
   for (const ProcessEnvironment& environment : facts.environments) {
     const Statement& statement = judgement.statements[environment.id];
+    logs.has_environments = true;
     if (!logs.slice && statement.is_whole_environment) logs.slice = statement.known->slice;
     const StatedText slices = DumpAccess::find(environment.variables.dump, "MEGASCALE_NUM_SLICES");
     logs.slices = std::max(logs.slices, read_natural(slices.value.value_or("")));

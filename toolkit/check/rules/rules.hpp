@@ -53,6 +53,9 @@ void check_image(const StatedText& image, const GenerationRow& row, std::string_
 
 void check_runtime_version(const StatedText& version, const GenerationRow& row, Findings& findings);
 
+/// Whether the workers of a file's logs are of more than one slice.
+bool names_several_slices(const Facts& facts);
+
 void explain_unknown_topology(const StatedText& topology, Findings& findings);
 
 /// Ray's count of a host's TPUs, in an autoscaler config or in rayStartParams.
