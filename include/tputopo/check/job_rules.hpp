@@ -1,135 +1,15 @@
 // Rules across the processes of one job: they must agree, and each id must stand once.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
-#include "tputopo/check/environment_facts.hpp"
+#include "tputopo/check/job_members.hpp"
 
 namespace tputopo::detail {
-
-inline constexpr std::string_view same_in_a_job[] = {"TPU_ACCELERATOR_TYPE",
-                                                     "ACCELERATOR_TYPE",
-                                                     "TPU_TOPOLOGY",
-                                                     "TPU_HOST_BOUNDS",
-                                                     "HOST_BOUNDS",
-                                                     "TPU_CHIPS_PER_HOST_BOUNDS",
-                                                     "TPU_PROCESS_BOUNDS",
-                                                     "TPU_CHIPS_PER_PROCESS_BOUNDS",
-                                                     "TORCH_TPU_TOPOLOGY",
-                                                     "XRT_SHARD_WORLD_SIZE",
-                                                     "XRT_MESH_SERVICE_ADDRESS",
-                                                     "MEGASCALE_NUM_SLICES",
-                                                     "MEGASCALE_COORDINATOR_ADDRESS"};
-/// As libtpu logs a long list: its start and its end.
-inline constexpr std::string_view abridged_addresses = "the list of addresses";
-inline constexpr std::string_view same_in_a_slice[] = {
-    "TPU_WORKER_HOSTNAMES", "TPU_PROCESS_ADDRESSES", "TORCH_TPU_SLICEBUILDER_ADDRESSES", abridged_addresses};
-
-// What is no variable, and still the same throughout a job.
-inline constexpr std::string_view chips_of_host = "the hardware";
-inline constexpr std::string_view build_of_libtpu = "libtpu's build";
-inline constexpr std::string_view alike_in_a_job[] = {chips_of_host, build_of_libtpu};
-
-/// What a member is known from.
-enum class Evidence { environment, snapshot };
-
-/// What the check of a job keeps of one process's dump, and where its findings go.
-struct Member {
-  std::string label;  ///< What the others' findings call it.
-  Findings* findings = nullptr;
-  std::vector<StatedText> values;
-  std::string_view visible;  ///< Its chips, if it has only some.
-  StatedNumber id;           ///< What tells it from the others of its slice.
-  StatedNumber slices;
-  int slice_id = 0;
-  std::optional<int> processes;  ///< Of one slice.
-  std::optional<int> ids;        ///< How many ids one slice has.
-  Position where;                ///< Of its first TPU variable.
-  Position grid;
-  Evidence evidence = Evidence::environment;
-
-  [[nodiscard]] StatedText find(std::string_view name) const {
-    for (const StatedText& value : values) {
-      if (value.name == name) return value;
-    }
-    return {};
-  }
-  [[nodiscard]] long long size_of_job() const {
-    return 1LL * slices.value.value_or(1) * processes.value_or(1);
-  }
-  [[nodiscard]] StatedText peers() const {
-    StatedText list;
-    for (const std::string_view name : same_in_a_slice) list = list.otherwise(find(name));
-    return list;
-  }
-};
-
-using Members = std::vector<const Member*>;
-
-/// Long lists are often alike for longer than a message shows, so it names the first entry that differs.
-inline void report_disagreement(const Member& member, const StatedText& own, std::string_view others_have,
-                                std::string_view theirs) {
-  constexpr std::size_t longest_shown_whole = 40;
-  Text<191> found{said(own)};
-  Text<100> expected{Quoted{theirs}};
-  if (own->size() > longest_shown_whole || theirs.size() > longest_shown_whole) {
-    Fields ours{*own, ','};
-    Fields others{theirs, ','};
-    for (int index = 0; !ours.done() || !others.done(); ++index) {
-      const std::string_view a = ours.next();
-      const std::string_view b = others.next();
-      if (a == b) continue;
-      std::size_t skipped = 0;
-      while (skipped + longest_shown_whole < a.size() &&
-             a.substr(0, skipped + 20) == b.substr(0, skipped + 20))
-        ++skipped;
-      const char* dots = skipped == 0 ? "" : "...";
-      found = {"entry ", index, " of ", own.name, " is ", dots, Quoted{a.substr(skipped)}};
-      expected = {dots, Quoted{b.substr(skipped)}};
-      break;
-    }
-  }
-  const bool is_build = own.name == build_of_libtpu;
-  // No source says that different builds can never work together.
-  member.findings->add(
-      is_build ? Severity::warning : Severity::error, Code::workers_disagree, own.where, {found},
-      {others_have, expected},
-      {is_build                    ? "install the same libtpu on every worker"
-       : own.name == chips_of_host ? "check which machine this is; the hosts of a slice are alike"
-                                   : "give every worker the same value, with lists in the same order"});
-}
-
-/// Holds each member's value to the one that most have; in a tie, to that of `first`. It adds those that
-/// differ to `odd`.
-inline void check_agreement(const Members& members, const Member& first, std::string_view name,
-                            std::set<const Member*>& odd) {
-  std::map<const char*, int> votes;  // Equal values are kept once.
-  const auto votes_for = [&](const Member& member) -> int& {
-    return votes[member.find(name).value.value_or(std::string_view{}).data()];
-  };
-  for (const Member* member : members) votes_for(*member) += member->find(name) ? 1 : 0;
-  const Member* usual = &first;
-  for (const Member* member : members) usual = votes_for(*member) > votes_for(*usual) ? member : usual;
-  const StatedText theirs = usual->find(name);
-  for (const Member* member : members) {
-    const StatedText own = member->find(name);
-    if (!own || own->data() == theirs->data()) continue;
-    // Two spellings of one slice agree.
-    if (contains(name, "ACCELERATOR") && parse(*own) && parse(*theirs) && *parse(*own) == *parse(*theirs))
-      continue;
-    const int count = votes_for(*usual);
-    report_disagreement(*member, own,
-                        count > 1 ? Text<191>{count, " others have "} : Text<191>{usual->label, " has "},
-                        *theirs);
-    odd.insert(member);
-  }
-}
 
 /// "worker 2 (10.0.0.3)". `peers` is the list of its slice, if that is known and has an entry for each id.
 inline Text<127> name_in_list(std::string_view noun, int id, std::string_view in_slice,
@@ -172,7 +52,7 @@ class JobRules {
   }
 
   void run() {
-    std::set<const Member*> odd;
+    OddMembers odd;
     for (const std::string_view name : same_in_a_job) check_agreement(members_, first_, name, odd);
     for (const Member* member : members_) {
       if (odd.count(member) == 0) check_same_size(*member);
@@ -185,9 +65,9 @@ class JobRules {
       for (const std::string_view name : same_in_a_slice) {
         if (!slice.empty()) check_agreement(slice, *slice.front(), name, odd);
       }
-      const auto sound =
-          std::find_if(slice.begin(), slice.end(), [&](const Member* one) { return odd.count(one) == 0; });
-      leaders.push_back(sound == slice.end() ? nullptr : *sound);
+      const Member*& leader = leaders.emplace_back();
+      for (const Member* member : slice)
+        leader = leader == nullptr && odd.count(member) == 0 ? member : leader;
     }
     if (first_.ids) check_complete(*first_.ids, leaders);
     if (const std::string_view shared = shared_host(leaders); !shared.empty()) {
@@ -268,17 +148,19 @@ class JobRules {
     for (std::size_t slice = 0; slice < holders_.size(); ++slice) {
       const std::string_view peers =
           leaders[slice] == nullptr ? "" : leaders[slice]->peers().value.value_or("");
-      const bool lists_ids = std::count(peers.begin(), peers.end(), ',') + 1 == each;
+      int entries = 1;
+      for (const char c : peers) entries += c == ',' ? 1 : 0;
       for (int id = 0; id < each && !is_full; ++id) {
         if (holders_[slice].count(id) != 0) continue;
         const Text<127> name =
-            name_in_list(are_hosts ? "worker" : "id", id, in_slice(slice), lists_ids ? peers : "");
+            name_in_list(are_hosts ? "worker" : "id", id, in_slice(slice), entries == each ? peers : "");
         is_full = !names.empty() && names.size() + name.size() > room;
         names.append(names.empty() ? "" : ", ").append(is_full ? "..." : name.view());
       }
     }
     first_.findings->error(Code::missing_process, first_.id.where.line != 0 ? first_.id.where : first_.where,
-                           {are_hosts ? "no report names " : "no environment has ", names},
+                           {unplaced_ > 0 ? "some give no id, and " : "",
+                            are_hosts ? "no report names " : "no environment has ", names},
                            {"the job waits for all its ", are_hosts ? "hosts" : "processes", ", and only ",
                             all - missing + unplaced_, " of ", all, " are here"},
                            {are_hosts ? "check that each is up, can be reached by ssh, and has tputopo"
