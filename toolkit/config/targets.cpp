@@ -98,6 +98,11 @@ Result<Config> write_config(std::string_view target, const Slice& slice, const C
     detail::require_own_settings(chosen, options);
     detail::require_sound_settings(options);
     Config config{{}, notices_about(slice)};
+    if (options.command.size() == 1 && detail::contains(options.command.front(), ' '))
+      config.notices.push_back(
+          {Severity::warning,
+           "the command is one word with a blank in it, which is taken as the name of a program; "
+           "leave the quotes out, or put sh -c before it"});
     chosen.write(slice, options, config);
     return config;
   });

@@ -60,7 +60,7 @@ std::string moved_name(const Slot& slot, const Slice& from, const Slice& to) {
                                  ? std::string{old.generation}
                                  : concat({starts_with(old.generation, "tpu-") ? "tpu-" : "", row.prefix});
   const bool counts_chips = slot.dialect && row_of(*slot.dialect).counts == Counts::chips;
-  const std::string sized = concat({prefix, "-", counts_chips ? to.chips() : to.cores()});
+  std::string sized = concat({prefix, "-", counts_chips ? to.chips() : to.cores()});
   const std::string shaped = concat({prefix, std::string(1, old.separator), to.suffixed_topology()});
   if (!slot.says_shape && !contains(old.size, 'x') && !slot.dialect) return sized;
   const ShortText topology = to.suffixed_topology();
@@ -69,6 +69,8 @@ std::string moved_name(const Slot& slot, const Slice& from, const Slice& to) {
   const Result<Slice> read = slot.dialect ? parse(styled, beside, *slot.dialect) : parse(styled, beside);
   if (read && *read == to) return styled;
   if (slot.dialect) return value_of(name_in(to, *slot.dialect));
+  if (!read)
+    fail({"no name of this form stands for ", to.name(), "; see whether the tool offers ", row.name});
   fail({"a name alone cannot say ", to.suffixed_topology(), " on ", Counted{to.hosts(), "host"},
         "; give the topology or the chips of a host beside it"});
 }
@@ -108,7 +110,7 @@ std::string moved_text(const Slot& slot, const Slice& from, const Slice& to) {
   if (is_count(slot.role)) return moved_host_count(slot, from, to);
   if (from.generation() == to.generation()) return slot.text;
   const bool is_usual = slot.text == image_for(slot, from);
-  const std::string usual = image_for(slot, to);
+  std::string usual = image_for(slot, to);
   if (!usual.empty() && (is_usual || !fits_image(slot, row_of(to)))) return usual;
   fail({"choose an image that runs on ", row_of(to).name, usual.empty() ? "" : ", such as ", usual});
 }
