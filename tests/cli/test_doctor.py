@@ -193,12 +193,13 @@ class OneHost(DoctorCase):
         host, trace = self.host("v6e-8"), self.dir / "trace"
         no_leak_check = {"ASAN_OPTIONS": "detect_leaks=0"}
         for root in (["--root", host.root], []):
-            run("strace", "-fo", trace, TPUTOPO, "doctor", *root, env=no_leak_check)
+            run("strace", "-fyo", trace, TPUTOPO, "doctor", *root, env=no_leak_check)
             calls = trace.read_text()
             self.assertIn("sys/bus/pci/devices", calls)
             self.assertNotRegex(calls, r'open\w*\(.*"[^"]*/dev[/"]|O_(WRONLY|RDWR|CREAT)')
             self.assertNotRegex(calls, r"\b(mkdir|unlink|rename|chmod|symlink|truncate|flock|kill)\w*\(")
-            self.assertEqual(set(re.findall(r"\bwrite\((\d+)", calls)), {"1"})
+            # Standard output is a pipe here, and so is what a sanitizer writes to.
+            self.assertEqual(set(re.findall(r"\bwrite\(\d+<([^:>]*)", calls)), {"pipe"})
 
 
 class Together(DoctorCase):

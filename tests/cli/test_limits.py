@@ -12,6 +12,12 @@ class Limits(Case):
         self.refused("64 MiB", "env", "v4-8", "--hosts-file", "/dev/zero")
         self.assertIn("0 checked", self.ok("check", "."))
 
+    def test_counts(self):
+        self.refused("250,000 statements", "check", self.write("Makefile", "TPU=v4-8\n" * 250_001))
+        summaries = "".join(f"[libtpu] init: {n}\n" for n in range(50_001))
+        self.refused("50,000 summaries", "check", "-", stdin=summaries)
+        self.refused("2 million", "check", "-", stdin='{"snapshot_version":1,"chips":[' + "{}," * 2_000_000 + "{}]}")
+
     def test_nesting(self):
         self.assertEqual(self.report("[" * 256 + "]" * 256)["verdict"], "unknown")
         self.refused("256 levels", "check", "-", stdin="[" * 257 + "]" * 257)

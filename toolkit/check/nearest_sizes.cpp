@@ -23,12 +23,14 @@ std::vector<std::vector<int>> nearest_sizes(const std::vector<int>& sizes, int d
     int changes = 0;
     int lost = 0;
     double factor = 1;
-    for (std::size_t i = 0; i < sizes.size(); ++i) {
-      if (rest % candidate[i] != 0) return;
-      rest /= candidate[i];
-      changes += candidate[i] != sizes[i] ? 1 : 0;
-      lost += (candidate[i] == 1) != (sizes[i] == 1) ? 1 : 0;
-      factor *= static_cast<double>(std::max(candidate[i], sizes[i])) / std::min(candidate[i], sizes[i]);
+    auto before = sizes.begin();
+    for (const int size : candidate) {
+      if (rest % size != 0) return;
+      const int chosen = *before++;
+      rest /= size;
+      changes += size != chosen ? 1 : 0;
+      lost += (size == 1) != (chosen == 1) ? 1 : 0;
+      factor *= static_cast<double>(std::max(size, chosen)) / std::min(size, chosen);
     }
     if (rest == 1 || takes_rest) ranked.emplace(changes, factor, lost, candidate);
   };

@@ -68,14 +68,14 @@ std::string hcl_string(std::string_view text) {
     fail(ErrorCode::unrepresentable,
          {"Terraform cannot carry bytes that are not UTF-8; change ", Quoted{text}});
   std::string quoted = "\"";
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
     constexpr std::string_view digits = "0123456789abcdef";
     // With an escape, no dollar or percent sign can start a template.
-    if (byte < ' ' || contains("\"\\$%", text[i])) {
+    if (byte < ' ' || contains("\"\\$%", c)) {
       quoted.append("\\u00").append({digits[byte >> 4U], digits[byte & 15U]});
     } else {
-      quoted += text[i];
+      quoted += c;
     }
   }
   return quoted + "\"";

@@ -21,6 +21,8 @@ class JsonParser {
     return end;
   }
 
+  [[nodiscard]] std::size_t reached() const { return at_; }
+
  private:
   /// Skips white space.
   char next() {
@@ -113,7 +115,12 @@ class JsonParser {
 
 }  // namespace
 
-std::size_t json_prefix(std::string_view text) { return JsonParser{text, nullptr}.read_documents(); }
+std::size_t json_prefix(std::string_view text, std::size_t* reached) {
+  JsonParser parser{text, nullptr};
+  const std::size_t size = parser.read_documents();
+  if (reached != nullptr) *reached = parser.reached();
+  return size;
+}
 
 void parse_json(std::string_view text, TreeBuilder& builder) { JsonParser{text, &builder}.read_documents(); }
 

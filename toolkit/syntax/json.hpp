@@ -8,8 +8,8 @@
 
 namespace tputopo::detail {
 
-/// How much of the start of `text` is whole objects and arrays of valid JSON.
-std::size_t json_prefix(std::string_view text);
+/// How much of the start of `text` is whole objects and arrays of valid JSON. `reached` gets how far it read.
+std::size_t json_prefix(std::string_view text, std::size_t* reached = nullptr);
 
 /// Makes a document of each value of `text`, which json_prefix() has accepted.
 void parse_json(std::string_view text, TreeBuilder& builder);

@@ -40,6 +40,9 @@ class MakefileParser {
   }
 
   void read_line(std::string_view line) {
+    constexpr std::size_t most_statements = 250'000;
+    if (!line.empty() && ++statements_ > most_statements)
+      fail({budget_.file, " is past the limit of 250,000 statements for a Makefile; split it"});
     if (is_defining_) {
       is_defining_ = trim(line) != "endef";
       return;
@@ -141,6 +144,7 @@ class MakefileParser {
 
   const Passage& passage_;
   shell::Budget& budget_;
+  std::size_t statements_ = 0;
   std::map<std::string, Variable, std::less<>> variables_;
   std::set<std::string, std::less<>> doubted_;
   std::vector<Mapped> recipes_;

@@ -144,7 +144,6 @@ class Reporter<BasicReport<List, Most>> {
   constexpr void add(const Finding& finding) {
     if (finding.severity == Severity::error) report_.codes_with_errors_.add(finding.code);
     if (report_.findings_.size() < Most) report_.findings_.push_back(finding);
-    ++count_;
   }
   constexpr void add(Severity severity, Code code, Position where, Pieces found, Pieces expected,
                      Pieces fix) {
@@ -169,11 +168,9 @@ class Reporter<BasicReport<List, Most>> {
 
   /// A point in the check, to ask later what has happened since.
   struct Mark {
-    std::size_t findings;
     std::size_t judgements;
   };
-  [[nodiscard]] constexpr Mark mark() const { return {count_, judgements_}; }
-  [[nodiscard]] constexpr bool found_since(Mark mark) const { return count_ != mark.findings; }
+  [[nodiscard]] constexpr Mark mark() const { return {judgements_}; }
   [[nodiscard]] constexpr bool judged_since(Mark mark) const { return judgements_ != mark.judgements; }
 
   [[nodiscard]] constexpr const BasicReport<List, Most>& report() const { return report_; }
@@ -183,7 +180,6 @@ class Reporter<BasicReport<List, Most>> {
 
  private:
   BasicReport<List, Most> report_;
-  std::size_t count_ = 0;
   std::size_t judgements_ = 0;
   std::string_view how_to_supply_ = "supply the slice to the check";
 };

@@ -81,6 +81,7 @@ void read_summary(std::string_view line, const std::optional<WorkerName>& speake
 }  // namespace
 
 void read_libtpu_summaries(const Passage& passage, FileReading& file) {
+  constexpr std::size_t most_summaries = 50'000;
   const std::string_view text = passage.text();
   // A process that also printed its variables, or that was started again, is still one member of its job.
   const bool is_repeat = !file.facts.environments.empty();
@@ -90,6 +91,8 @@ void read_libtpu_summaries(const Passage& passage, FileReading& file) {
     const std::string_view line = text.substr(at, text.find('\n', at) - at);
     const std::optional<WorkerName> speaker = worker_of(line_around(text, at), of_file);
     at += line.size();
+    if (seen.size() == most_summaries)
+      fail({file.name, " is past the limit of 50,000 summaries of libtpu; split it"});
     if (seen.emplace(speaker, line).second) read_summary(line, speaker, passage, is_repeat, file);
   }
 }

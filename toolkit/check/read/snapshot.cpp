@@ -1,4 +1,5 @@
 // Saved snapshots of hosts, among whatever ssh printed around them. json/snapshot.cpp writes them.
+#include <algorithm>
 #include <cstdlib>
 
 #include "check/read/reading.hpp"
@@ -79,13 +80,17 @@ HostSnapshot snapshot_in(const Node& node) {
 template <class Visit, class Broken>
 void scan_snapshots(const Passage& passage, std::string_view name, const Visit& visit, const Broken& broken) {
   const std::string_view text = passage.text();
+  constexpr std::ptrdiff_t most_objects = 2'000'000;
+  if (std::count(text.begin(), text.end(), '{') > most_objects)
+    fail({name, " is past the limit of 2 million objects for snapshots; split it"});
   std::size_t mark = find_snapshot(text);
   const auto report_marks_before = [&](std::size_t end) {
     for (; mark < end; mark = find_snapshot(text, mark + 1)) broken(passage.locate(mark, 0));
   };
   for (std::size_t at = text.find('{'); at != npos && mark != npos;) {
     report_marks_before(at);
-    const std::string_view json = text.substr(at, json_prefix(text.substr(at)));
+    std::size_t reached = 0;
+    const std::string_view json = text.substr(at, json_prefix(text.substr(at), &reached));
     if (mark < at + json.size()) {
       const Position start = passage.locate(at, 0);
       const NodeVisitor read = [&](const Node& document) {
@@ -107,7 +112,7 @@ void scan_snapshots(const Passage& passage, std::string_view name, const Visit& 
       parse_json(json, builder);
       mark = find_snapshot(text, at + json.size());
     }
-    at = text.find('{', at + std::max<std::size_t>(json.size(), 1));
+    at = text.find('{', at + (json.empty() ? std::max<std::size_t>(reached, 1) : json.size()));
   }
   report_marks_before(text.size());
 }

@@ -68,8 +68,8 @@ void read_steps(const Node& job, Setting setting, FileReading& file) {
     const Setting own = with_variables_of(step, setting, file);
     read_quoted_script(with_expressions(step["run"], own, file), own, file);
     if (!contains(step["run"].text(), "GITHUB_ENV")) continue;
-    for (auto& [name, value] : setting.variables) {
-      if (contains(step["run"].text(), name + "=")) value = Mapped::unknown();
+    for (auto& variable : setting.variables) {
+      if (contains(step["run"].text(), variable.first + "=")) variable.second = Mapped::unknown();
     }
   }
 }
