@@ -13,6 +13,8 @@ foreach(target tputopo_toolkit tputopo_toolkit_others)
                              PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
   # Its readers give up with an exception, which never leaves the library.
   target_compile_options(${target} PRIVATE -fexceptions -ffunction-sections -fdata-sections)
+  # Or position-independent code inlines none of its own functions.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON
                                              UNITY_BUILD ${TPUTOPO_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 36)
 endforeach()

@@ -113,7 +113,7 @@ std::vector<SliceStatement> distinct_statements(const CheckedFile& file) {
       slices.emplace_back(statement.summary()).line = real_line(own_line(statement.where, file), file);
   }
   const auto key = [](const SliceStatement& one) {
-    return std::tuple{one.line, one.name.view(), one.topology.view(), one.compared, one.unknown};
+    return std::tie(one.line, one.name, one.topology, one.compared, one.unknown);
   };
   std::sort(slices.begin(), slices.end(), [&](const auto& a, const auto& b) { return key(a) < key(b); });
   slices.erase(std::unique(slices.begin(), slices.end(),

@@ -22,12 +22,32 @@ void Passage::advance(Checkpoint& at) const {
   if (at.offset == text_.size() || !is_utf8_continuation(text_[at.offset])) ++at.column;
 }
 
+void Passage::advance_to(Checkpoint& at, std::size_t offset) const {
+  const auto ends_line = [](char c) { return c == '\n' || c == '\0'; };
+  std::size_t last_line = offset;
+  while (last_line > at.offset && !ends_line(text_[last_line - 1])) --last_line;
+  if (last_line > at.offset) {
+    // In runs of a fixed size, which a compiler turns into a few vector instructions.
+    constexpr std::size_t run = 16;
+    for (; at.offset + run < last_line; at.offset += run) {
+      unsigned char ends = 0;
+      for (std::size_t i = 0; i < run; ++i)
+        ends += static_cast<unsigned char>(ends_line(text_[at.offset + i]));
+      at.line += ends;
+    }
+    for (; at.offset + 1 < last_line; ++at.offset) at.line += ends_line(text_[at.offset]) ? 1 : 0;
+  }
+  while (at.offset < offset) advance(at);
+}
+
 const std::vector<Passage::Checkpoint>& Passage::checkpoints() const {
   if (!checkpoints_.empty()) return checkpoints_;
-  for (Checkpoint at{0, 1, 1};; advance(at)) {
-    if (at.offset % checkpoint_spacing == 0) checkpoints_.push_back(at);
-    if (at.offset == text_.size()) return checkpoints_;
+  Checkpoint at{0, 1, 1};
+  for (std::size_t offset = 0; offset <= text_.size(); offset += checkpoint_spacing) {
+    advance_to(at, offset);
+    checkpoints_.push_back(at);
   }
+  return checkpoints_;
 }
 
 Mapped Passage::piece(Span bytes) const {
@@ -61,7 +81,7 @@ Position Passage::locate(std::size_t offset, std::size_t size) const {
   // Most files are asked only where they start, which needs no scan of the rest.
   Checkpoint at =
       offset < checkpoint_spacing ? Checkpoint{0, 1, 1} : checkpoints()[offset / checkpoint_spacing];
-  while (at.offset < offset) advance(at);
+  advance_to(at, offset);
   return {at.line, at.column, static_cast<int>(part.size())};
 }
 
@@ -71,6 +91,10 @@ std::size_t Passage::offset_of(Position own) const {
   };
   const auto after = std::partition_point(checkpoints().begin() + 1, checkpoints().end(), is_before);
   Checkpoint at = after[-1];
+  while (at.offset < text_.size() && at.line < own.line) {
+    while (at.offset + 1 < text_.size() && text_[at.offset] != '\n' && text_[at.offset] != '\0') ++at.offset;
+    advance(at);
+  }
   while (at.offset < text_.size() && is_before(at) && (at.line < own.line || text_[at.offset] != '\n'))
     advance(at);
   return at.offset;

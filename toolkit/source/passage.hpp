@@ -58,6 +58,7 @@ class Passage {
 
   [[nodiscard]] const std::vector<Checkpoint>& checkpoints() const;
   void advance(Checkpoint& at) const;
+  void advance_to(Checkpoint& at, std::size_t offset) const;
 
   std::string_view text_;
   const Sources* sources_ = nullptr;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -69,8 +70,14 @@ struct Member {
 };
 
 using Members = std::vector<const Member*>;
-/// Those that differ from the rest, by the name of the first value in which they do.
-using OddMembers = std::map<const Member*, std::string_view>;
+
+/// A count or an index, by a number or an address. It serves for every table here, because each further kind
+/// of map costs all who include these headers a fifth of <string>.
+using Tally = std::map<std::intptr_t, int>;
+
+inline std::intptr_t tally_key(const void* address) { return reinterpret_cast<std::intptr_t>(address); }
+/// Equal values are kept once, so their address stands for them. It is 0 for no value.
+inline std::intptr_t tally_key(const StatedText& kept) { return kept ? tally_key(kept->data()) : 0; }
 
 /// Long lists are often alike for longer than a message shows, so it names the first entry that differs.
 inline void report_disagreement(const Member& member, const StatedText& own, std::string_view others_have,
@@ -107,12 +114,9 @@ inline void report_disagreement(const Member& member, const StatedText& own, std
 
 /// Holds each member's value to the one that most have; in a tie, to that of `first`. It adds those that
 /// differ to `odd`.
-inline void check_agreement(const Members& members, const Member& first, std::string_view name,
-                            OddMembers& odd) {
-  std::map<const char*, int> votes;  // Equal values are kept once.
-  const auto votes_for = [&](const Member& member) -> int& {
-    return votes[member.find(name).value.value_or(std::string_view{}).data()];
-  };
+inline void check_agreement(const Members& members, const Member& first, std::string_view name, Tally& odd) {
+  Tally votes;
+  const auto votes_for = [&](const Member& member) -> int& { return votes[tally_key(member.find(name))]; };
   for (const Member* member : members) votes_for(*member) += member->find(name) ? 1 : 0;
   const Member* usual = &first;
   for (const Member* member : members) usual = votes_for(*member) > votes_for(*usual) ? member : usual;
@@ -127,7 +131,7 @@ inline void check_agreement(const Members& members, const Member& first, std::st
     report_disagreement(*member, own,
                         count > 1 ? Text<191>{count, " others have "} : Text<191>{usual->label, " has "},
                         *theirs);
-    odd.emplace(member, name);
+    ++odd[tally_key(member)];
   }
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -47,18 +46,17 @@ class JobRules {
  public:
   explicit JobRules(const Members& members) : members_(members), first_(typical(members)) {
     const int slices = first_.slices.value.value_or(1);
-    holders_.resize(static_cast<std::size_t>(is_slice_count(slices) ? slices : 1));
-    by_slice_.resize(holders_.size());
+    by_slice_.resize(static_cast<std::size_t>(is_slice_count(slices) ? slices : 1));
   }
 
   void run() {
-    OddMembers odd;
+    Tally odd;
     for (const std::string_view name : same_in_a_job) check_agreement(members_, first_, name, odd);
     for (const Member* member : members_) {
-      if (odd.count(member) == 0) check_same_size(*member);
+      if (odd.count(tally_key(member)) == 0) check_same_size(*member);
     }
     for (const std::string_view name : alike_in_a_job) check_agreement(members_, first_, name, odd);
-    if (first_.ids == 1 && holders_.size() == 1) return check_independent();
+    if (first_.ids == 1 && by_slice_.size() == 1) return check_independent();
     for (const Member* member : members_) place(*member);
     Members leaders;
     for (const Members& slice : by_slice_) {
@@ -67,7 +65,7 @@ class JobRules {
       }
       const Member*& leader = leaders.emplace_back();
       for (const Member* member : slice)
-        leader = leader == nullptr && odd.count(member) == 0 ? member : leader;
+        leader = leader == nullptr && odd.count(tally_key(member)) == 0 ? member : leader;
     }
     if (first_.ids) check_complete(*first_.ids, leaders);
     if (const std::string_view shared = shared_host(leaders); !shared.empty()) {
@@ -80,13 +78,16 @@ class JobRules {
   /// The one that the others are compared with, which has the size of job that most have. A worker that lost
   /// its variables sees a smaller job, so a job of one has no vote and the larger wins a tie.
   static const Member& typical(const Members& members) {
-    std::map<long long, int> votes;
-    for (const Member* member : members) votes[member->size_of_job()] += member->size_of_job() > 1 ? 1 : 0;
-    const auto rank = [&](const Member* member) {
-      return std::pair{votes[member->size_of_job()], member->size_of_job()};
+    Tally votes;
+    const auto votes_for = [&](const Member* member) -> int& {
+      return votes[static_cast<std::intptr_t>(member->size_of_job())];
     };
+    for (const Member* member : members) votes_for(member) += member->size_of_job() > 1 ? 1 : 0;
     const Member* found = members.front();
-    for (const Member* member : members) found = rank(member) > rank(found) ? member : found;
+    for (const Member* member : members) {
+      const int lead = votes_for(member) - votes_for(found);
+      if (lead > 0 || (lead == 0 && member->size_of_job() > found->size_of_job())) found = member;
+    }
     return *found;
   }
 
@@ -114,44 +115,46 @@ class JobRules {
   }
 
   [[nodiscard]] Text<31> in_slice(std::size_t slice) const {
-    return holders_.size() > 1 ? Text<31>{" in slice ", slice} : Text<31>{};
+    return by_slice_.size() > 1 ? Text<31>{" in slice ", slice} : Text<31>{};
+  }
+
+  static constexpr int most_processes = 1 << 15;
+  static std::intptr_t place_of(std::size_t slice, int id) {
+    return static_cast<std::intptr_t>(slice) * most_processes + id;
   }
 
   void place(const Member& member) {
-    constexpr int most_processes = 1 << 15;
     const StatedNumber& id = member.id;
     const auto slice = static_cast<std::size_t>(member.slice_id);
     if (!id || *id < 0 || *id >= first_.ids.value_or(most_processes) || *id >= most_processes ||
-        slice >= holders_.size()) {
+        slice >= by_slice_.size()) {
       ++unplaced_;
       return;
     }
     by_slice_[slice].push_back(&member);
-    const Member*& holder = holders_[slice][*id];
-    if (holder == nullptr) {
-      holder = &member;
-      return;
-    }
+    int& rank = holders_[place_of(slice, *id)];
+    if (rank == 0) rank = static_cast<int>(by_slice_[slice].size());
+    const Member* holder = by_slice_[slice][static_cast<std::size_t>(rank) - 1];
+    if (holder == &member) return;
     member.findings->error(Code::duplicate_process, id.where, {said(id), in_slice(slice)},
                            {holder->label, " has that id too"}, {"give each process its own id, from 0"});
   }
 
   void check_complete(int each, const Members& leaders) const {
     const bool are_hosts = first_.evidence == Evidence::snapshot;
-    const long long all = static_cast<long long>(holders_.size()) * each;
-    long long missing = all;
-    for (const auto& present : holders_) missing -= static_cast<long long>(present.size());
+    const long long all = static_cast<long long>(by_slice_.size()) * each;
+    const long long missing = all - static_cast<long long>(holders_.size());
     if (missing <= unplaced_) return;
     constexpr std::size_t room = 150;
     std::string names;
     bool is_full = false;
-    for (std::size_t slice = 0; slice < holders_.size(); ++slice) {
+    for (std::size_t slice = 0; slice < by_slice_.size(); ++slice) {
       const std::string_view peers =
           leaders[slice] == nullptr ? "" : leaders[slice]->peers().value.value_or("");
       int entries = 1;
       for (const char c : peers) entries += c == ',' ? 1 : 0;
       for (int id = 0; id < each && !is_full; ++id) {
-        if (holders_[slice].count(id) != 0) continue;
+        if (holders_.count(place_of(slice, id)) != 0) continue;
         const Text<127> name =
             name_in_list(are_hosts ? "worker" : "id", id, in_slice(slice), entries == each ? peers : "");
         is_full = !names.empty() && names.size() + name.size() > room;
@@ -169,7 +172,7 @@ class JobRules {
 
   const Members& members_;
   const Member& first_;
-  std::vector<std::map<int, const Member*>> holders_;  ///< By slice, then id.
+  Tally holders_;  ///< For each slice and id, which member of `by_slice_` has it, from 1.
   std::vector<Members> by_slice_;
   int unplaced_ = 0;  ///< Members with no usable id, each of which may be a missing one.
 };

@@ -50,10 +50,14 @@ class JobCheck {
 
   void run() const {
     Members all;
-    std::map<const char*, Members> by_peers;
+    std::vector<Members> by_peers;
+    Tally numbers;
     for (const Member& member : members_) {
       all.push_back(&member);
-      by_peers[member.peers().value.value_or(std::string_view{}).data()].push_back(&member);
+      int& number = numbers[tally_key(member.peers())];
+      if (number == 0) by_peers.emplace_back();
+      if (number == 0) number = static_cast<int>(by_peers.size());
+      by_peers[static_cast<std::size_t>(number) - 1].push_back(&member);
     }
     if (!are_separate_jobs(by_peers)) {
       if (!all.empty()) JobRules{all}.run();
@@ -62,7 +66,7 @@ class JobCheck {
     all[0]->findings->add(Severity::note, Code::part_of_slice, all[0]->peers().where,
                           {"these are ", by_peers.size(), " complete jobs on separate hosts"},
                           {"they will never meet"}, {join_as_slices, "; sub-slices need nothing"});
-    for (const auto& job : by_peers) JobRules{job.second}.run();
+    for (const Members& job : by_peers) JobRules{job}.run();
   }
 
  private:
@@ -73,11 +77,11 @@ class JobCheck {
   }
 
   /// As the sub-slices of one slice are.
-  static bool are_separate_jobs(const std::map<const char*, Members>& by_peers) {
+  static bool are_separate_jobs(const std::vector<Members>& by_peers) {
     Members leaders;
-    for (const auto& [peers, job] : by_peers) {
+    for (const Members& job : by_peers) {
       const Member& leader = *leaders.emplace_back(job.front());
-      if (peers == nullptr || !leader.slices.absent() || job.size() == 1 ||
+      if (!leader.peers() || !leader.slices.absent() || job.size() == 1 ||
           leader.ids != static_cast<int>(job.size()))
         return false;
     }
