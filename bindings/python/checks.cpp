@@ -78,7 +78,8 @@ void bind_checks(nb::module_& module) {
   });
   define(module, "diagnose", [](const Argument& given) {
     const std::vector<HostSnapshot> hosts = unwrap(read_snapshots(given["host"].text()));
-    if (hosts.size() != 1) given["host"].refuse("what observe_host() gives");
+    if (hosts.size() != 1)
+      raise({ErrorCode::unreadable, {"host is no snapshot; observe_host() gives one"}}, {});
     const FileReport report = unwrap(diagnose(hosts.front(), given["ignore"].texts()));
     return nb::make_tuple(report_tuple(report), to_str(to_json(report, hosts.front())));
   });

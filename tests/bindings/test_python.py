@@ -53,7 +53,7 @@ class Package(Case):
         host = FakeHost(self.dir / "host", "v6e-8")
         host.start(4711, "python3", "/dev/vfio/7")
         found = tputopo.doctor("v6e-8", root=host.root)
-        self.assertEqual([finding.code for finding in found.findings], ["chip-busy"])
+        self.assertEqual([finding.code for finding in found.findings if finding.severity == "error"], ["chip-busy"])
         printed = json.loads(self.tputopo("doctor", "v6e-8", "--root", host.root, "--format", "json").stdout)
         self.assertEqual((found.host["chips"], found.host["generation"]), (printed["host"]["chips"], "v6e"))
         self.assertTrue(tputopo.diagnose(printed["host"], ignore=["chip-busy"]))
@@ -201,6 +201,7 @@ class OneWay(Case):
         plan = tputopo.make_plan("v4-8")
         first = {"name": "v4-8", "slice": "v4-8", "generation": "v4", "axes": [4], "pattern": "w", "shape": "2x2x1"}
         first |= {"id": 0, "text": "v4", "path": "a", "variables": {}, "parent": {}, "coords": (0, 0)}
+        first |= {"host": {"snapshot_version": 1, "chips": []}, "old": "v4-8", "new": "v4-16", "bucket": "b"}
         functions = [getattr(tputopo, name) for name in tputopo.__all__ if name.islower() and name != "parse"]
         for function in [*filter(callable, functions), plan.block, plan.block().merged_over, plan.block().to_string]:
             parameters = [

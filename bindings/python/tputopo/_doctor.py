@@ -11,7 +11,7 @@ from typing import Any
 from . import _core
 from ._checks import Report, report_of
 from ._core import Slice
-from ._values import items_of, path_of
+from ._values import items_of, pairs_of, path_of
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def observe_host(slice: Slice | str | None = None, *, root: str | os.PathLike[st
 
 def diagnose(host: Mapping[str, Any], *, ignore: Iterable[str] = ()) -> Diagnosis:
     """The findings about a snapshot, which may be from another machine."""
-    row, line = _core.diagnose(host=json.dumps(host), ignore=items_of(ignore, "ignore"))
+    row, line = _core.diagnose(host=json.dumps(dict(pairs_of(host, "host"))), ignore=items_of(ignore, "ignore"))
     report = report_of(row)
     return Diagnosis(report.file, report.verdict, report.findings, report.slices, line)
 
