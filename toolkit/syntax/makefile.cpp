@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "syntax/failure.hpp"
 #include "tputopo/check/dump_reader.hpp"
 
 namespace tputopo::detail {
