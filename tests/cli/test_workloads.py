@@ -159,6 +159,35 @@ class Workloads(Case):
             self.assertEqual(self.judgement(manifest), ("consistent", []))
         self.assertEqual(self.report(GOOD.replace("tpu-v6e-slice", "tpu8i"))["verdict"], "unknown")
 
+    def test_a_patch_whose_chips_are_in_its_base(self):
+        def patch(count, *settings, **more):
+            command = ["python3", "-m", "MaxText.train", "base.yml", *settings]
+            spec = pod("tpu-v4-podslice", "2x2x2")["spec"] | {"containers": [{"name": "c", "command": command}]}
+            return {"spec": {"parallelism": count, "template": {"spec": spec | more}}}
+
+        def jobset(*jobs):
+            return {"kind": "JobSet", "spec": {"replicatedJobs": [{"template": one} for one in jobs]}}
+
+        # A v4 2x2x2 has 2 hosts and 8 devices.
+        for wrap in (lambda one: {"kind": "Job"} | one, jobset):
+            self.assertEqual(self.judgement(wrap(patch(2, "ici_fsdp_parallelism=8"))), ("consistent", []))
+            self.assertEqual(self.codes(wrap(patch(1))), set())
+            self.assertEqual(self.codes(wrap(patch(1)), severity="warning"), {"host-count"})
+            self.assertEqual(self.codes(wrap(patch(2, "ici_fsdp_parallelism=16"))), {"parallelism"})
+            self.assertEqual(self.codes(wrap(patch(1, restartPolicy="Never")), severity="warning"), set())
+        # The base has the number of slices.
+        self.assertEqual(self.judgement(jobset(patch(2, "dcn_data_parallelism=2"))), ("consistent", []))
+        beside_workers = jobset(patch(1), job(pod("tpu-v4-podslice", "2x2x2"), 2))
+        self.assertEqual(self.judgement(beside_workers), ("consistent", []))
+
+    def test_selectors_outside_a_pod(self):
+        for label, topology, _, alien in SLICES:
+            for shape, codes in [(topology, set()), (alien, {"invalid-topology"})]:
+                selector = pod(label, shape)["spec"]["nodeSelector"]
+                values = {"server": {"nodeSelector": selector, "resources": {"limits": {"google.com/tpu": 1}}}}
+                self.assertEqual(self.codes(values), set())
+                self.assertEqual(self.codes(values, severity="warning"), codes)
+
     def test_other_configs(self):
         node = """available_node_types:
             t: {resources: {TPU: %d}, node_config: {acceleratorConfig: {type: V4, topology: 2x2x2}}}"""

@@ -34,6 +34,7 @@ struct Pod {
   bool is_patch = false;              ///< Of kustomize, so that nothing counts as missing.
   bool has_other_selectors = false;   ///< Something else gives it the labels of a TPU node.
   bool claims_devices = false;        ///< Through dynamic resource allocation.
+  bool inherits_chips = false;        ///< From the base of a patch.
 
   /// Summed over the containers.
   [[nodiscard]] StatedNumber chips() const {
@@ -53,7 +54,7 @@ struct Pod {
   [[nodiscard]] bool selects_tpus() const {
     return !selectors.gke_accelerator.absent() || !topology().absent();
   }
-  [[nodiscard]] bool takes_chips() const { return !chips().absent() || claims_devices; }
+  [[nodiscard]] bool takes_chips() const { return !chips().absent() || claims_devices || inherits_chips; }
 
   auto values() {
     return std::tie(selectors.gke_accelerator, selectors.machine_type, selectors.topology, slice_topology,

@@ -79,6 +79,15 @@ void check_batch_job(const BatchJob& job, const KnownSlice& known, Findings& fin
   }
 }
 
+/// Its base may give it anything else, or no chips at all.
+void check_patch(const BatchJob& job, const KnownSlice& known, Findings& findings) {
+  const int hosts = known.slice.hosts();
+  if (hosts == 1 || !job.parallelism || *job.parallelism == hosts) return;
+  findings.warning(Code::host_count, job.parallelism.where, {said(job.parallelism)},
+                   {known.text(), " has ", hosts, " hosts"},
+                   {"make it ", hosts, ", if this is a patch for pods that take chips"});
+}
+
 void check_injection(const Pod& pod, Findings& findings) {
   for (const Container& container : pod.containers) {
     const StatedText id = DumpAccess::find(container.variables.dump, "TPU_WORKER_ID");
@@ -154,6 +163,7 @@ void check_jobs(const Facts& facts, Judgement& judgement) {
     }
     const MaybeSlice known = slice_of(job.pod, facts, judgement);
     if (!known) continue;
+    if (job.is_patch) check_patch(job, *known, findings);
     if (!job.is_patch) check_batch_job(job, *known, findings);
     if (known->slice.hosts() > 1) check_multislice_exists(job.replicas, *known, findings);
     check_slice_variables(facts.pods[job.pod], job.replicas, findings);

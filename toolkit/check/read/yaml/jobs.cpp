@@ -1,4 +1,5 @@
 // Job, CronJob and JobSet.
+#include <utility>
 
 #include "check/read/yaml/kinds.hpp"
 #include "check/read/yaml/pod.hpp"
@@ -6,9 +7,15 @@
 namespace tputopo::detail {
 namespace {
 
-/// `replicated_job` is the JobSet's entry that holds `spec`, if any.
-PodIndex read_job_spec(const Node& spec, const Node& replicated_job, Document& document) {
+/// `replicated_job` is the JobSet's entry that holds `spec`, if any, and `is_alone` says that it has no
+/// other.
+PodIndex read_job_spec(const Node& spec, const Node& replicated_job, bool is_alone, Document& document) {
   PodTemplate pod = read_pod(spec["template"], document);
+  // Kubernetes requires a Job's restartPolicy, so one that lacks it, and its chips or every count too, is a
+  // kustomize patch.
+  const bool may_be_patch = !spec["template"]["spec"]["restartPolicy"];
+  pod.inherits_chips = may_be_patch && is_alone && pod.topology() && !pod.takes_chips();
+  if (pod.inherits_chips && pod.helpers.size() == 1) std::swap(pod.with_chips, pod.helpers);
   BatchJob job;
   job.parallelism = count_at(spec, "parallelism", pod, document);
   job.completions = count_at(spec, "completions", pod, document);
@@ -16,12 +23,11 @@ PodIndex read_job_spec(const Node& spec, const Node& replicated_job, Document& d
   job.subdomain = text_at(spec["template"]["spec"], "subdomain");
   job.in_jobset = static_cast<bool>(replicated_job);
   job.replicas = count_at(replicated_job, "replicas", pod, document);
-  // Kubernetes requires a Job's restartPolicy, so one that lacks it and every count is a kustomize patch.
-  job.is_patch = !job.in_jobset && job.parallelism.absent() && job.completions.absent() &&
-                 !spec["template"]["spec"]["restartPolicy"];
+  job.is_patch = pod.inherits_chips ||
+                 (may_be_patch && !job.in_jobset && job.parallelism.absent() && job.completions.absent());
   pod.is_patch = pod.is_patch || job.is_patch;
   pod.per_slice = job.parallelism;
-  if (job.in_jobset) pod.slices = one_by_default(job.replicas, {});
+  if (job.in_jobset) pod.slices = job.is_patch ? job.replicas : one_by_default(job.replicas, {});
   job.pod = add_pod(pod, document);
   if (job.pod != npos) document.facts.add(document.facts.jobs, job);
   return job.pod;
@@ -31,7 +37,7 @@ PodIndex read_job_spec(const Node& spec, const Node& replicated_job, Document& d
 
 bool read_job(const Node& node, Document& document) {
   const Node scheduled = node["spec"]["jobTemplate"];
-  read_job_spec(scheduled ? scheduled["spec"] : node["spec"], {}, document);
+  read_job_spec(scheduled ? scheduled["spec"] : node["spec"], {}, /*is_alone=*/true, document);
   return true;
 }
 
@@ -42,7 +48,7 @@ bool read_jobset(const Node& node, Document& document) {
     const Node spec = job["template"]["spec"];
     names.push_back({text_at(node["metadata"], "name"), text_at(job, "name"),
                      count_of(text_at(job, "replicas")), count_of(text_at(spec, "completions")),
-                     read_job_spec(spec, job, document)});
+                     read_job_spec(spec, job, jobs.size() == 1, document)});
   }
   for (std::size_t i = 0; document.about_tpus && i < names.size(); ++i)
     document.facts.add(document.facts.pod_names, names[i]);

@@ -11,10 +11,10 @@ namespace tputopo::detail {
 using ConfigReader = bool(const Node& node, Document& document);
 
 ConfigReader read_job, read_jobset, read_stateful_set, read_lone_pods, read_leader_worker_set,
-    read_ray_cluster, read_compute_class, read_pathways_job, read_pod_elsewhere, read_ray_autoscaler,
-    read_skypilot, read_accelerate, read_tpu_description, read_variables, read_resource_flavor,
-    read_cluster_queue, read_blueprint, read_terraform_plan, read_local_queue, read_resource_claim,
-    read_workflow;
+    read_ray_cluster, read_compute_class, read_pathways_job, read_pod_elsewhere, read_selectors_elsewhere,
+    read_ray_autoscaler, read_skypilot, read_accelerate, read_tpu_description, read_variables,
+    read_resource_flavor, read_cluster_queue, read_blueprint, read_terraform_plan, read_local_queue,
+    read_resource_claim, read_workflow;
 
 /// Its values are base64, and none of our business.
 inline bool skip_secret(const Node& /*node*/, Document& /*document*/) { return true; }
@@ -46,6 +46,7 @@ inline constexpr ConfigKind config_kinds[] = {
     {"", read_workflow},
     {"", read_ray_cluster},
     {"", read_pod_elsewhere},
+    {"", read_selectors_elsewhere},
     {"", read_ray_autoscaler},
     {"", read_skypilot},
     {"", read_accelerate},

@@ -1,4 +1,4 @@
-// Pod, Deployment, StatefulSet, and a pod template under any other key.
+// Pod, Deployment, StatefulSet, and a pod template or its selectors under any other key.
 #include "check/read/yaml/kinds.hpp"
 #include "check/read/yaml/pod.hpp"
 
@@ -27,6 +27,18 @@ bool read_pod_elsewhere(const Node& node, Document& document) {
   if (!spec["containers"].is_sequence()) return false;
   add_pod(read_pod(node["metadata"], spec, document), document);
   return true;
+}
+
+/// As in Helm values. A chart may scale the chips that stand beside them, so those are not read.
+bool read_selectors_elsewhere(const Node& node, Document& document) {
+  PodTemplate pod;
+  pod.where = node.where();
+  pod.selectors.gke_accelerator = unless_prose(text_of(node[accelerator_label], "gke-tpu-accelerator"));
+  pod.selectors.topology = unless_prose(text_of(node[topology_label], "gke-tpu-topology"));
+  if (!pod.selectors.gke_accelerator || !pod.selectors.topology) return false;
+  pod.selectors.gke_accelerator.by_default = pod.selectors.topology.by_default = true;
+  add_pod(pod, document);
+  return false;
 }
 
 }  // namespace tputopo::detail
