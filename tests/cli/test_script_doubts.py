@@ -71,6 +71,17 @@ class Doubts(ScriptCase):
             ],
         )
 
+    def test_a_description_of_a_variable_is_not_its_value(self):
+        described = "TPU_WORKER_ID: A number for each\npod.\n\nTPU_WORKER_HOSTNAMES: Comma-separated host names"
+        self.expect(
+            "a.md",
+            [
+                (f"```\n{described}\n```", "unknown"),
+                ("```\nTPU_WORKER_ID: first\nTPU_WORKER_HOSTNAMES: a,b\n```", "error:invalid-value"),
+            ],
+        )
+        self.assertEqual(self.codes("TPU_WORKER_ID=not a number\nTPU_WORKER_HOSTNAMES=a,b\n"), {"invalid-value"})
+
     def test_settings_from_outside_the_command(self):
         train = f"{TRAIN} ici_fsdp_parallelism=4"
         self.expect(

@@ -40,6 +40,16 @@ constexpr bool strip_export(std::string_view& text) {
 
 constexpr bool ends_shell_word(char c) { return is_space(c) || c == ';' || c == '&' || c == '|'; }
 
+/// Whether it starts with three plain words, as a description does and no value.
+constexpr bool is_sentence(std::string_view text) {
+  for (int word = 0; word < 3; ++word) {
+    std::size_t end = 0;
+    while (end < text.size() && (is_letter(text[end]) || text[end] == '-')) ++end;
+    if (end == 0 || (word < 2 && !strip_word(text, text.substr(0, end)))) return false;
+  }
+  return true;
+}
+
 /// Whether a variable that stands twice starts another dump, or replaces its earlier value.
 enum class Repeats { replace, start_another };
 
@@ -205,7 +215,7 @@ class DumpReader {
     const bool quoted = peek() == '"' || peek() == '\'' || starts_with(rest(), "$'");
     if ((shell || quoted) && read_word(name)) return separator == '=';
     at_ = start;
-    read_raw(name);
+    if (separator == '=' || !is_sentence(rest())) read_raw(name);
     return false;
   }
 
