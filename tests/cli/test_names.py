@@ -24,6 +24,10 @@ class Names(Case):
             self.refused(meant, "describe", name)
         self.refused("v6e", "list", "trillium")
 
+    def test_a_name_pasted_from_a_page_is_refused_with_the_cause(self):
+        for name in ("v4-8\u00a0", "\u200bv4-8", "v4\u20138", "v4\u20118", "v4-2\u00d72\u00d71"):
+            self.refused("outside ASCII", "describe", name)
+
     def test_a_suffix_reaches_gcloud_and_pathways(self):
         for suffix in ("_untwisted", "_twisted"):
             for slice in ([f"v5p-4x4x8{suffix}"], ["v5p-256", "--topology", f"4x4x8{suffix}"]):

@@ -24,6 +24,13 @@ constexpr NameParts split_name(std::string_view name) {
 }
 
 constexpr Error malformed_name(std::string_view name) {
+  for (const char c : name) {
+    if (static_cast<unsigned char>(c) < 0x80) continue;
+    return {ErrorCode::malformed_name,
+            {Quoted{name},
+             " is not an accelerator name: it has a character outside ASCII, such as a no-break space or a "
+             "long dash; type it again, as in v4-32"}};
+  }
   return {ErrorCode::malformed_name,
           {Quoted{name},
            " is not an accelerator name; write a generation and a size or a shape, as in v4-32, "
