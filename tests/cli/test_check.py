@@ -19,6 +19,15 @@ def ways_to_save(text):
 
 
 class Verdicts(Case):
+    def test_a_line_is_counted_right_wherever_it_starts(self):
+        lines = {}
+        for number in range(1, 80):
+            comments = "".join("#" * (index % 23) + "\n" for index in range(number - 1))
+            lines[self.write(f"{number}.sh", f"{comments}export TPU_WORKER_ID=-1\n").name] = number
+        reports = json_lines(self.tputopo("check", *lines, "--format", "json").stdout)
+        found = {report["file"]: [(f["code"], f["line"]) for f in report["findings"]] for report in reports}
+        self.assertEqual(found, {name: [("worker-id", number)] for name, number in lines.items()})
+
     def test_cases_after_public_bug_reports_however_they_are_saved(self):
         for row in table(CASES / "expected.tsv"):
             text = (CASES / row["file"]).read_text()

@@ -27,15 +27,9 @@ void Passage::advance_to(Checkpoint& at, std::size_t offset) const {
   std::size_t last_line = offset;
   while (last_line > at.offset && !ends_line(text_[last_line - 1])) --last_line;
   if (last_line > at.offset) {
-    // In runs of a fixed size, which a compiler turns into a few vector instructions.
-    constexpr std::size_t run = 16;
-    for (; at.offset + run < last_line; at.offset += run) {
-      unsigned char ends = 0;
-      for (std::size_t i = 0; i < run; ++i)
-        ends += static_cast<unsigned char>(ends_line(text_[at.offset + i]));
-      at.line += ends;
-    }
-    for (; at.offset + 1 < last_line; ++at.offset) at.line += ends_line(text_[at.offset]) ? 1 : 0;
+    const std::string_view whole_lines = text_.substr(at.offset, last_line - 1 - at.offset);
+    at.line += static_cast<int>(std::count_if(whole_lines.begin(), whole_lines.end(), ends_line));
+    at.offset = last_line - 1;
   }
   while (at.offset < offset) advance(at);
 }
