@@ -72,6 +72,14 @@ class Docs(Case):
                 for used in re.findall(rf'^#include "{prefix}(\w+)/', source.read_text(), re.MULTILINE):
                     self.assertIn(used, [(ROOT / name).name, *re.findall(r"\w+", allowed)], source)
 
+    def test_the_version_is_the_same_in_each_form_and_covers_every_name(self):
+        header = (ROOT / "include/tputopo/version.hpp").read_text()
+        major, minor, patch = map(int, self.ok("--version").split()[1].split("."))
+        self.assertIn(f"inline namespace v{major}_{minor}_{patch} ", header)
+        self.assertIn(f"#define TPUTOPO_VERSION {major * 10000 + minor * 100 + patch}\n", header)
+        for source in [*ROOT.glob("include/**/*.?pp"), *ROOT.glob("toolkit/**/*.?pp")]:
+            self.assertNotRegex(source.read_text(), r"(?m)^namespace tputopo\b", source)
+
     def test_the_command_and_the_bindings_use_only_public_names_and_text_helpers(self):
         core = "".join(path.read_text() for path in ROOT.glob("include/tputopo/core/*"))
         helpers = set(

@@ -58,31 +58,28 @@ class Portability(Case):
 
     def test_two_releases_in_one_process(self):
         namespace = re.search(r"inline namespace (v\w+)", (ROOT / "include/tputopo/version.hpp").read_text())[1]
-        self.assertEqual(f"tputopo {namespace[1:].replace('_', '.')}\n", self.ok("--version"))
-        later = self.changed_headers(
-            "later", [("version.hpp", namespace, "v9_0_0"), ("slice/generations.hpp", "hbm_gib = 16", "hbm_gib = 99")]
-        )
-        for name, include in [("first", f"-I{ROOT}/include"), ("second", later)]:
-            source = (
-                f"#include <tputopo/slice.hpp>\n"
-                f"int {name}(const char* n) {{ return tputopo::parse(n)->hbm_gib_per_chip(); }}"
-            )
-            self.succeed(
-                "g++",
-                "-std=c++17",
-                "-shared",
-                "-fPIC",
-                include,
-                self.write(f"{name}.cpp", source),
-                "-o",
-                f"lib{name}.so",
-            )
-        main = (
-            "#include <cstdio>\nint first(const char*); int second(const char*);\n"
-            'int main() { std::printf("%d %d", first("v2-8"), second("v2-8")); }'
-        )
-        self.succeed("g++", self.write("main.cpp", main), "./libfirst.so", "./libsecond.so")
-        self.assertEqual(self.succeed("./a.out"), "16 99")
+        changes = [
+            ("version.hpp", namespace, "v9_0_0"),
+            ("slice/generations.hpp", "hbm_gib = 16", "hbm_gib = 99"),
+            ("core/hosts.hpp", "has a port; give", "has a PORT; give"),
+        ]
+        releases = {"first": f"-I{ROOT}/include", "second": self.changed_headers("later", changes)}
+        library = """#include <iostream>
+            #include <tputopo/topology.hpp>
+            void NAME() {
+              const auto slice = tputopo::parse(std::string{"v2-8"});
+              const auto plan = make_plan(tputopo::Job{*slice}.hosts("a:1"));
+              std::cout << slice->hbm_gib_per_chip() << " " << plan.error() << std::endl;
+            }"""
+        main = self.write("main.cpp", "void first(); void second(); int main() { first(); second(); }")
+        for compiler in ["g++", "clang++"]:
+            for name, include in releases.items():
+                shared = ["-std=c++17", "-shared", "-fPIC", f"-DNAME={name}", include]
+                self.succeed(compiler, *shared, self.write("library.cpp", library), "-o", f"lib{name}.so")
+                symbols = self.succeed("nm", "--dynamic", "--demangle", "--defined-only", f"lib{name}.so")
+                self.assertEqual(re.findall(r"tputopo::(?!v\d+_\d+_\d+::)\w+", symbols), [], compiler)
+            self.succeed(compiler, main, "./libfirst.so", "./libsecond.so")
+            self.assertRegex(self.succeed("./a.out"), "^16 .*has a port.*\n99 .*has a PORT", compiler)
 
     def test_a_generation_is_one_row(self):
         def trial(name, host):

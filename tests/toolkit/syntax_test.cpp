@@ -9,7 +9,8 @@
 #include "syntax/yaml.hpp"
 #include "tputopo/check/stated.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// Where in its file the first `part` of a text was written.
@@ -108,4 +109,5 @@ TEST_CASE("HCL's values have their places, and an expression is unknown") {
 }
 
 }  // namespace
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -13,7 +13,8 @@
 #include "check/uses.hpp"
 #include "source/sources.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct CheckedFile {
   std::string path;
@@ -50,4 +51,5 @@ using OwnFindings = std::set<std::tuple<std::string, int, int, std::string_view>
 FileReport finish_report(const CheckedFile& file, const std::vector<std::string>& ignore,
                          const OwnFindings& reported);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

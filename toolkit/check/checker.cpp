@@ -16,7 +16,8 @@
 #include "syntax/encoding.hpp"
 #include "syntax/yaml.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// How a file came to be checked. One that was only found may be skipped, and is never a failure.
@@ -279,9 +280,7 @@ PathReport check_over(const Overlay& overlay, const std::vector<std::string>& pa
   return all;
 }
 
-}  // namespace tputopo::detail
-
-TPUTOPO_BEGIN_NAMESPACE
+}  // namespace detail
 
 Verdict PathReport::verdict() const {
   const auto any = [&](Verdict wanted) {

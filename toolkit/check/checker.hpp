@@ -8,7 +8,8 @@
 #include "check/checked_file.hpp"
 #include "check/read/references.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Sees all the files at once, with their facts, after the last rule has run.
 using Inspection = std::function<void(const CheckedFiles& files)>;
@@ -17,4 +18,5 @@ using Inspection = std::function<void(const CheckedFiles& files)>;
 PathReport check_over(const Overlay& overlay, const std::vector<std::string>& paths,
                       const CheckOptions& options, const Inspection& inspect = {});
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

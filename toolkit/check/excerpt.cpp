@@ -5,7 +5,8 @@
 #include "tputopo/check/dump_reader.hpp"
 #include "tputopo/core/concat.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 constexpr std::size_t longest_excerpt_part = 100;
@@ -60,4 +61,5 @@ Excerpt excerpt_at(const Passage& whole, Position where) {
           count_characters(lead), std::max<std::size_t>(1, count_characters(value))};
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -4,8 +4,10 @@
 #include "source/passage.hpp"
 #include "tputopo/toolkit/checks.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 Excerpt excerpt_at(const Passage& whole, Position where);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -8,7 +8,8 @@
 #include "check/checked_file.hpp"
 #include "check/excerpt.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 auto identity_of(const Finding& finding) {
@@ -195,4 +196,5 @@ FileReport finish_report(const CheckedFile& file, const std::vector<std::string>
   return report;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

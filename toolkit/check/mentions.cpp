@@ -5,7 +5,8 @@
 #include "tputopo/check/dump.hpp"
 #include "tputopo/slice/parse.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 bool is_name_char(char c) { return is_word_char(c) || c == '-'; }
@@ -96,4 +97,5 @@ std::string_view first_tpu_statement(std::string_view text) {
   return {};
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,8 @@
 
 #include "tputopo/version.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// A quick test that errs towards true.
 bool may_mention_tpus(std::string_view text);
@@ -23,4 +24,5 @@ bool looks_like_tpu_machine(std::string_view text);
 /// "2x4" or "4x4x8_twisted".
 bool looks_like_topology(std::string_view text);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -4,7 +4,8 @@
 #include <set>
 #include <tuple>
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 std::vector<std::vector<int>> nearest_sizes(const std::vector<int>& sizes, int devices, bool takes_rest) {
   constexpr std::size_t most_axes = 16;
@@ -59,4 +60,5 @@ std::vector<std::vector<int>> nearest_sizes(const std::vector<int>& sizes, int d
   return nearest;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

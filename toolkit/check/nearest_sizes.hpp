@@ -5,10 +5,12 @@
 
 #include "tputopo/version.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Up to three, the nearest first. They multiply to `devices`, or to a divisor of it if another axis
 /// `takes_rest`. At most two sizes change, and none if the sizes fit as they are.
 std::vector<std::vector<int>> nearest_sizes(const std::vector<int>& sizes, int devices, bool takes_rest);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -8,7 +8,8 @@
 
 #include "source/mapped.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct Uses {
   /// By the offset at which the value was written.
@@ -28,4 +29,5 @@ struct Uses {
   }
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

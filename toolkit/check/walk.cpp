@@ -6,7 +6,8 @@
 #include "platform/ignore_rules.hpp"
 #include "syntax/encoding.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 struct FolderWalk {
@@ -99,4 +100,5 @@ void walk_folder(const std::string& path, const CheckOptions& options,
   walk.enter(path, true);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

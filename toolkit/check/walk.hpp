@@ -7,11 +7,13 @@
 
 #include "tputopo/toolkit/checks.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Calls `visit` with each file in the order of the names, and with each folder that cannot be listed and
 /// why.
 void walk_folder(const std::string& path, const CheckOptions& options,
                  const std::function<void(const std::string&, const std::optional<Error>&)>& visit);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -1,7 +1,8 @@
 // The config file of `accelerate launch`.
 #include "config/common.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 void add_pod_keys(const Slice& slice, const AccelerateOptions& options, Config& config) {
@@ -52,7 +53,8 @@ Config write_accelerate(const Slice& slice, const AccelerateOptions& options) {
 }
 
 }  // namespace
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE
 
 tputopo::Result<tputopo::Config> tputopo::accelerate_config(const Slice& slice,
                                                             const AccelerateOptions& options) {

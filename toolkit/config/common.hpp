@@ -9,7 +9,8 @@
 #include "tputopo/toolkit/config.hpp"
 #include "tputopo/toolkit/hosts.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// A shell command that installs JAX, brings the runtime up and says what this host sees. A system Python may
 /// refuse to install a package, but never into a folder of its own.
@@ -79,4 +80,5 @@ inline void add_note(Config& config, Pieces message) {
   config.notices.push_back({Severity::note, concat(message)});
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -2,7 +2,8 @@
 #include "config/script.hpp"
 #include "tputopo/dialects/routes.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 std::string provisioning_flags(const ConfigOptions& options) {
@@ -128,4 +129,5 @@ const Target gce_target{
     "tputopo config gce v6e-8 --flex-start",
     write_gce};
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

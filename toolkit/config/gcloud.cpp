@@ -2,7 +2,8 @@
 #include "config/script.hpp"
 #include "tputopo/dialects/routes.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 class GcloudScript {
@@ -130,4 +131,5 @@ const Target gcloud_target{
       GcloudScript{slice, options, config}.write();
     }};
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -1,7 +1,8 @@
 // The JobSet for GKE.
 #include "config/pod.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 void write_jobset(const Slice& slice, const ConfigOptions& options, Config& config) {
@@ -33,4 +34,5 @@ const Target jobset_target{
     "tputopo config jobset v5p-128 --num-slices 2 --name smoke",
     write_jobset};
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

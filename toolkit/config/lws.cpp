@@ -1,7 +1,8 @@
 // The LeaderWorkerSet, for a server that spans a slice.
 #include "config/pod.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 void write_lws(const Slice& slice, const ConfigOptions& options, Config& config) {
@@ -38,4 +39,5 @@ const Target lws_target{"lws", "A LeaderWorkerSet for GKE, to serve from each sl
                         "name,image,num-slices,spot,flex-start,reservation,queue,placement-policy,set,--",
                         "tputopo config lws v6e-16 --image example/serve:1 -- python3 serve.py", write_lws};
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -2,7 +2,8 @@
 #include "config/script.hpp"
 #include "tputopo/dialects/routes.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// A pool of several hosts is exactly one slice. One of single hosts has a node for each.
@@ -165,4 +166,5 @@ const Target node_pool_target{
     "tputopo config node-pool tpu7x-128 --num-slices 2 --format terraform",
     write_node_pools};
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -2,7 +2,8 @@
 // pathwaysutils gives.
 #include "config/pod.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 constexpr int proxy_port = 29000;
@@ -139,4 +140,5 @@ const Target pathways_target{
     "tputopo config pathways v6e-16 --bucket gs://my-bucket/tmp --image example/train:1 -- python3 train.py",
     write_pathways};
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

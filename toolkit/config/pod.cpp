@@ -2,7 +2,8 @@
 
 #include "hosts/pod_names.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 std::string container_argument(std::string_view word) {
   // Kubernetes expands $(NAME) and turns $$ into $, so each dollar that it would read is doubled.
@@ -94,4 +95,5 @@ void check_jobset_names(const Slice& slice, const ConfigOptions& options, std::s
     config.notices.push_back({fault->severity, concat({fault->message(), "; ", fault->fix})});
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

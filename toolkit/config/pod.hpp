@@ -5,7 +5,8 @@
 
 #include "config/target.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct ContainerSpec {
   std::string_view name;
@@ -50,4 +51,5 @@ std::string indexed_job_text(int pods, int backoff_limit, const std::string& pod
 void check_jobset_names(const Slice& slice, const ConfigOptions& options, std::string_view job,
                         Config& config);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

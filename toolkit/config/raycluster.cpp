@@ -1,7 +1,8 @@
 // The RayCluster: a head without chips, and a worker on each host.
 #include "config/pod.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 void write_raycluster(const Slice& slice, const ConfigOptions& options, Config& config) {
@@ -35,4 +36,5 @@ const Target raycluster_target{"raycluster", "A RayCluster for GKE, with a worke
                                "name,image,num-slices,spot,flex-start,reservation,queue,placement-policy,set",
                                "tputopo config raycluster v6e-16 --name lab --spot", write_raycluster};
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

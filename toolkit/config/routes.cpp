@@ -3,7 +3,8 @@
 
 #include "config/target.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// Why a route lacks the slice; empty if it has it.
@@ -47,4 +48,5 @@ void require_route(Route route, const Slice& slice, int slices) {
   fail(ErrorCode::unsupported, {lack, "; use ", others.empty() ? "the default shape" : others});
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -1,6 +1,7 @@
 #include "config/script.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// A flag, with the value that was given or else the variable that has it.
@@ -84,4 +85,5 @@ std::string Script::job() const {
   return concat({exports, "(", shell_words(options_.command), ")"});
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

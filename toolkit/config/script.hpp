@@ -5,7 +5,8 @@
 
 #include "config/target.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 enum class Scope { global, region, zone, cluster };
 
@@ -53,4 +54,5 @@ inline Resource workload_policy_named(const std::string& name) {
   return {"compute resource-policies", name, Scope::region};
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

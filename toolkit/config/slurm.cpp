@@ -2,7 +2,8 @@
 #include "config/common.hpp"
 #include "tputopo/toolkit/jobs.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// The arguments of `tputopo exec` that state a job, all but its hosts.
@@ -84,7 +85,8 @@ srun)sh",
 }
 
 }  // namespace
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE
 
 tputopo::Result<tputopo::Config> tputopo::slurm_script(const JobSpec& job, const SlurmOptions& options) {
   return detail::guarded([&] { return detail::write_slurm(job, options); });

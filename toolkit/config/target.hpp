@@ -3,7 +3,8 @@
 
 #include "config/common.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct Target {
   std::string_view name;
@@ -33,4 +34,5 @@ enum class Route { tpu_api, compute_engine, gke };
 /// Fails, and names the routes that have them, unless this one offers so many such slices as one job.
 void require_route(Route route, const Slice& slice, int slices);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

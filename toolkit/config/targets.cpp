@@ -1,7 +1,8 @@
 // The settings of the targets, and the checks that all of them share.
 #include "config/target.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 using Field = ConfigOptions;
@@ -76,9 +77,7 @@ Purchase purchase_of(const ConfigOptions& options) {
   return options.spot ? Purchase::spot : Purchase::on_demand;
 }
 
-}  // namespace tputopo::detail
-
-TPUTOPO_BEGIN_NAMESPACE
+}  // namespace detail
 
 std::vector<ConfigTarget> config_targets() {
   std::vector<ConfigTarget> targets;

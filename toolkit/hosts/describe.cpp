@@ -6,7 +6,8 @@
 #include "hosts/table.hpp"
 #include "syntax/yaml.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// None if it names no slice that this release knows.
@@ -97,4 +98,5 @@ HostList read_descriptions(std::string_view text, std::string_view name) {
   return list;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -7,7 +7,8 @@
 
 #include "syntax/tree.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// The keys of one TPU.
 struct Description {
@@ -22,4 +23,5 @@ std::vector<Description> descriptions_in(const Node& mapping);
 /// A worker has an endpoint on each of the networks, and its first is the one to use.
 std::vector<Node> worker_endpoints(const Node& endpoints, const Node& networks);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -7,7 +7,8 @@
 #include "syntax/encoding.hpp"
 #include "tputopo/core/hosts.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 bool is_loopback(std::string_view host) {
@@ -83,9 +84,7 @@ void warn_of_mistakes(const std::vector<std::string>& hosts, Notices& notices) {
   }
 }
 
-}  // namespace tputopo::detail
-
-TPUTOPO_BEGIN_NAMESPACE
+}  // namespace detail
 
 Result<HostList> read_hosts(std::string_view text, std::string_view name) {
   return detail::guarded(

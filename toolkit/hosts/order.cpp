@@ -7,7 +7,8 @@
 
 #include "tputopo/core/hosts.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// What the name of a column or setting says that it holds.
@@ -244,4 +245,5 @@ void warn_if_names_disagree(const std::vector<std::string>& names, Notices& noti
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,8 @@
 #include "hosts/rows.hpp"
 #include "tputopo/toolkit/hosts.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Sorts the rows by what says of itself that it numbers the slices or the workers, and records the slices in
 /// `list`. It refuses such a column if it is not complete, and warns of one that only looks like it.
@@ -14,4 +15,5 @@ void put_in_worker_order(Table& table, HostList& list);
 /// Warns if the numbers in the names would put them in another order.
 void warn_if_names_disagree(const std::vector<std::string>& names, Notices& notices);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,8 @@
 #include "syntax/failure.hpp"
 #include "tputopo/env.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 std::string fill_pattern(std::string_view pattern, int slice, int worker) {
@@ -81,7 +82,8 @@ void expand_ranges(std::string_view pattern, std::vector<std::string>& names) {
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE
 
 tputopo::Result<std::vector<std::string>> tputopo::expand_host_pattern(std::string_view pattern,
                                                                        const Slice& slice, int num_slices) {

@@ -8,7 +8,8 @@
 #include "tputopo/core/concat.hpp"
 #include "tputopo/slice/slice.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// After the two indexes, Kubernetes adds five characters of its own.
 inline std::size_t jobset_pod_name_size(std::string_view jobset, std::string_view job, int job_index,
@@ -35,4 +36,5 @@ inline Maybe<Finding> address_size_fault(const Slice& slice, std::string_view jo
                  {"shorten the JobSet's name, which stands twice in each entry"}};
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

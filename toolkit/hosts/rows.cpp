@@ -8,7 +8,8 @@
 #include "tputopo/check/dump_reader.hpp"
 #include "tputopo/core/hosts.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 void require_host_limit(std::size_t count) {
@@ -199,4 +200,5 @@ std::string_view host_of_cell(std::string_view cell) {
   return slots >= 1 && slots <= maxima.devices_per_host ? cell.substr(0, colon) : cell;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -7,7 +7,8 @@
 
 #include "tputopo/core/concat.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct Row {
   int line;
@@ -45,4 +46,5 @@ std::vector<Row> read_rows(std::string_view text, std::string_view name);
 /// A cell less MPI's slot count, or the address of a name:id:address triple.
 std::string_view host_of_cell(std::string_view cell);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

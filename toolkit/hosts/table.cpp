@@ -8,7 +8,8 @@
 #include "syntax/failure.hpp"
 #include "tputopo/core/hosts.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 using CellTest = bool (*)(std::string_view);
@@ -176,4 +177,5 @@ HostList read_host_table(std::string_view text, std::string_view name) {
   return TableReader{text, name}.read();
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

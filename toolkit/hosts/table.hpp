@@ -7,7 +7,8 @@
 
 #include "tputopo/toolkit/hosts.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// No job has more hosts than a plan can hold.
 inline constexpr std::size_t most_hosts = std::size_t{1} << 21U;
@@ -25,4 +26,5 @@ void expand_ranges(std::string_view pattern, std::vector<std::string>& names);
 bool is_description(std::string_view text);
 HostList read_descriptions(std::string_view text, std::string_view name);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

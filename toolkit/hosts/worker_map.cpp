@@ -5,7 +5,8 @@
 #include "syntax/encoding.hpp"
 #include "tputopo/toolkit/hosts.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// The number after `key`, where that is a word of its own.
@@ -40,9 +41,7 @@ std::vector<int> worker_map_of_bytes(std::string bytes, std::string_view name) {
 }
 
 }  // namespace
-}  // namespace tputopo::detail
-
-TPUTOPO_BEGIN_NAMESPACE
+}  // namespace detail
 
 Result<std::vector<int>> read_worker_map(std::string_view text, std::string_view name) {
   return detail::guarded(

@@ -4,7 +4,8 @@
 #include "tputopo/core/counts.hpp"
 #include "tputopo/toolkit/jobs.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 using Texts = std::vector<std::string>;
@@ -93,7 +94,8 @@ Texts write_chips(const JobSpec& job) {
 }
 
 }  // namespace
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE
 
 std::vector<tputopo::JobOption> tputopo::job_options() {
   using namespace detail;

@@ -11,7 +11,8 @@
 #include "job/wording.hpp"
 #include "platform/files.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// What one source says. `host` is empty if the source is there but names no host of this job.
@@ -148,7 +149,8 @@ OwnHost own_host_in(const Plan& plan, std::optional<int> slice_id, Wording wordi
   return own;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE
 
 tputopo::Result<tputopo::OwnHost> tputopo::find_own_host(const Plan& plan, std::optional<int> slice_id) {
   Result<OwnHost> own = detail::guarded([&] { return detail::own_host_in(plan, slice_id, Wording::flags); });

@@ -4,9 +4,11 @@
 #include "tputopo/toolkit/jobs.hpp"
 #include "tputopo/toolkit/platform.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// As find_own_host(), but it throws a Failure.
 OwnHost own_host_in(const Plan& plan, std::optional<int> slice_id, Wording wording);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -4,7 +4,8 @@
 #include "syntax/failure.hpp"
 #include "tputopo/toolkit/platform.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 class Placer {
@@ -131,9 +132,7 @@ class Placer {
 };
 
 }  // namespace
-}  // namespace tputopo::detail
-
-TPUTOPO_BEGIN_NAMESPACE
+}  // namespace detail
 
 Result<ChosenSlice> choose_slice(std::string_view name, const SliceOptions& options) {
   return detail::guarded([&]() -> ChosenSlice {

@@ -4,7 +4,8 @@
 #include "syntax/failure.hpp"
 #include "syntax/job_end.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 bool has_warning(const Notices& notices) {
@@ -70,7 +71,8 @@ ChosenProcess choose(const Placement& job, const ProcessChoice& choice) {
 }
 
 }  // namespace
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE
 
 tputopo::Result<tputopo::ChosenProcess> tputopo::choose_process(const Placement& job,
                                                                 const ProcessChoice& choice) {

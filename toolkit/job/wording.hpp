@@ -6,7 +6,8 @@
 #include "tputopo/core/concat.hpp"
 #include "tputopo/toolkit/jobs.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// "--slice-id 0 to 3" or "slice_id=0 to 3". `name` is the flag's.
 inline std::string setting(Wording wording, std::string name, std::string_view value = {}) {
@@ -15,4 +16,5 @@ inline std::string setting(Wording wording, std::string name, std::string_view v
   return concat({name, "=", value == "auto" ? "\"auto\"" : value});
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

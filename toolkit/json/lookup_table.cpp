@@ -5,7 +5,8 @@
 #include "json/object.hpp"
 #include "tputopo/toolkit/json.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// More than parse() takes: it decides which of them are names, and of what.
@@ -31,7 +32,8 @@ std::vector<std::string> candidate_spellings(const Slice& slice) {
 }
 
 }  // namespace
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE
 
 std::string tputopo::lookup_table_json() {
   std::vector<std::string> slices;

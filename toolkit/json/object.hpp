@@ -8,7 +8,8 @@
 
 #include "tputopo/core/concat.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// One JSON object on one line.
 class JsonObject {
@@ -54,4 +55,5 @@ inline std::string json_array(const std::vector<int>& numbers) {
   return json_array(numbers, [](int number) { return std::to_string(number); });
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

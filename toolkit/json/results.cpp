@@ -3,7 +3,8 @@
 #include "json/object.hpp"
 #include "tputopo/toolkit/json.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 std::string axis_json(const MeshAxis& axis, AxisCost cost) {
@@ -64,9 +65,7 @@ JsonObject report_object(const FileReport& report) {
 }
 
 }  // namespace
-}  // namespace tputopo::detail
-
-TPUTOPO_BEGIN_NAMESPACE
+}  // namespace detail
 
 std::string to_json(const Report& report, std::string_view file) {
   return to_json(FileReport{report, std::string{file}});

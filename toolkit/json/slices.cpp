@@ -4,7 +4,8 @@
 #include "json/object.hpp"
 #include "tputopo/toolkit/json.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 struct SliceField {
@@ -65,9 +66,7 @@ std::vector<SliceField> fields_of(const Slice& slice) {
 }
 
 }  // namespace
-}  // namespace tputopo::detail
-
-TPUTOPO_BEGIN_NAMESPACE
+}  // namespace detail
 
 std::string to_json(const Slice& slice) {
   using Type = detail::SliceField::Type;

@@ -2,7 +2,8 @@
 #include "json/object.hpp"
 #include "tputopo/toolkit/json.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 std::string holders_json(const Holders& holders) {
@@ -38,9 +39,7 @@ std::string slice_reference_json(const std::optional<Slice>& slice) {
 }
 
 }  // namespace
-}  // namespace tputopo::detail
-
-TPUTOPO_BEGIN_NAMESPACE
+}  // namespace detail
 
 std::string_view name_of(Access access) {
   constexpr std::string_view names[] = {"unknown", "usable", "denied", "missing"};

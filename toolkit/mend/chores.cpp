@@ -6,7 +6,8 @@
 #include "check/nearest_sizes.hpp"
 #include "platform/files.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// "us-east5-b" or "us-central1-ai1a".
@@ -170,4 +171,5 @@ std::vector<Chore> Chores::take() && {
   return all;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -9,7 +9,8 @@
 #include "check/edits/slots.hpp"
 #include "mend/draft.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 class Chores {
  public:
@@ -38,4 +39,5 @@ class Chores {
   std::map<std::tuple<std::string, int, std::string>, Chore> chores_;  ///< By file, line and message.
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

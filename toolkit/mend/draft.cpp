@@ -5,7 +5,8 @@
 #include "platform/files.hpp"
 #include "syntax/encoding.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 void Draft::apply(const std::vector<Edit>& edits) {
   std::map<std::string, std::map<std::size_t, const Edit*>> by_file;
@@ -59,4 +60,5 @@ CheckOptions without_listener(CheckOptions options) {
   return options;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

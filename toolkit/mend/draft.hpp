@@ -10,7 +10,8 @@
 #include "check/checker.hpp"
 #include "tputopo/toolkit/edits.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 class Draft {
  public:
@@ -44,4 +45,5 @@ void require_files(const std::vector<std::string>& paths);
 /// For each check after the first, so that the caller hears only once of what is left out.
 CheckOptions without_listener(CheckOptions options);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

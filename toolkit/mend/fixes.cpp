@@ -4,7 +4,8 @@
 #include "mend/draft.hpp"
 #include "platform/files.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// A mended label shows the counts under it, and so on, but never this deep.
@@ -122,9 +123,7 @@ class Mender {
 };
 
 }  // namespace
-}  // namespace tputopo::detail
-
-TPUTOPO_BEGIN_NAMESPACE
+}  // namespace detail
 
 Result<Changes> plan_fixes(const std::vector<std::string>& paths, const CheckOptions& options) {
   return detail::guarded([&] {

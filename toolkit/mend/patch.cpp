@@ -4,7 +4,8 @@
 #include "platform/files.hpp"
 #include "tputopo/toolkit/edits.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// Each with its "\n", which the last may lack.
@@ -70,9 +71,7 @@ void add_hunks(std::string& patch, const Words& old_lines, const Words& new_line
 }
 
 }  // namespace
-}  // namespace tputopo::detail
-
-TPUTOPO_BEGIN_NAMESPACE
+}  // namespace detail
 
 std::string to_patch(const std::vector<FileChange>& changes) {
   using namespace detail;

@@ -6,7 +6,8 @@
 #include "mend/chores.hpp"
 #include "platform/files.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 std::string_view reason_of(Obstacle obstacle) {
@@ -138,9 +139,7 @@ Changes retarget(const Slice& from, const Slice& to, const std::vector<std::stri
 }
 
 }  // namespace
-}  // namespace tputopo::detail
-
-TPUTOPO_BEGIN_NAMESPACE
+}  // namespace detail
 
 Result<Changes> plan_retarget(const Slice& from, const Slice& to, const std::vector<std::string>& paths,
                               const CheckOptions& options) {

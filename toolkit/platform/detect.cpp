@@ -5,7 +5,8 @@
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): only glibc's headers declare it.
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 Detector detector_with(const Metadata& metadata) {
@@ -55,7 +56,8 @@ Detection ask_server(std::string_view address, const Result<Detection>& local, b
 }
 
 }  // namespace
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE
 
 tputopo::Result<tputopo::Detection> tputopo::detect() {
   using namespace detail;

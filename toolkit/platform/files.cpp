@@ -13,7 +13,8 @@
 
 #include "syntax/encoding.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 [[noreturn]] void refuse_path(std::string_view path) {
@@ -143,4 +144,5 @@ std::string_view variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

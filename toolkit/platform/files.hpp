@@ -11,7 +11,8 @@
 
 #include "syntax/failure.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Closes a descriptor at the end of its scope.
 struct Closing {
@@ -68,4 +69,5 @@ std::optional<std::vector<std::string>> names_in(const std::string& path);
 /// An empty value if the variable is not set.
 std::string_view variable(const char* name);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

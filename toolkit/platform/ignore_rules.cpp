@@ -6,7 +6,8 @@
 
 #include "tputopo/core/position.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 std::vector<std::string> parts_of(std::string_view path) {
@@ -59,4 +60,5 @@ bool IgnoreRules::ignores(std::string_view path, bool is_folder) const {
   return false;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -8,7 +8,8 @@
 
 #include "tputopo/core/text.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 class IgnoreRules {
  public:
@@ -33,4 +34,5 @@ class IgnoreRules {
   std::vector<Rule> rules_;
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -14,7 +14,8 @@
 
 #include "platform/files.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -157,4 +158,5 @@ MetadataAnswers fetch_metadata(std::string_view address,
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

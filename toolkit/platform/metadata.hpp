@@ -9,7 +9,8 @@
 
 #include "tputopo/detect.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Where to ask, as "host" or "host:port"; empty if nothing may be asked. The arguments are
 /// GCE_METADATA_HOST, GCE_METADATA_IP and whether a TPU is on the PCI bus.
@@ -35,4 +36,5 @@ struct MetadataAnswers {
 MetadataAnswers fetch_metadata(std::string_view address,
                                const std::function<bool(const MetadataAnswers&)>& is_enough);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

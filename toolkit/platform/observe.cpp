@@ -13,7 +13,8 @@
 #include "tputopo/toolkit/doctor.hpp"
 #include "tputopo/toolkit/platform.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 constexpr const char* lock_path = "/tmp/libtpu_lockfile";
@@ -216,9 +217,7 @@ class HostObserver {
 };
 
 }  // namespace
-}  // namespace tputopo::detail
-
-TPUTOPO_BEGIN_NAMESPACE
+}  // namespace detail
 
 std::optional<Slice> HostSnapshot::slice() const {
   const bool is_only_a_name = given_slice && *given_slice == *parse(given_slice->name());

@@ -7,7 +7,8 @@
 #include "platform/files.hpp"
 #include "tputopo/toolkit/platform.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 int read_hex(std::string_view text) {
@@ -55,7 +56,8 @@ std::vector<PciFunction> tpu_functions() {
   return functions;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE
 
 std::vector<std::vector<int>> tputopo::chips_by_pci_root() {
   // libtpu numbers the chips in the order of their vfio groups.

@@ -7,7 +7,8 @@
 
 #include "tputopo/detect/pci_ids.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct PciFunction {
   std::string address;  ///< "0000:00:04.0"
@@ -24,4 +25,5 @@ std::vector<PciFunction> tpu_like_functions(const std::string& sysfs);
 /// The TPUs of /sys, or of TPUTOPO_SYSFS.
 std::vector<PciFunction> tpu_functions();
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -7,7 +7,8 @@
 
 #include "platform/files.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 Words columns_of(std::string_view line) {
@@ -114,4 +115,5 @@ std::optional<std::multimap<int, std::string>> listening_sockets(const std::stri
   return sockets;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

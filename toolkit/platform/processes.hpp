@@ -8,7 +8,8 @@
 
 #include "tputopo/toolkit/doctor.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// One pass over the descriptors of every process. It reads links, and follows none.
 class ProcessTable {
@@ -34,4 +35,5 @@ class ProcessTable {
 /// The inodes of the listening TCP sockets, by port; none if /proc does not list sockets.
 std::optional<std::multimap<int, std::string>> listening_sockets(const std::string& root);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

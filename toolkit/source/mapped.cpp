@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 Mapped Mapped::written(std::string_view text, Span from) {
   Mapped mapped;
@@ -103,4 +104,5 @@ Mapped::Place Mapped::place_of(std::size_t offset, std::size_t size) const {
   return {span, true};
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

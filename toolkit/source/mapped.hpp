@@ -9,7 +9,8 @@
 
 #include "tputopo/core/position.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Bytes of a text.
 struct Span {
@@ -71,4 +72,5 @@ class Mapped {
   bool has_default_ = false;  ///< Empty text may be one too.
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,8 @@
 
 #include "source/sources.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 constexpr std::size_t checkpoint_spacing = 128;
@@ -94,4 +95,5 @@ std::size_t Passage::offset_of(Position own) const {
   return at.offset;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

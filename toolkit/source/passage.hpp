@@ -8,7 +8,8 @@
 #include "source/mapped.hpp"
 #include "tputopo/core/position.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 std::size_t count_characters(std::string_view text);
 
@@ -67,4 +68,5 @@ class Passage {
   mutable std::vector<Checkpoint> checkpoints_;
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

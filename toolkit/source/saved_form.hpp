@@ -6,7 +6,8 @@
 
 #include "tputopo/version.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct SavedForm {
   std::size_t unit = 1;  ///< In bytes: 2 for UTF-16.
@@ -14,4 +15,5 @@ struct SavedForm {
   std::vector<std::size_t> after_returns = {};  ///< Each "\n" of the text that was saved as "\r\n".
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

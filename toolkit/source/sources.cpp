@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 std::vector<const SourceFile*> Sources::all() const {
   std::vector<const SourceFile*> sources;
@@ -56,4 +57,5 @@ std::string_view Sources::text_at(Position where) const {
   return passage.text().substr(passage.offset_of(place.where), static_cast<std::size_t>(where.length));
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

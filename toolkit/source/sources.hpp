@@ -12,7 +12,8 @@
 #include "source/passage.hpp"
 #include "source/saved_form.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// A decoded file.
 struct SourceFile {
@@ -74,4 +75,5 @@ class Sources {
   Passage whole_;
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,8 @@
 
 #include "syntax/failure.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 using namespace std::string_view_literals;
@@ -117,4 +118,5 @@ std::string encoded_like(std::string_view bytes, std::string_view ascii) {
   return encoded;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

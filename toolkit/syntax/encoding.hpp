@@ -7,7 +7,8 @@
 
 #include "source/saved_form.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 inline constexpr std::size_t largest_file = std::size_t{64} << 20U;
 
@@ -35,4 +36,5 @@ std::string encoded_like(std::string_view bytes, std::string_view ascii);
 
 void append_utf8(std::string& text, unsigned code_point);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -9,7 +9,8 @@
 #include "tputopo/core/concat.hpp"
 #include "tputopo/core/owning_result.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct Failure : std::exception {
   explicit Failure(const Error& cause) : error(cause) {}
@@ -54,4 +55,5 @@ inline std::string display_name(std::string_view path) {
                                          : std::string{path});
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

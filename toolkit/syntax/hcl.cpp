@@ -5,7 +5,8 @@
 
 #include "syntax/tree_builder.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 constexpr int deepest_hcl = 64;
@@ -205,4 +206,5 @@ void read_hcl(const Passage& passage, std::string_view name, const NodeVisitor& 
   HclParser{Passage{passage.text()}, builder}.read_file();
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

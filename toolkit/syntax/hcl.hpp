@@ -6,7 +6,8 @@
 #include "source/passage.hpp"
 #include "syntax/tree.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// The keys under which a block holds its labels.
 inline constexpr std::string_view block_labels[] = {"#0", "#1"};
@@ -15,4 +16,5 @@ inline constexpr std::string_view block_labels[] = {"#0", "#1"};
 /// is evaluated: a reference is the scalar "${var.x}", and any other expression is "${}".
 void read_hcl(const Passage& passage, std::string_view name, const NodeVisitor& visit);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -4,7 +4,8 @@
 
 #include "syntax/encoding.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// With no builder it only validates.
@@ -124,4 +125,5 @@ std::size_t json_prefix(std::string_view text, std::size_t* reached) {
 
 void parse_json(std::string_view text, TreeBuilder& builder) { JsonParser{text, &builder}.read_documents(); }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -6,7 +6,8 @@
 
 #include "syntax/tree_builder.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// How much of the start of `text` is whole objects and arrays of valid JSON. `reached` gets how far it read.
 std::size_t json_prefix(std::string_view text, std::size_t* reached = nullptr);
@@ -14,4 +15,5 @@ std::size_t json_prefix(std::string_view text, std::size_t* reached = nullptr);
 /// Makes a document of each value of `text`, which json_prefix() has accepted.
 void parse_json(std::string_view text, TreeBuilder& builder);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -7,7 +7,8 @@
 #include "source/passage.hpp"
 #include "tputopo/check/dump_reader.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 bool has_time_of_day(std::string_view text) {
@@ -115,4 +116,5 @@ std::vector<Dump> read_prefixed_dumps(std::string_view text) {
   return dumps;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

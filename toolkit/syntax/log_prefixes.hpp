@@ -7,7 +7,8 @@
 
 #include "tputopo/check/dump.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// `line` less its timestamps and its labels, such as "[pod/a/main] " or "3: ".
 std::string_view without_log_prefix(std::string_view line);
@@ -18,4 +19,5 @@ std::string label_of_line(std::string_view line);
 /// As read_dumps(), but the lines under each label are a text of their own.
 std::vector<Dump> read_prefixed_dumps(std::string_view text);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -7,7 +7,8 @@
 #include "syntax/failure.hpp"
 #include "tputopo/check/dump_reader.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 class MakefileParser {
@@ -163,4 +164,5 @@ Makefile parse_makefile(const Passage& passage, shell::Budget& budget) {
   return MakefileParser{passage, budget}.parse();
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

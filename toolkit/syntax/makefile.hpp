@@ -9,7 +9,8 @@
 #include "source/passage.hpp"
 #include "syntax/shell/state.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct Makefile {
   /// Expanded. One that a conditional, a function or a target gives is unknown, and `?=` gives a default.
@@ -20,4 +21,5 @@ struct Makefile {
 
 Makefile parse_makefile(const Passage& passage, shell::Budget& budget);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

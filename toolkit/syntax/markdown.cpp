@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 constexpr std::size_t code_indentation = 4;
@@ -172,4 +173,5 @@ class FenceReader {
 
 void read_fences(const Passage& passage, const FenceVisitor& visit) { FenceReader{passage, visit}.run(); }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

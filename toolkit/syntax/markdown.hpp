@@ -6,11 +6,13 @@
 
 #include "source/passage.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Takes a block, less the indentation of its fence, and its language in lower case.
 using FenceVisitor = std::function<void(const Mapped& block, std::string_view language)>;
 
 void read_fences(const Passage& passage, const FenceVisitor& visit);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,8 @@
 
 #include "tputopo/core/ascii.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 constexpr std::size_t sample_size = sizeof(std::uint32_t);
@@ -68,4 +69,5 @@ std::vector<Marks::Hit> Marks::find_in(std::string_view text) const {
   return hits;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -9,7 +9,8 @@
 
 #include "tputopo/version.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// It looks at four bytes in every six, which cannot miss a mark of nine.
 class Marks {
@@ -39,4 +40,5 @@ class Marks {
   std::vector<std::uint16_t> first_;  ///< By hash: one more than the index of its first sample, or 0.
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 Node::operator bool() const {
   if (tree_ == nullptr) return false;
@@ -87,4 +88,5 @@ std::vector<Node> Node::repeated_keys() const {
   return all;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -11,7 +11,8 @@
 #include "syntax/failure.hpp"
 #include "tputopo/core/position.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// One document. An alias is a second link to its anchor's node, never a copy.
 struct Tree {
@@ -91,4 +92,5 @@ struct Node::Member {
 /// Takes the root of a document, which lasts only for the call.
 using NodeVisitor = std::function<void(const Node&)>;
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

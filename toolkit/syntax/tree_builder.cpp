@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 constexpr std::size_t deepest_nesting = 256;
@@ -123,4 +124,5 @@ void TreeBuilder::drop_document() {
   if (!anchors_.empty()) anchors_ = Anchors{};
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -10,7 +10,8 @@
 
 #include "syntax/tree.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 class TreeBuilder {
  public:
@@ -70,4 +71,5 @@ class TreeBuilder {
 /// Fails at once if one document of `text` could have more nodes than fit in memory.
 void require_modest_documents(std::string_view text, std::string_view name);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

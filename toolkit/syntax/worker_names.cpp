@@ -5,7 +5,8 @@
 #include "syntax/log_prefixes.hpp"
 #include "tputopo/core/concat.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// Kubernetes names an indexed pod NAME-INDEX-RANDOM. A JobSet ends NAME with the index of the slice, but any
@@ -107,4 +108,5 @@ std::string time_of_line(std::string_view line) {
   return {};
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -8,7 +8,8 @@
 
 #include "tputopo/version.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct WorkerName {
   int slice = 0;
@@ -37,4 +38,5 @@ std::optional<WorkerName> worker_of(std::string_view line, const std::optional<W
 /// The month, day and time at the start of a line, as text that sorts; empty if it has none.
 std::string time_of_line(std::string_view line);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

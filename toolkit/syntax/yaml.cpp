@@ -2,7 +2,8 @@
 
 #include "syntax/json.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 void read_yaml(const Passage& passage, std::string_view name, const NodeVisitor& visit) {
   const std::string_view text = passage.text();
@@ -16,4 +17,5 @@ void read_yaml(const Passage& passage, std::string_view name, const NodeVisitor&
   if (!rest.empty()) parse_yaml(rest, name, Passage{text}.locate(rest).line - 1, builder);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

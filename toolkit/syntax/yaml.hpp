@@ -6,7 +6,8 @@
 #include "source/passage.hpp"
 #include "syntax/tree_builder.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// What a build without libyaml says of YAML.
 struct YamlIsAbsent : Failure {
@@ -20,4 +21,5 @@ void read_yaml(const Passage& passage, std::string_view name, const NodeVisitor&
 /// The part of that which needs libyaml.
 void parse_yaml(std::string_view text, std::string_view name, int lines_before, TreeBuilder& builder);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

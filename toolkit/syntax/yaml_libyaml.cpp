@@ -10,7 +10,8 @@
 
 bool tputopo::reads_yaml() { return true; }
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// A parser with its latest event.
@@ -133,4 +134,5 @@ void parse_yaml(std::string_view text, std::string_view /*name*/, int lines_befo
   if (first_error) throw SyntaxError{*first_error};
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

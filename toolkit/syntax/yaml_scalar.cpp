@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 std::size_t after_anchor_and_tag(std::string_view source, std::size_t at) {
@@ -58,4 +59,5 @@ Mapped map_yaml_scalar(const Passage& passage, std::size_t start, std::string_vi
   return mapped;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

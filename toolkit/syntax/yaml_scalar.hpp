@@ -6,9 +6,11 @@
 
 #include "source/passage.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// `value` is what the scalar at the offset `start` of `passage` came to.
 Mapped map_yaml_scalar(const Passage& passage, std::size_t start, std::string_view value);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

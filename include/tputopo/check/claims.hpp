@@ -8,7 +8,8 @@
 #include "tputopo/check/stated.hpp"
 #include "tputopo/slice/parse.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct SliceClaims {
   StatedText accelerator = {};
@@ -289,4 +290,5 @@ constexpr void check_multislice_exists(const StatedNumber& slices, const KnownSl
             {"use one larger slice"});
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

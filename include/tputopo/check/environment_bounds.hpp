@@ -3,7 +3,8 @@
 
 #include "tputopo/check/environment_facts.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Whether a mesh of chips can be the slice. A name alone leaves a custom shape open.
 inline bool is_mesh_of(const EnvironmentFacts& facts, Bounds mesh) {
@@ -199,4 +200,5 @@ inline void check_visible_chips(const EnvironmentFacts& facts, Findings& finding
                {"make them agree; `tputopo env --profile split` sets both"});
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

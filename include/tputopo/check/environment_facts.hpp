@@ -11,7 +11,8 @@
 #include "tputopo/check/dump.hpp"
 #include "tputopo/core/hosts.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 using StatedBounds = Stated<Extents>;
 using StatedList = Stated<std::vector<std::string_view>>;
@@ -351,4 +352,5 @@ struct EnvironmentFacts {
   }
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

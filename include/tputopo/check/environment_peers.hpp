@@ -3,7 +3,8 @@
 
 #include "tputopo/check/environment_facts.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Reports an id outside 0 to `count` - 1; with no count, only a negative one. False after an error.
 inline bool check_id(const StatedNumber& id, std::optional<int> count, std::string_view things, Code code,
@@ -193,4 +194,5 @@ inline void check_multislice(const EnvironmentFacts& facts, Findings& findings) 
                  {"write one host, worker 0 of slice 0, with or without a port"});
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

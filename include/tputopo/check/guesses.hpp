@@ -6,7 +6,8 @@
 
 #include "tputopo/slice/generations.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// The first run of digits: 6 in "tpu-v6e-slice".
 constexpr int generation_number(std::string_view name) {
@@ -47,4 +48,5 @@ constexpr const GenerationRow& likely_generation(std::string_view text) {
   return row_of(Generation::v6e);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

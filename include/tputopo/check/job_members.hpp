@@ -10,7 +10,8 @@
 
 #include "tputopo/check/environment_facts.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 inline constexpr std::string_view same_in_a_job[] = {"TPU_ACCELERATOR_TYPE",
                                                      "ACCELERATOR_TYPE",
@@ -135,4 +136,5 @@ inline void check_agreement(const Members& members, const Member& first, std::st
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

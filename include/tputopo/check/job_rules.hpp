@@ -8,7 +8,8 @@
 
 #include "tputopo/check/job_members.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// "worker 2 (10.0.0.3)". `peers` is the list of its slice, if that is known and has an entry for each id.
 inline Text<127> name_in_list(std::string_view noun, int id, std::string_view in_slice,
@@ -177,4 +178,5 @@ class JobRules {
   int unplaced_ = 0;  ///< Members with no usable id, each of which may be a missing one.
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

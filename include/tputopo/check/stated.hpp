@@ -6,7 +6,8 @@
 
 #include "tputopo/check/report.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Absent, or present with a value, or present but unreadable: a placeholder, or already reported as
 /// malformed.
@@ -83,4 +84,5 @@ inline StatedNumber read_number(const StatedText& text, Findings& findings) {
   return text.as<int>(std::nullopt);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -6,7 +6,8 @@
 
 #include "tputopo/version.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 inline constexpr std::size_t npos = std::string_view::npos;
 
@@ -121,4 +122,5 @@ constexpr int read_natural(std::string_view digits) {
   return digits.empty() ? not_a_number : value;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

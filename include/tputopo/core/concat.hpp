@@ -8,7 +8,8 @@
 #include "tputopo/core/quoting.hpp"
 #include "tputopo/core/text.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 using Words = std::vector<std::string_view>;
 
@@ -67,4 +68,5 @@ std::string shell_words(const Strings& words) {
   return line;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

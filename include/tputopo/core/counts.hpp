@@ -5,7 +5,8 @@
 
 #include "tputopo/core/owning_result.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// The value of `--option`, a whole number from 0.
 inline Result<int> read_count(std::string_view option, std::string_view text) {
@@ -29,4 +30,5 @@ inline Result<std::vector<int>> read_counts(std::string_view option, std::string
   return numbers;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

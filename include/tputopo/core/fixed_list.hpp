@@ -6,7 +6,8 @@
 
 #include "tputopo/core/text.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 template <class T, std::size_t Capacity>
 class FixedList {
@@ -52,4 +53,5 @@ constexpr FixedList<Enum, Count> enumerators() {
   return all;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -7,7 +7,8 @@
 
 #include "tputopo/core/result.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 inline constexpr std::size_t longest_host_name = 253;
 inline constexpr std::size_t longest_host_label = 63;
@@ -100,4 +101,5 @@ constexpr std::string_view address_of_endpoint(std::string_view entry) {
   return named && fields.done() && is_ipv4(address) ? address : entry;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

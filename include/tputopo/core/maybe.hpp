@@ -6,7 +6,8 @@
 
 #include "tputopo/version.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct None {};
 inline constexpr None none{};
@@ -31,4 +32,5 @@ class Maybe {
   bool has_value_ = false;
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -6,11 +6,13 @@
 
 #include "tputopo/core/result.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 template <class T>
 struct Holder<T, /*IsPlainValue=*/false> {
   using Type = std::optional<T>;
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

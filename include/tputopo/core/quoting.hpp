@@ -6,7 +6,8 @@
 
 #include "tputopo/core/utf8.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Characters that no shell, env file or JSON reader treats specially in a value.
 constexpr bool is_plain(std::string_view value) {
@@ -65,4 +66,5 @@ constexpr void write_json_quoted(Out& out, std::string_view text) {
   out.append("\"");
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -10,7 +10,8 @@
 #include "tputopo/version.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming): the standard names an iterator's types.
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// What `->` gives on an iterator that makes its value on demand.
 template <class T>
@@ -95,7 +96,8 @@ class IndexRange {
   std::size_t size_;
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE
 // NOLINTEND(readability-identifier-naming)
 
 #ifdef __cpp_lib_ranges

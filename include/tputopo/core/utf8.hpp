@@ -6,7 +6,8 @@
 
 #include "tputopo/core/ascii.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct CodePoint {
   unsigned value = 0;
@@ -48,4 +49,5 @@ constexpr bool drives_display(unsigned c) {
 /// The 66 code points that Unicode keeps out of interchange.
 constexpr bool is_noncharacter(unsigned c) { return (c >= 0xfdd0 && c <= 0xfdef) || (c & 0xfffeU) == 0xfffe; }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

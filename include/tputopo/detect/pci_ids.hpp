@@ -6,7 +6,8 @@
 
 #include "tputopo/slice/generations.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Google's network card and disk have this vendor too.
 inline constexpr int google_pci_vendor = 0x1ae0;
@@ -50,4 +51,5 @@ inline PciTpu tpu_with_ids(int device, int subsystem) {
   return found;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -6,7 +6,8 @@
 
 #include "tputopo/slice/generations.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct Routes {
   Generation generation;
@@ -33,4 +34,5 @@ constexpr Routes routes_of(Generation generation) {
   return {generation};
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

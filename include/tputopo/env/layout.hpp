@@ -9,7 +9,8 @@
 #include "tputopo/core/fixed_list.hpp"
 #include "tputopo/env/job.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// No profile sets or unsets more names than this.
 inline constexpr std::size_t most_profile_names = 48;
@@ -105,4 +106,5 @@ struct PlanView {
   }
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

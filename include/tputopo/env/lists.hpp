@@ -9,7 +9,8 @@
 
 #include "tputopo/env/process.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// True for a temporary that owns what a view of it would point at.
 template <class T>
@@ -247,4 +248,5 @@ class NumberList {
   std::size_t size_;
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -7,7 +7,8 @@
 
 #include "tputopo/env/validate.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Offsets are 32 bits wide, and no real job comes near this.
 inline constexpr std::size_t largest_plan = std::size_t{1} << 30U;
@@ -125,4 +126,5 @@ constexpr Result<ValidJob> prepare(ValidJob valid, const Scratch& scratch) {
   return valid;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

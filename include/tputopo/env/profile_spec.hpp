@@ -7,7 +7,8 @@
 #include "tputopo/core/result.hpp"
 #include "tputopo/env/job.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 class PlanBuilder;
 
@@ -39,4 +40,5 @@ struct ProfileSpec {
   }
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

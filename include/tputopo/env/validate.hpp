@@ -8,7 +8,8 @@
 #include "tputopo/core/hosts.hpp"
 #include "tputopo/env/profiles.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 constexpr bool is_variable_name(std::string_view name) {
   bool valid = !name.empty() && !is_digit(name.front());
@@ -242,4 +243,5 @@ constexpr MaybeError validate_ports(const JobSettings& job, const PortClaims& cl
   return claims.validate();
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

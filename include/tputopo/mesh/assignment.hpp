@@ -6,7 +6,8 @@
 #include "tputopo/mesh/axes.hpp"
 #include "tputopo/slice/slice.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// x, y, z and the core.
 inline constexpr std::size_t physical_axes = 4;
@@ -119,4 +120,5 @@ inline constexpr ContiguousMesh contiguous_meshes[] = {
     {{4, 8, 8}, 4, 64}, {{8, 8, 8}, 64, 8}, {{8, 16, 16}, 256, 8}, {{8, 16, 16}, 8, 256},
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -6,7 +6,8 @@
 #include "tputopo/mesh/axes.hpp"
 #include "tputopo/slice/devices.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 class FixedOrder {
  public:
@@ -57,4 +58,5 @@ class FixedOrder {
   bool of_listing_;       ///< The runs are of `jax.devices()`, host by host, and not of the ids.
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -7,7 +7,8 @@
 
 #include "tputopo/mesh/traffic.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 inline std::vector<int> counting_up(std::size_t size) {
   std::vector<int> numbers(size);
@@ -189,4 +190,5 @@ class RingSearch {
   AxisCost own_cost_;
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

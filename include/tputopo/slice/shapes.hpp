@@ -4,7 +4,8 @@
 #include "tputopo/slice/bounds.hpp"
 #include "tputopo/slice/generations.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// The limit on the slices of one job.
 inline constexpr int most_slices = 4096;
@@ -149,4 +150,5 @@ constexpr ShortText size_name(const GenerationRow& row, int chips) {
   return {row.prefix, "-", chips * row.cores_per_chip};
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

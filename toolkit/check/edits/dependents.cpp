@@ -7,7 +7,8 @@
 #include "platform/files.hpp"
 #include "syntax/encoding.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 std::string_view word_at(std::string_view text, std::size_t start, std::string_view also = {}) {
@@ -169,4 +170,5 @@ std::size_t Dependents::of_variable(const SourceFile& file, std::size_t offset,
   return count;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

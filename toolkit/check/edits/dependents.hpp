@@ -9,7 +9,8 @@
 
 #include "source/sources.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// The references and the anchors of one text.
 class ReferenceIndex {
@@ -58,4 +59,5 @@ class Dependents {
   std::map<std::string, std::vector<const ReferenceIndex*>> neighbours_;
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,8 @@
 
 #include "check/edits/wishes.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 struct Remedy {
@@ -177,4 +178,5 @@ void offer_edits(const CheckedFiles& files) {
   offering.finish();
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -3,9 +3,11 @@
 
 #include "check/checked_file.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Fills in the `edits` of files that have been judged, and still have their facts.
 void offer_edits(const CheckedFiles& files);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <map>
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// For a machine type that stands with no shape.
@@ -227,4 +228,5 @@ bool SliceSlots::has(Role role) const {
 
 std::vector<SliceSlots> slots_of(const CheckedFile& file) { return SlotFinder{file}.find(); }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

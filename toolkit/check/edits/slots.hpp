@@ -7,7 +7,8 @@
 
 #include "check/checked_file.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 enum class Role {
   // These say which slice it is.
@@ -72,4 +73,5 @@ std::string mended_value(const Slot& slot, const Slice& slice);
 /// What a known value becomes when its statement moves to another slice, or why a person must choose.
 Result<std::string> moved_value(const Slot& slot, const Slice& from, const Slice& to);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

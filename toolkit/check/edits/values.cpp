@@ -6,7 +6,8 @@
 #include "syntax/failure.hpp"
 #include "tputopo/dialects/routes.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 bool counts_hosts(Role role) {
@@ -148,4 +149,5 @@ Result<std::string> moved_value(const Slot& slot, const Slice& from, const Slice
   return guarded([&] { return moved_text(slot, from, to); });
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

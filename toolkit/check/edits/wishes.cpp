@@ -8,7 +8,8 @@
 #include "platform/files.hpp"
 #include "syntax/encoding.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// Where a value stands once, as a whole word, in the text that gives it. Quotes, an anchor or JSON may be
@@ -142,4 +143,5 @@ void settle(std::vector<WishSet>& sets) {
   literals.settle();
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -7,7 +7,8 @@
 
 #include "check/edits/slots.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 enum class Obstacle {
   nothing,
@@ -35,4 +36,5 @@ using WishSet = std::vector<Wish>;
 /// Gives each wish for a change its edit or its obstacle.
 void settle(std::vector<WishSet>& sets);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

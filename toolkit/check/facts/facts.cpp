@@ -2,7 +2,8 @@
 
 #include "syntax/failure.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 template <class T>
@@ -44,4 +45,5 @@ StatedNumber one_by_default(const StatedNumber& count, std::string_view unset_na
   return count.absent() ? StatedNumber{1, unset_name, count.where} : count;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

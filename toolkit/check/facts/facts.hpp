@@ -14,7 +14,8 @@
 #include "check/facts/names.hpp"
 #include "check/facts/workloads.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Something in how a file is written, whatever its slice.
 struct Flaw {
@@ -158,4 +159,5 @@ StatedNumber count_of(const StatedText& text);
 /// A count that Kubernetes takes as 1 when it is left out.
 StatedNumber one_by_default(const StatedNumber& count, std::string_view unset_name);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

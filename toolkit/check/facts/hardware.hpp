@@ -9,7 +9,8 @@
 #include "tputopo/check/claims.hpp"
 #include "tputopo/dialects.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Numbers the statements of a slice in one file, so that a fact can say which it belongs to. npos is none.
 using StatementId = std::size_t;
@@ -98,4 +99,5 @@ struct NodeRequest {
   }
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,8 @@
 
 #include "tputopo/version.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct LogMessage {
   /// What it says of the worker that prints it.
@@ -275,4 +276,5 @@ inline constexpr LogMessage log_messages[] = {
      LogMessage::Role::follows},
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -11,7 +11,8 @@
 #include "tputopo/core/position.hpp"
 #include "tputopo/slice/slice.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct LoggedMessage {
   const LogMessage* message;
@@ -47,4 +48,5 @@ struct WorkerLog {
   static auto values() { return std::tuple{}; }
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,8 @@
 
 #include "check/facts/hardware.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// A name with a `$` in it is the variable that stands for one, and means nothing in another file.
 inline bool is_local_name(std::string_view name) { return contains(name, '$'); }
@@ -51,4 +52,5 @@ struct Quota {
   auto values() { return std::tie(flavor, chips); }
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -13,7 +13,8 @@
 #include "tputopo/slice/devices.hpp"
 #include "tputopo/toolkit/doctor.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// What a program runs on.
 struct Hardware {
@@ -147,4 +148,5 @@ struct ObservedHost {
   static auto values() { return std::tuple{}; }
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -7,7 +7,8 @@
 
 #include "check/facts/processes.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct Container {
   StatedNumber requests = {};
@@ -129,4 +130,5 @@ struct PathwaysHead {
   auto values() { return std::tie(instance_type, instance_count, elastic_slices); }
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -4,7 +4,8 @@
 
 #include "check/mentions.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// The policies of GPUs have shapes too, such as 1x72, so only three axes tell.
@@ -146,4 +147,5 @@ void read_loose_defaults(const std::vector<StatedText>& values, FileReading& fil
   read_loose_values(defaults, file);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,8 @@
 
 #include "check/read/reading.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Adds nothing for a pool that has no TPUs.
 void add_node_pool(NodePool pool, FileReading& file);
@@ -29,4 +30,5 @@ StatedText last_of_path(StatedText path);
 /// A name of hardware is unknown if it is a placeholder, or words that describe one: my-topology, [2x2|2x4].
 StatedText unless_prose(StatedText text);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -7,7 +7,8 @@
 #include "syntax/log_prefixes.hpp"
 #include "tputopo/check/dump_reader.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 bool is_prompt(std::string_view line) {
@@ -256,4 +257,5 @@ Language language_of_fence(std::string_view text, std::string_view label) {
   return kind == Language::environment && !named && !contains(text, "export ") ? kind : Language::shell;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

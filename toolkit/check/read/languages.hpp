@@ -5,7 +5,8 @@
 
 #include "tputopo/version.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 enum class Language {
   environment,
@@ -30,4 +31,5 @@ Language language_of_file(std::string_view text, std::string_view name);
 /// The same for a fenced block, by the word after its fence.
 Language language_of_fence(std::string_view text, std::string_view label);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -4,7 +4,8 @@
 #include "check/read/log_marks.hpp"
 #include "check/read/reading.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// The variable that wins for each key of the line.
@@ -97,4 +98,5 @@ void read_libtpu_summaries(const Passage& passage, FileReading& file) {
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -4,7 +4,8 @@
 #include "check/read/reading.hpp"
 #include "tputopo/slice/devices.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// Reads `pattern` from the start of `text`, each '#' into the next of `numbers`. White space may stand
@@ -92,4 +93,5 @@ void read_listing(const Passage& passage, StatementId first_beside, FileReading&
   file.facts.add(file.facts.listings, std::move(listing));
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -8,7 +8,8 @@
 #include "syntax/log_prefixes.hpp"
 #include "tputopo/slice/parse.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 constexpr std::string_view exit_status_words = ") failed with status ";
@@ -202,4 +203,5 @@ void read_log(const Passage& passage, bool is_log, FileReading& file) {
   LogReader{passage, file}.run(is_log);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

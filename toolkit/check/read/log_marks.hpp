@@ -7,7 +7,8 @@
 #include "check/facts/log_messages.hpp"
 #include "syntax/marks.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// The marks start with the fragments of `log_messages`. These follow, and then those of other readers.
 enum LogMark : std::size_t {
@@ -27,4 +28,5 @@ std::string_view line_around(std::string_view text, std::size_t offset);
 /// went on after it.
 bool is_meant(const LogMessage& message, std::string_view text, std::size_t offset);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,8 @@
 #include "syntax/log_prefixes.hpp"
 #include "syntax/markdown.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 void read_environments(const Passage& passage, FileReading& file) {
@@ -66,4 +67,5 @@ void read_inner_passage(const Passage& passage, Language language, FileReading& 
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

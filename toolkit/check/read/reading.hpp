@@ -14,7 +14,8 @@
 #include "syntax/failure.hpp"
 #include "syntax/shell/state.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 class References;
 
@@ -82,4 +83,5 @@ void read_libtpu_summaries(const Passage& passage, FileReading& file);
 /// Whether it has a message that only the log of a job would.
 bool has_startup_error(std::string_view text);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

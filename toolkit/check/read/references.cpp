@@ -5,7 +5,8 @@
 #include "platform/files.hpp"
 #include "syntax/encoding.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 std::string read_over(const Overlay& overlay, const std::string& path) {
   const auto edited = overlay.empty() ? overlay.end() : overlay.find(real_path(path));
@@ -28,4 +29,5 @@ std::shared_ptr<const SourceFile> References::open(const std::string& path) {
               : nullptr;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -7,7 +7,8 @@
 
 #include "source/sources.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 class Definitions;
 
@@ -38,4 +39,5 @@ class References {
 /// A path up to its last slash.
 inline std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -6,7 +6,8 @@
 #include "syntax/encoding.hpp"
 #include "syntax/json.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 std::string printable_in(const Node& node) { return node ? printable(node.text()) : ""; }
@@ -140,7 +141,8 @@ void read_host_snapshots(const Passage& passage, FileReading& file) {
       });
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE
 
 tputopo::Result<std::vector<tputopo::HostSnapshot>> tputopo::read_snapshots(std::string_view text) {
   using namespace detail;

@@ -10,7 +10,8 @@
 #include "platform/files.hpp"
 #include "syntax/encoding.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// How much of the start is kept whole, so that the language of the thinned text is that of the file.
@@ -112,4 +113,5 @@ std::optional<ThinnedLog> thin_log(const std::string& path) {
   return thinner.take();
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

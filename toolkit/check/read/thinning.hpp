@@ -7,7 +7,8 @@
 
 #include "tputopo/version.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct ThinnedLog {
   std::string text;
@@ -17,4 +18,5 @@ struct ThinnedLog {
 /// None unless it is a regular file that is large, is named as a log and starts as one.
 std::optional<ThinnedLog> thin_log(const std::string& path);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

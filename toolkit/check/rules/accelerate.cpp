@@ -1,7 +1,8 @@
 // accelerate's config file, which names no slice.
 #include "check/rules/rules.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 void check_accelerate(const AccelerateConfig& config, Judgement& judgement) {
@@ -51,4 +52,5 @@ void check_accelerate_configs(const Facts& facts, Judgement& judgement) {
   for (const AccelerateConfig& config : facts.accelerate_configs) check_accelerate(config, judgement);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

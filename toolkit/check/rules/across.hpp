@@ -7,7 +7,8 @@
 
 #include "check/checked_file.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Gives facts the values that they refer to by name. It comes before each file's own rules.
 void link_names(const CheckedFiles& files);
@@ -23,4 +24,5 @@ inline constexpr FolderRule* folder_rules[] = {check_demands, check_quotas};
 /// the whole check's.
 std::vector<std::string> keys_of_name(const CheckedFile& file, int kind, std::string_view name);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

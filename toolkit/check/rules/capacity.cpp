@@ -4,7 +4,8 @@
 
 #include "check/rules/across.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 struct Offer {
@@ -174,4 +175,5 @@ void check_quotas(const CheckedFiles& files) {
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

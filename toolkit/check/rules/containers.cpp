@@ -2,7 +2,8 @@
 #include "check/rules/rules.hpp"
 #include "tputopo/detect/pci_ids.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 void check_container_runs(const Facts& facts, Judgement& judgement) {
   for (const ContainerRun& run : facts.container_runs) {
@@ -38,4 +39,5 @@ void check_container_runs(const Facts& facts, Judgement& judgement) {
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

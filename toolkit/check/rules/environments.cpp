@@ -1,7 +1,8 @@
 // A process's variables. The headers have the rules themselves.
 #include "check/rules/rules.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 void check_abridged_list(const StatedNumber& addresses, const EnvironmentFacts& variables,
@@ -73,4 +74,5 @@ void check_narrowed_chips(const Facts& facts, Judgement& judgement) {
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

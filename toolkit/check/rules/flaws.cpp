@@ -1,7 +1,8 @@
 // Faults in how a file is written, and text that was not read.
 #include "check/rules/rules.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 void report_flaw(Flaw::Kind kind, const StatedText& text, Findings& findings) {
@@ -58,4 +59,5 @@ void check_flaws(const Facts& facts, Judgement& judgement) {
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

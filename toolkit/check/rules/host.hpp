@@ -6,7 +6,8 @@
 
 #include "check/rules/judgement.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct HostCase {
   const HostSnapshot& host;
@@ -25,4 +26,5 @@ void check_holders(const HostCase& it);
 /// Limits, the kernel and the agent.
 void check_setup(const HostCase& it);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

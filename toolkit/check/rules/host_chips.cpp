@@ -3,7 +3,8 @@
 
 #include "check/rules/host.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 using ChipFunctions = std::vector<const ChipFunction*>;
@@ -175,4 +176,5 @@ bool check_chips(const HostCase& it) {
   return is_known;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,8 @@
 #include "tputopo/detect/pci_ids.hpp"
 #include "tputopo/env/profiles/common.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// "python3 (pid 4711)"
@@ -91,4 +92,5 @@ void check_holders(const HostCase& it) {
   check_ports(it, running);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -4,7 +4,8 @@
 #include "check/rules/host.hpp"
 #include "tputopo/detect/pci_ids.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 std::pair<int, int> kernel_number(std::string_view release) {
@@ -67,4 +68,5 @@ void check_setup(const HostCase& it) {
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -3,7 +3,8 @@
 #include "check/rules/rules.hpp"
 #include "tputopo/detect/detect_from.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// The slice settles "v2 or v3".
@@ -123,4 +124,5 @@ void check_hosts(const Facts& facts, Judgement& judgement) {
     check_host(observed, facts.hosts.size() > 1 || judgement.job != nullptr, judgement);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

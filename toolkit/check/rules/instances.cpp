@@ -3,7 +3,8 @@
 #include "check/rules/rules.hpp"
 #include "tputopo/dialects/routes.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// A word of an image's name, as "tpuv5" in v2-alpha-tpuv5-lite, less its prefix; empty if it is no
@@ -69,4 +70,5 @@ void check_instances(const Facts& facts, Judgement& judgement) {
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

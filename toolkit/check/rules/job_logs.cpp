@@ -8,7 +8,8 @@
 #include "check/rules/roll_call.hpp"
 #include "tputopo/core/concat.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 using LogEntry = JobLogs::Entry;
@@ -222,4 +223,5 @@ void judge_logs(const JobLogs& logs, bool is_whole_job) {
   if (!logs.entries.empty()) LogJudge{logs, is_whole_job}.run();
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

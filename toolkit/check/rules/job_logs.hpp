@@ -8,7 +8,8 @@
 #include "check/facts/logs.hpp"
 #include "tputopo/check/report.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct JobLogs {
   struct Entry {
@@ -25,4 +26,5 @@ struct JobLogs {
 /// With `is_whole_job` a worker that did not log is a finding, and a failure is an error.
 void judge_logs(const JobLogs& logs, bool is_whole_job);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

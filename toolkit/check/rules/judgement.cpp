@@ -1,6 +1,7 @@
 #include "check/rules/judgement.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 void Statement::compare(Aspect aspect, Position value) {
   compared |= 1U << static_cast<unsigned>(aspect);
@@ -45,4 +46,5 @@ Statement* Judgement::slice_under(const Hardware& hardware) {
   return is_whole ? &statement : nullptr;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

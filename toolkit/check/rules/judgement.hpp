@@ -15,7 +15,8 @@
 #include "tputopo/core/concat.hpp"
 #include "tputopo/toolkit/checks.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// In the order of `slice_aspects`.
 enum class Aspect {
@@ -74,4 +75,5 @@ struct Judgement {
   Statement* slice_under(const Hardware& hardware);
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

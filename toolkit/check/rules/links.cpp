@@ -3,7 +3,8 @@
 
 #include "check/rules/across.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 class NamedValues {
@@ -86,4 +87,5 @@ void link_names(const CheckedFiles& files) {
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

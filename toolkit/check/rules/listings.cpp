@@ -3,7 +3,8 @@
 
 #include "check/rules/rules.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 void check_listed_slice(const ListedDevice* first, const ListedDevice* last, const Slice& slice, bool elided,
@@ -102,4 +103,5 @@ void check_listings(const Facts& facts, Judgement& judgement) {
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -6,7 +6,8 @@
 #include "check/nearest_sizes.hpp"
 #include "tputopo/core/concat.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 constexpr int most_devices_in_a_message = 1 << 20;
@@ -141,4 +142,5 @@ std::vector<int> tasks_blamed_in(const LoggedMessage& logged) {
                                         : std::vector<int>{};
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -6,7 +6,8 @@
 
 #include "check/facts/logs.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Such as "a batch of 8 or 16 divides"; empty if the message has no numbers to work with.
 std::string answer_to(const LoggedMessage& logged);
@@ -14,4 +15,5 @@ std::string answer_to(const LoggedMessage& logged);
 /// The tasks that a message blames, numbered over all slices.
 std::vector<int> tasks_blamed_in(const LoggedMessage& logged);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,8 @@
 #include "check/rules/log_details.hpp"
 #include "check/rules/rules.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 void explain_messages(const Facts& facts, Findings& findings) {
@@ -63,4 +64,5 @@ void check_logs(const Facts& facts, Judgement& judgement) {
   judge_logs(own, /*is_whole_job=*/false);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

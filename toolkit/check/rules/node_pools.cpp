@@ -2,7 +2,8 @@
 #include "check/rules/rules.hpp"
 #include "tputopo/dialects/routes.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 void check_multi_host_pool(const NodePool& pool, const KnownSlice& known, Findings& findings) {
@@ -121,4 +122,5 @@ void check_node_requests(const Facts& facts, Judgement& judgement) {
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

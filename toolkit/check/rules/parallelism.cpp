@@ -6,7 +6,8 @@
 #include "check/rules/rules.hpp"
 #include "tputopo/mesh.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// In the order of MaxText's `mesh_axes`, as its keys spell them.
@@ -226,4 +227,5 @@ void check_torchruns(const Facts& facts, Judgement& judgement) {
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -3,7 +3,8 @@
 
 #include "check/rules/rules.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 void check_instance_count(const PathwaysHead& head, std::optional<int> slices, Findings& findings) {
@@ -51,4 +52,5 @@ void check_pathways_heads(const Facts& facts, Judgement& judgement) {
   for (const PathwaysHead& head : facts.pathways_heads) check_pathways_head(head, facts, judgement);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -2,7 +2,8 @@
 #include "check/rules/rules.hpp"
 #include "tputopo/check/environment.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// The annotated shape must lie within the selected one.
@@ -128,4 +129,5 @@ void check_pods(const Facts& facts, Judgement& judgement) {
   for (const Pod& pod : facts.pods) check_pod(pod, judgement);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

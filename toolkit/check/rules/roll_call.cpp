@@ -5,7 +5,8 @@
 
 #include "tputopo/core/concat.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// The slice and the number of slices: as given, or else as most workers' launchers logged them.
@@ -123,4 +124,5 @@ std::string RollCall::names_of(const std::vector<WorkerName>& workers, std::size
   return listed(names) + (count > names.size() ? concat({" and ", count - names.size(), " more"}) : "");
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

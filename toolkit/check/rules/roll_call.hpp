@@ -8,7 +8,8 @@
 
 #include "check/rules/job_logs.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// A message, and the log that it is in.
 struct Saying {
@@ -59,4 +60,5 @@ class RollCall {
   bool knows_size_ = false;
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -4,7 +4,8 @@
 #include <tuple>
 #include <utility>
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 void run_rules(const Facts& facts, Judgement& judgement) {
@@ -40,4 +41,5 @@ void judge(const Facts& facts, Judgement& judgement) {
   judgement.findings = std::move(softened);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -3,7 +3,8 @@
 
 #include "check/rules/judgement.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 using Rule = void(const Facts& facts, Judgement& judgement);
 
@@ -61,4 +62,5 @@ void explain_unknown_topology(const StatedText& topology, Findings& findings);
 /// Ray's count of a host's TPUs, in an autoscaler config or in rayStartParams.
 void check_ray_chips(const StatedNumber& stated, Statement& statement, Findings& findings);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -2,7 +2,8 @@
 #include "check/rules/rules.hpp"
 #include "tputopo/dialects/routes.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// The Cloud TPU API takes only the platform's own name for a generation.
@@ -169,4 +170,5 @@ void check_tpu_vms(const Facts& facts, Judgement& judgement) {
   for (const TpuVm& tpu : facts.tpu_vms) check_tpu_vm(tpu, judgement);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -4,7 +4,8 @@
 #include "check/rules/rules.hpp"
 #include "hosts/pod_names.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// None for a pod that takes no chips.
@@ -231,4 +232,5 @@ void check_plain_pods(const Facts& facts, Judgement& judgement) {
   }
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

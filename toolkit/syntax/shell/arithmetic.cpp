@@ -5,7 +5,8 @@
 
 #include "tputopo/check/dump_reader.hpp"
 
-namespace tputopo::detail::shell {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail::shell {
 namespace {
 
 using Number = std::optional<long long>;
@@ -172,4 +173,5 @@ Mapped calculate(const Mapped& expression, Span source, State& state) {
   return Mapped::unknown(source);
 }
 
-}  // namespace tputopo::detail::shell
+}  // namespace detail::shell
+TPUTOPO_END_NAMESPACE

@@ -7,7 +7,8 @@
 
 #include "syntax/shell/state.hpp"
 
-namespace tputopo::detail::shell {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail::shell {
 
 /// Works out an expression and makes its assignments, which are written at `source`. Where it has an operator
 /// that is not modelled, its value and every variable that it may assign are unknown.
@@ -16,4 +17,5 @@ Mapped calculate(const Mapped& expression, Span source, State& state);
 /// The names and numbers in an expression.
 std::vector<std::string_view> words_of_expression(std::string_view expression);
 
-}  // namespace tputopo::detail::shell
+}  // namespace detail::shell
+TPUTOPO_END_NAMESPACE

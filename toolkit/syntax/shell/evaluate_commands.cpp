@@ -6,7 +6,8 @@
 #include "syntax/shell/evaluator.hpp"
 #include "tputopo/check/dump_reader.hpp"
 
-namespace tputopo::detail::shell {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail::shell {
 namespace {
 
 Value list_of(const std::vector<Argument>& words, std::size_t first, Value list = {}) {
@@ -234,4 +235,5 @@ void Evaluator::jump(const Command& command) {
   alive_ = false;
 }
 
-}  // namespace tputopo::detail::shell
+}  // namespace detail::shell
+TPUTOPO_END_NAMESPACE

@@ -6,7 +6,8 @@
 #include "syntax/shell/arithmetic.hpp"
 #include "syntax/shell/evaluator.hpp"
 
-namespace tputopo::detail::shell {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail::shell {
 
 void run_script(const Passage& passage, Genre genre, State& state, const Visitor& visit) {
   const Script script = parse_script(passage.text(), genre, state.budget.file);
@@ -391,4 +392,5 @@ void Evaluator::call_any_function() {
   calls_any_ = false;
 }
 
-}  // namespace tputopo::detail::shell
+}  // namespace detail::shell
+TPUTOPO_END_NAMESPACE

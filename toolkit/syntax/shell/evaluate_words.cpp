@@ -7,7 +7,8 @@
 #include "syntax/shell/arithmetic.hpp"
 #include "syntax/shell/evaluator.hpp"
 
-namespace tputopo::detail::shell {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail::shell {
 
 struct Evaluator::Expansion {
   State& state;
@@ -200,4 +201,5 @@ Mapped Evaluator::without_match(const Mapped& text, const WordPart& part) {
   return text;
 }
 
-}  // namespace tputopo::detail::shell
+}  // namespace detail::shell
+TPUTOPO_END_NAMESPACE

@@ -12,7 +12,8 @@
 
 #include "syntax/shell/run.hpp"
 
-namespace tputopo::detail::shell {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail::shell {
 
 class Evaluator {
  public:
@@ -132,4 +133,5 @@ class Evaluator {
   std::optional<Names> since_directive_;  ///< What has been assigned since a template's last directive.
 };
 
-}  // namespace tputopo::detail::shell
+}  // namespace detail::shell
+TPUTOPO_END_NAMESPACE

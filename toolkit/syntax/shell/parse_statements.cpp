@@ -4,7 +4,8 @@
 #include "syntax/shell/parser.hpp"
 #include "tputopo/check/dump_reader.hpp"
 
-namespace tputopo::detail::shell {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail::shell {
 namespace {
 
 using StatementKind = Statement::Kind;
@@ -379,4 +380,5 @@ bool Parser::read_redirection(Statement& statement) {
   return true;
 }
 
-}  // namespace tputopo::detail::shell
+}  // namespace detail::shell
+TPUTOPO_END_NAMESPACE

@@ -4,7 +4,8 @@
 #include "syntax/shell/parser.hpp"
 #include "tputopo/check/dump_reader.hpp"
 
-namespace tputopo::detail::shell {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail::shell {
 namespace {
 
 using PartKind = WordPart::Kind;
@@ -271,4 +272,5 @@ Word Parser::read_here_document(bool expands, bool strips_tabs) {
   return body;
 }
 
-}  // namespace tputopo::detail::shell
+}  // namespace detail::shell
+TPUTOPO_END_NAMESPACE

@@ -12,7 +12,8 @@
 #include "syntax/failure.hpp"
 #include "syntax/shell/tree.hpp"
 
-namespace tputopo::detail::shell {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail::shell {
 
 inline constexpr std::size_t deepest_shell = 64;
 
@@ -122,4 +123,5 @@ class Parser {
   std::vector<AwaitedDocument> awaited_;
 };
 
-}  // namespace tputopo::detail::shell
+}  // namespace detail::shell
+TPUTOPO_END_NAMESPACE

@@ -9,7 +9,8 @@
 #include "syntax/shell/state.hpp"
 #include "syntax/shell/tree.hpp"
 
-namespace tputopo::detail::shell {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail::shell {
 
 /// A word after expansion.
 struct Argument : Mapped {
@@ -43,4 +44,5 @@ void run_script(const Passage& passage, Genre genre, State& state, const Visitor
 /// The same for words that no shell expands, such as a container's.
 void run_words(std::vector<Argument> words, const Passage& file, State& state, const Visitor& visit);
 
-}  // namespace tputopo::detail::shell
+}  // namespace detail::shell
+TPUTOPO_END_NAMESPACE

@@ -4,7 +4,8 @@
 
 #include "syntax/failure.hpp"
 
-namespace tputopo::detail::shell {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail::shell {
 namespace {
 
 bool is_same(const Value* a, const Value* b) {
@@ -144,4 +145,5 @@ bool State::join(const std::vector<Way>& ways) {
   return changed;
 }
 
-}  // namespace tputopo::detail::shell
+}  // namespace detail::shell
+TPUTOPO_END_NAMESPACE

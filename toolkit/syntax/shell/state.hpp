@@ -12,7 +12,8 @@
 
 #include "source/mapped.hpp"
 
-namespace tputopo::detail::shell {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail::shell {
 
 struct Value {
   std::vector<Mapped> items = {};  ///< One, unless it is an array or unset.
@@ -105,4 +106,5 @@ class State {
   std::size_t clock_ = 0;
 };
 
-}  // namespace tputopo::detail::shell
+}  // namespace detail::shell
+TPUTOPO_END_NAMESPACE

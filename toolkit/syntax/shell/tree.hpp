@@ -8,7 +8,8 @@
 
 #include "source/mapped.hpp"
 
-namespace tputopo::detail::shell {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail::shell {
 
 struct Statement;
 
@@ -104,4 +105,5 @@ enum class Genre { script, guide };
 /// fails only past a limit.
 Script parse_script(std::string_view text, Genre genre, std::string_view file);
 
-}  // namespace tputopo::detail::shell
+}  // namespace detail::shell
+TPUTOPO_END_NAMESPACE

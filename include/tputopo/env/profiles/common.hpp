@@ -5,7 +5,8 @@
 
 #include "tputopo/env/builder.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// The port of libtpu's first process under torch_xla, and of XRT's mesh controller.
 inline constexpr int libtpu_port = 8476;
@@ -217,4 +218,5 @@ constexpr void note_slice_caveat(PlanBuilder& plan) {
     plan.note("weak-evidence", "no report shows a hand-made sub-slice of more than 4 hosts");
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

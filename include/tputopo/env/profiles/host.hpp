@@ -3,7 +3,8 @@
 
 #include "tputopo/env/profiles/common.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 constexpr Result<int> host_processes(const JobSettings& job) {
   // GKE can give each NUMA node of a tpu7x host, with its two chips, a container of its own.
@@ -53,4 +54,5 @@ constexpr ProfileSpec host_profile() {
   return spec;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

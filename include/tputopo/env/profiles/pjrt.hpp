@@ -3,7 +3,8 @@
 
 #include "tputopo/env/profiles/common.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 constexpr Result<int> pjrt_processes(const JobSettings& job) { return most_processes_per_host(job.slice); }
 
@@ -99,4 +100,5 @@ constexpr ProfileSpec pjrt_profile() {
   return spec;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -4,7 +4,8 @@
 #include "tputopo/env/profiles/common.hpp"
 #include "tputopo/env/profiles/host.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 constexpr int chips_of_each_job(const JobSettings& job) {
   if (job.chips) return static_cast<int>(job.chips->size());
@@ -181,4 +182,5 @@ constexpr ProfileSpec split_profile() {
   return spec;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

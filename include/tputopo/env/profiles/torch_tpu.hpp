@@ -3,7 +3,8 @@
 
 #include "tputopo/env/profiles/common.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 constexpr Result<int> torch_tpu_processes(const JobSettings& job) {
   if (!row_of(job.slice).has(Feature::torch_tpu))
@@ -40,4 +41,5 @@ constexpr ProfileSpec torch_tpu_profile() {
   return spec;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,8 @@
 
 #include "tputopo/env/profiles/common.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 constexpr Result<int> xrt_processes(const JobSettings& job) {
   if (row_of(job.slice).has(Feature::xrt_on_vm)) return 1;
@@ -77,4 +78,5 @@ constexpr ProfileSpec xrt_node_profile() {
   return spec;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

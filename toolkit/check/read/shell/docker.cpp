@@ -3,7 +3,8 @@
 
 #include "check/read/shell/script.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 bool is_docker_switch(std::string_view word) {
@@ -76,4 +77,5 @@ void read_docker(const Invocation& call, const Hardware& hardware) {
     call.file.facts.add(call.file.facts.container_runs, run);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

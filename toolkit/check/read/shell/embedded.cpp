@@ -5,7 +5,8 @@
 #include "check/read/yaml/kinds.hpp"
 #include "syntax/makefile.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// Replaces each text from `open` to `close` with what `value_of` gives for the text between them.
@@ -111,4 +112,5 @@ bool read_workflow(const Node& node, Document& document) {
   return false;  // Its inputs and matrices may name slices too.
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

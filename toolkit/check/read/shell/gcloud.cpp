@@ -3,7 +3,8 @@
 
 #include "check/read/shell/script.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// The name of the resource, which may stand after flags; empty if it is not known.
@@ -131,4 +132,5 @@ bool read_gcloud(const Invocation& call) {
   return ends_with(call.words[0].text(), "gcloud") || call.after({"compute", "tpus"}) != 0;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -2,7 +2,8 @@
 
 #include "check/read/shell/script.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 namespace {
 
@@ -126,4 +127,5 @@ StatedText Invocation::variable(std::string_view name) const {
   return {std::string_view{text.text()}, name, where, false, state.find(name)->has_default()};
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -6,7 +6,8 @@
 #include "check/read/shell/script.hpp"
 #include "tputopo/check/dump_reader.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 bool is_maxtext_setting(const Argument& word) {
@@ -158,4 +159,5 @@ void read_program(const Invocation& call, const Hardware& hardware, bool has_uns
   if (std::any_of(call.words.begin(), call.words.end(), is_vllm)) read_vllm(call, hardware);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -6,7 +6,8 @@
 #include "check/read/shell/script_environment.hpp"
 #include "check/read/shell/sourced_files.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
@@ -173,4 +174,5 @@ void read_words(std::vector<Argument> words, const Setting& setting, FileReading
   ScriptReader{setting, state, file}.run(std::move(words));
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -9,7 +9,8 @@
 #include "check/read/hardware.hpp"
 #include "syntax/shell/run.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 using shell::Argument;
 
@@ -94,4 +95,5 @@ void read_docker(const Invocation& call, const Hardware& hardware);
 /// MaxText, vLLM and torchrun.
 void read_program(const Invocation& call, const Hardware& hardware, bool has_unseen_variables);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 bool may_load_runtime(const Invocation& call, std::string_view program) {
@@ -71,4 +72,5 @@ void read_visible_chips(const Invocation& call, const Setting& setting) {
   call.file.facts.add(call.file.facts.narrowed_chips, {setting.hardware, visible});
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -7,7 +7,8 @@
 
 #include "check/read/shell/script.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 class ScriptEnvironment {
  public:
@@ -34,4 +35,5 @@ class ScriptEnvironment {
 /// them too.
 void read_visible_chips(const Invocation& call, const Setting& setting);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

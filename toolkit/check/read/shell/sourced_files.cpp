@@ -2,7 +2,8 @@
 
 #include "check/read/references.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 int count_in(std::string_view text, std::string_view part) {
@@ -67,4 +68,5 @@ const Mapped* SourcedFiles::open(const shell::Command& source) {
   return nullptr;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

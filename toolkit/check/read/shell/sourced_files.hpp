@@ -7,7 +7,8 @@
 #include "check/read/reading.hpp"
 #include "syntax/shell/run.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 class SourcedFiles {
  public:
@@ -26,4 +27,5 @@ class SourcedFiles {
   bool has_left_ = false;
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -4,7 +4,8 @@
 #include "check/mentions.hpp"
 #include "check/read/shell/script.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 StatementId read_xpk_slice(const Invocation& call, const StatedText& name, std::size_t first_flag) {
@@ -91,4 +92,5 @@ bool read_gcluster(const Invocation& call) {
   return true;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -2,7 +2,8 @@
 
 #include "check/read/references.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 void Definitions::define(const std::string& name, const Node& value,
                          const std::shared_ptr<const SourceFile>& file, bool is_default) {
@@ -105,4 +106,5 @@ void Evaluator::read_loosely(const Node& node, decltype(read_loose_values)& read
   read(values, file);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

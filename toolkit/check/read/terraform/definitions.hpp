@@ -10,7 +10,8 @@
 #include "check/read/hardware.hpp"
 #include "syntax/tree.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 struct Definition {
   std::string text;
@@ -66,4 +67,5 @@ class Evaluator {
   bool is_of_module_;
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

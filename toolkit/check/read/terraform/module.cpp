@@ -7,7 +7,8 @@
 #include "syntax/hcl.hpp"
 #include "syntax/yaml.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// In the order in which Terraform loads them: a later one wins.
@@ -140,4 +141,5 @@ void read_terraform(const Passage& passage, FileReading& file) {
   });
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -2,7 +2,8 @@
 
 #include "syntax/hcl.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// A plan has each block as a list.
@@ -164,4 +165,5 @@ void read_slurm_nodeset(const Node& settings, Evaluator& values) {
   add_tpu_vm(tpu, values.file);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -6,7 +6,8 @@
 
 #include "check/read/terraform/definitions.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Before the address of a resource, for what an override file sets in it.
 inline constexpr std::string_view override_prefix = "override.";
@@ -30,4 +31,5 @@ bool read_terraform_resource(std::string_view type, const TerraformResource& res
 /// The settings of Cluster Toolkit's module, in a blueprint or in Terraform.
 void read_slurm_nodeset(const Node& settings, Evaluator& values);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

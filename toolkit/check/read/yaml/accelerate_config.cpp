@@ -1,7 +1,8 @@
 // accelerate's config file.
 #include "check/read/yaml/kinds.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 bool read_accelerate(const Node& node, Document& document) {
   const std::string_view type = node["distributed_type"].text();
   if (type != "XLA" && type != "TPU") return false;
@@ -16,4 +17,5 @@ bool read_accelerate(const Node& node, Document& document) {
   return true;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

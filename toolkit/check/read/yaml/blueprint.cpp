@@ -2,7 +2,8 @@
 #include "check/read/terraform/resources.hpp"
 #include "check/read/yaml/kinds.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 class Blueprint {
@@ -85,4 +86,5 @@ bool read_blueprint(const Node& node, Document& document) {
   return true;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -3,7 +3,8 @@
 #include "check/read/yaml/pod.hpp"
 #include "tputopo/check/dump_reader.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// Kubernetes fills in $(NAME) from the container's variables, and turns $$ into $. A template's holes are
@@ -66,4 +67,5 @@ void read_container_command(const Node& container, const Hardware& hardware, Fil
   read_words(std::move(words), setting, file);
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -7,7 +7,8 @@
 #include "check/read/yaml/kinds.hpp"
 #include "check/read/yaml/pod.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 bool is_template(std::string_view text) {
@@ -124,4 +125,5 @@ void read_configs(const Passage& passage, FileReading& file) {
     file.add_flaw(Flaw::Kind::no_workload, {{}, {}, passage.locate(0, 0)});
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -9,7 +9,8 @@
 #include "tputopo/check/claims.hpp"
 #include "tputopo/check/dump.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// One YAML document under check.
 struct Document {
@@ -36,4 +37,5 @@ StatedText text_of(const Node& node, std::string_view name);
 /// A number, quoted or not. Anything else that is no placeholder is a flaw.
 StatedNumber number_at(const Node& parent, std::string_view key, Document& document);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

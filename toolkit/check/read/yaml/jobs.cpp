@@ -4,7 +4,8 @@
 #include "check/read/yaml/kinds.hpp"
 #include "check/read/yaml/pod.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// `replicated_job` is the JobSet's entry that holds `spec`, if any, and `is_alone` says that it has no
@@ -55,4 +56,5 @@ bool read_jobset(const Node& node, Document& document) {
   return true;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -5,7 +5,8 @@
 
 #include "check/read/yaml/document.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 /// Reads a mapping, at any depth of a document. False if it is not of this kind, so that the search goes on.
 using ConfigReader = bool(const Node& node, Document& document);
@@ -54,4 +55,5 @@ inline constexpr ConfigKind config_kinds[] = {
     {"", read_variables},
 };
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -2,7 +2,8 @@
 #include "check/read/yaml/kinds.hpp"
 #include "check/read/yaml/pod.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 bool read_resource_flavor(const Node& node, Document& document) {
   const Node labels = node["spec"]["nodeLabels"];
@@ -46,4 +47,5 @@ bool read_cluster_queue(const Node& node, Document& document) {
   return true;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

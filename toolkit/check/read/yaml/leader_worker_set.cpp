@@ -3,7 +3,8 @@
 #include "check/read/yaml/kinds.hpp"
 #include "check/read/yaml/pod.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 bool read_leader_worker_set(const Node& node, Document& document) {
   const Node spec = node["spec"]["leaderWorkerTemplate"];
@@ -25,4 +26,5 @@ bool read_leader_worker_set(const Node& node, Document& document) {
   return true;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

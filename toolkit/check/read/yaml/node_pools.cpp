@@ -1,7 +1,8 @@
 // ComputeClass, PathwaysJob and resource claims, which ask for TPUs without a pod.
 #include "check/read/yaml/kinds.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 bool read_compute_class(const Node& node, Document& document) {
   const StatedText name = text_at(node["metadata"], "name");
@@ -48,4 +49,5 @@ bool read_pathways_job(const Node& node, Document& document) {
   return true;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

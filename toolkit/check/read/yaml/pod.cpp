@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// Helm values may keep a part of the pod's spec under a key of their own, which the chart merges in.
@@ -209,4 +210,5 @@ PodIndex add_pod(PodTemplate pod, Document& document) {
   return index;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

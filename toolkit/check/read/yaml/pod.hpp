@@ -5,7 +5,8 @@
 
 #include "check/read/yaml/document.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 inline constexpr std::string_view chip_resource = "google.com/tpu";
 inline constexpr std::string_view accelerator_label = "cloud.google.com/gke-tpu-accelerator";
@@ -38,4 +39,5 @@ void read_env_list(const Node& list, Variables& variables, Document& document);
 /// Reads a container's `command` and `args`.
 void read_container_command(const Node& container, const Hardware& hardware, FileReading& file);
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -2,7 +2,8 @@
 #include "check/read/yaml/kinds.hpp"
 #include "check/read/yaml/pod.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 bool read_lone_pods(const Node& node, Document& document) {
   const Node pod_template = node["spec"]["template"];
@@ -41,4 +42,5 @@ bool read_selectors_elsewhere(const Node& node, Document& document) {
   return false;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -2,7 +2,8 @@
 #include "check/read/yaml/kinds.hpp"
 #include "check/read/yaml/pod.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// rayStartParams.resources is JSON inside a string, with any number of layers of quotes and backslashes.
@@ -39,4 +40,5 @@ bool read_ray_cluster(const Node& node, Document& document) {
   return true;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

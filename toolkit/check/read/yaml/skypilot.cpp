@@ -2,7 +2,8 @@
 #include "check/read/shell/script.hpp"
 #include "check/read/yaml/kinds.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// Each slice that a task may get.
@@ -93,4 +94,5 @@ bool read_skypilot(const Node& node, Document& document) {
   return false;  // Many other things have `resources` too.
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

@@ -2,7 +2,8 @@
 #include "check/read/terraform/resources.hpp"
 #include "check/read/yaml/kinds.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 bool read_terraform_plan(const Node& node, Document& document) {
   if (!node["format_version"] || !node["terraform_version"]) return false;
@@ -20,4 +21,5 @@ bool read_terraform_plan(const Node& node, Document& document) {
   return true;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

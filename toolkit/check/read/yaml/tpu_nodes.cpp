@@ -3,7 +3,8 @@
 #include "hosts/describe.hpp"
 #include "tputopo/check/environment_facts.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 namespace {
 
 /// None if it names no TPU.
@@ -53,4 +54,5 @@ bool read_tpu_description(const Node& node, Document& document) {
   return document.about_tpus;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

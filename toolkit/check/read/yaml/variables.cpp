@@ -2,7 +2,8 @@
 #include "check/read/yaml/kinds.hpp"
 #include "check/read/yaml/pod.hpp"
 
-namespace tputopo::detail {
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
 
 bool read_variables(const Node& node, Document& document) {
   Variables variables;
@@ -18,4 +19,5 @@ bool read_variables(const Node& node, Document& document) {
   return false;
 }
 
-}  // namespace tputopo::detail
+}  // namespace detail
+TPUTOPO_END_NAMESPACE
