@@ -9,7 +9,7 @@
 
 TPUTOPO_BEGIN_NAMESPACE
 
-/// What a config states. Leave out what it does not. It keeps a copy of text that is not a literal or a view.
+/// What a config states. Leave out what it does not. It keeps a copy of its text.
 struct Cluster {
   KeptText accelerator = {};  ///< Any name that parse() takes, a generation, or a GKE label.
   KeptText topology = {};

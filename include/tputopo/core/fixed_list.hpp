@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdlib>
 
+#include "tputopo/core/misuse.hpp"
 #include "tputopo/core/text.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -18,8 +19,11 @@ class FixedList {
   [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
   [[nodiscard]] constexpr const T* begin() const TPUTOPO_LIFETIMEBOUND { return items_; }
   [[nodiscard]] constexpr const T* end() const TPUTOPO_LIFETIMEBOUND { return items_ + size_; }
-  constexpr const T& operator[](std::size_t index) const& TPUTOPO_LIFETIMEBOUND { return items_[index]; }
-  constexpr T operator[](std::size_t index) const&& { return items_[index]; }
+  constexpr const T& operator[](std::size_t index) const& TPUTOPO_LIFETIMEBOUND {
+    require_index(index, size_);
+    return items_[index];
+  }
+  constexpr T operator[](std::size_t index) const&& { return (*this)[index]; }
 
   [[nodiscard]] constexpr bool contains(const T& item) const {
     for (const T& other : *this) {

@@ -1,8 +1,7 @@
-// A string_view for a field that people fill from temporaries.
+// Text for a field that people fill from temporaries and buffers.
 #pragma once
 
 #include <cstddef>
-#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -10,26 +9,22 @@
 
 TPUTOPO_BEGIN_NAMESPACE
 
-/// The text of a Cluster. It views a literal or a view, and copies a Text or a std::string, which may be
-/// about to die. It reads as a string_view does.
+/// The text of a Cluster: a copy of any string, since that may be about to die. A null pointer is empty. It
+/// reads as a string_view does.
 class KeptText {
  public:
   constexpr KeptText() = default;
-  constexpr KeptText(const char* data, std::size_t size) : viewed_(data, size) {}
+  constexpr KeptText(const char* data, std::size_t size) : KeptText(std::string_view{data, size}) {}
 
   template <class String, class = std::enable_if_t<std::is_convertible_v<const String&, std::string_view>>>
   constexpr KeptText(const String& text) {
-    const std::string_view given = text;
-    const bool owner = detail::is_text<String> || std::is_same_v<String, std::string>;
-    if (owner && given.size() <= longest_copy) {
-      copy_.append(given);
-    } else {
-      viewed_ = given;
-    }
+    const std::string_view given = detail::view_of(text);
+    // The dots keep the start of a longer text from passing as a name.
+    copy_ = {given.substr(0, longest_name), given.size() > longest_name ? "..." : ""};
   }
 
-  [[nodiscard]] constexpr std::string_view view() const { return copy_.empty() ? viewed_ : copy_.view(); }
-  constexpr operator std::string_view() const { return view(); }
+  [[nodiscard]] constexpr std::string_view view() const TPUTOPO_LIFETIMEBOUND { return copy_.view(); }
+  constexpr operator std::string_view() const TPUTOPO_LIFETIMEBOUND { return view(); }
 
   [[nodiscard]] constexpr const char* data() const { return view().data(); }
   [[nodiscard]] constexpr std::size_t size() const { return view().size(); }
@@ -61,20 +56,14 @@ class KeptText {
   [[nodiscard]] constexpr bool ends_with(std::string_view suffix) const {
     return detail::ends_with(view(), suffix);
   }
-  constexpr void remove_prefix(std::size_t count) { keep(count, detail::npos); }
-  constexpr void remove_suffix(std::size_t count) { keep(0, size() - count); }
+  constexpr void remove_prefix(std::size_t count) { *this = substr(count); }
+  constexpr void remove_suffix(std::size_t count) { *this = substr(0, size() - count); }
 
  private:
   /// Past any name of a slice, even with the resource path of the Cloud TPU API before it.
-  static constexpr std::size_t longest_copy = 159;
+  static constexpr std::size_t longest_name = 188;
 
-  constexpr void keep(std::size_t start, std::size_t count) {
-    *this =
-        copy_.empty() ? KeptText{substr(start, count)} : KeptText{Text<longest_copy>{substr(start, count)}};
-  }
-
-  std::string_view viewed_;
-  Text<longest_copy> copy_;
+  Text<longest_name + 3> copy_;
 };
 
 template <>

@@ -7,7 +7,7 @@
 #include <version>
 #endif
 
-#include "tputopo/version.hpp"
+#include "tputopo/core/misuse.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming): the standard names an iterator's types.
 TPUTOPO_BEGIN_NAMESPACE
@@ -81,7 +81,11 @@ class IndexRange {
   [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
   [[nodiscard]] constexpr iterator begin() const { return {source_, 0}; }
   [[nodiscard]] constexpr iterator end() const { return {source_, size_}; }
-  [[nodiscard]] constexpr value_type at(std::size_t index) const { return source_.at(index); }
+  /// Both abort on an index that is out of range.
+  [[nodiscard]] constexpr value_type at(std::size_t index) const {
+    require_index(index, size_);
+    return source_.at(index);
+  }
   constexpr value_type operator[](std::size_t index) const { return at(index); }
 
   [[nodiscard]] constexpr bool contains(const value_type& item) const {

@@ -1,12 +1,13 @@
 // How every fallible function answers, in every build mode.
 #pragma once
 
-#include <cstdio>
-#include <cstdlib>
+#include <cstddef>
 #include <string_view>
+#include <utility>
 
 #include "tputopo/core/error.hpp"
 #include "tputopo/core/maybe.hpp"
+#include "tputopo/core/misuse.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 
@@ -15,10 +16,14 @@ namespace detail {
 /// What a step that yields no value returns.
 using MaybeError = Maybe<Error>;
 
-/// Not constexpr on purpose: reaching it at compile time stops the build.
-[[noreturn]] inline void abort_on_failed_result(const char* message) {
-  static_cast<void>(std::fprintf(stderr, "tputopo: %s\n", message));
-  std::abort();
+/// Not constexpr on purpose. A compiler that reaches it stops, and shows the code as part of its name.
+template <ErrorCode Code>
+void result_failed_with() {}
+
+template <std::size_t... Codes>
+constexpr void show_the_compiler(ErrorCode code, std::index_sequence<Codes...> /*all*/) {
+  constexpr void (*by_code[])() = {result_failed_with<static_cast<ErrorCode>(Codes)>...};
+  by_code[static_cast<std::size_t>(code)]();
 }
 
 /// Where a Result keeps its value. owning_result.hpp has the other case.
@@ -36,7 +41,8 @@ inline constexpr bool lends_views = false;
 
 }  // namespace detail
 
-/// A value or an Error. Dereferencing a failed result prints the error and aborts.
+/// A value or an Error. Dereferencing a failed result prints the error and aborts; at compile time it
+/// stops the build, and names the ErrorCode.
 template <class T>
 class [[nodiscard]] Result {
  public:
@@ -63,14 +69,17 @@ class [[nodiscard]] Result {
 
   /// The refusal. Aborts if there is none.
   [[nodiscard]] constexpr const Error& error() const& TPUTOPO_LIFETIMEBOUND {
-    if (!error_) detail::abort_on_failed_result("error() was called on a result that holds a value");
+    if (!error_) detail::abort_with("error() was called on a result that holds a value");
     return *error_;
   }
   [[nodiscard]] constexpr Error error() const&& { return error(); }
 
  private:
   constexpr void require_value() const {
-    if (error_) detail::abort_on_failed_result(error_->message().c_str());
+    if (!error_) return;
+    if (__builtin_is_constant_evaluated())
+      detail::show_the_compiler(error_->code(), std::make_index_sequence<all_error_codes.size()>{});
+    detail::abort_with(error_->message().c_str());
   }
 
   typename detail::Holder<T>::Type value_;

@@ -187,6 +187,13 @@ using IfText =
                          std::is_convertible_v<const B&, std::string_view>,
                      Then>;
 
+/// Any string as a view. A null pointer, as from getenv, is empty.
+constexpr std::string_view view_of(const char* text) { return text == nullptr ? std::string_view{} : text; }
+template <class String, class = std::enable_if_t<std::is_class_v<String>>>
+constexpr std::string_view view_of(const String& text) {
+  return text;
+}
+
 constexpr int compare_text(std::string_view a, std::string_view b) { return a.compare(b); }
 
 }  // namespace detail

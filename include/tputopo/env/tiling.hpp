@@ -13,7 +13,7 @@ class Tiling;
 constexpr Result<Tiling> make_tiling(const Slice& parent, std::string_view shape);
 
 /// The sub-slices of a slice. They count with x fastest, and so do the hosts within each. Hosts are given by
-/// their process index, never their worker id; an argument out of range gives a meaningless answer.
+/// their process index, never their worker id; an argument out of range aborts.
 class Tiling {
  public:
   [[nodiscard]] constexpr Slice parent() const { return parent_; }
@@ -24,20 +24,22 @@ class Tiling {
 
   /// The tile that holds a host of the parent.
   [[nodiscard]] constexpr int tile_of(int process_index) const {
-    const Coords host = detail::coords_in(parent_.host_bounds(), process_index);
+    const Coords host = host_at(process_index);
     const Bounds box = tile_.host_bounds();
     return detail::index_in(grid(), {host.x / box.x, host.y / box.y, host.z / box.z});
   }
 
   /// That host's id within its tile.
   [[nodiscard]] constexpr int index_in_tile(int process_index) const {
-    const Coords host = detail::coords_in(parent_.host_bounds(), process_index);
+    const Coords host = host_at(process_index);
     const Bounds box = tile_.host_bounds();
     return detail::index_in(box, {host.x % box.x, host.y % box.y, host.z % box.z});
   }
 
   /// The parent's process index of host `index` of a tile.
   [[nodiscard]] constexpr int process_index(int tile_index, int index) const {
+    detail::require_index(tile_index, size());
+    detail::require_index(index, tile_.hosts());
     const Bounds box = tile_.host_bounds();
     const Coords corner = detail::coords_in(grid(), tile_index);
     const Coords host = detail::coords_in(box, index);
@@ -68,6 +70,10 @@ class Tiling {
 
   constexpr Tiling(const Slice& parent, const Slice& tile) : parent_(parent), tile_(tile) {}
 
+  [[nodiscard]] constexpr Coords host_at(int process_index) const {
+    detail::require_index(process_index, parent_.hosts());
+    return detail::coords_in(parent_.host_bounds(), process_index);
+  }
   [[nodiscard]] constexpr Bounds grid() const { return parent_.chip_bounds() / tile_.chip_bounds(); }
 
   Slice parent_;

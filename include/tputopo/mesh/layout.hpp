@@ -60,6 +60,7 @@ class MeshLayout {
 
   /// The device at a row-major index, which must be less than `mesh().size()`.
   MeshDevice operator[](int index) const {
+    detail::require_index(index, mesh_.size());
     const MeshDevice place = mesh_.placement_.split_index(index);
     return {ids_[static_cast<std::size_t>(place.id)], place.slice};
   }
@@ -137,6 +138,7 @@ class MeshLayout {
   }
 
   [[nodiscard]] detail::AxisSpan span_of(std::size_t axis) const {
+    detail::require_index(axis, mesh_.rank());
     const detail::Shape& shape = mesh_.placement_.ici;
     detail::AxisSpan span{static_cast<std::size_t>(shape.sizes[axis]), 1};
     while (++axis < shape.rank) span.stride *= static_cast<std::size_t>(shape.sizes[axis]);

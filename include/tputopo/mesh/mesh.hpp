@@ -171,6 +171,7 @@ class Mesh {
   [[nodiscard]] constexpr std::size_t rank() const { return placement_.ici.rank; }
   /// `index` must be less than rank().
   [[nodiscard]] constexpr MeshAxis axis(std::size_t index) const {
+    detail::require_index(index, rank());
     const detail::MeshPlacement& own = placement_;
     const int* taken = own.assignment.taken[index].of;
     const PhysicalFactors factors{taken[0], taken[own.physical(1)], taken[own.physical(2)], taken[3]};

@@ -154,7 +154,7 @@ class Slice {
 
   template <class Traits>
   friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Slice& slice) {
-    return out << slice.name();
+    return out << slice.spelling();
   }
 
  private:
