@@ -3,6 +3,7 @@
 
 #include "tputopo/env/format.hpp"
 #include "tputopo/env/job.hpp"
+#include "tputopo/env/job_spec.hpp"
 #include "tputopo/env/plan.hpp"
 #include "tputopo/env/tiling.hpp"
 #include "tputopo/slice.hpp"

@@ -1,5 +1,10 @@
 // With no case defined this compiles. Each case must not, and CMakeLists.txt has the message that it must
 // give.
+#include <iterator>
+#include <map>
+#include <sstream>
+#include <unordered_set>
+
 #include "tputopo/env.hpp"
 
 using namespace tputopo;
@@ -24,6 +29,23 @@ int main() {
   (*make_plan(job)).blocks();
 #elif defined(CASE_TEMPORARY_HOSTS)
   auto dangling = job.hosts(std::vector<std::string>{"a"});
+#elif defined(CASE_UNORDERED_HOSTS)
+  const std::unordered_set<std::string> hosts{"a"};
+  auto shuffled = job.hosts(hosts);
+#elif defined(CASE_STREAM_OF_HOSTS)
+  struct Words {
+    std::istream& in;
+    std::istream_iterator<std::string> begin() const { return in; }
+    std::istream_iterator<std::string> end() const { return {}; }
+  };
+  std::istringstream text{"a"};
+  const Words words{text};
+  auto read_once = job.hosts(words);
+#elif defined(CASE_NUMBER_AS_VALUE)
+  const std::map<std::string, int> variables{{"SEED", 0}};
+  auto null_text = job.extra_variables(variables);
+#elif defined(CASE_TEXT_AS_CHIPS)
+  auto letters = job.chips("0,1");
 #elif defined(CASE_FAILED_RESULT)
   constexpr Slice slice = *parse("v4-12");
 #endif

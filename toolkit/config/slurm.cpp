@@ -50,7 +50,7 @@ Config write_slurm(JobSpec job, const SlurmOptions& options) {
   require_orderable(slice, slices);
   // Stand-in hosts let every other mistake show now, not after a wait in the queue.
   job.hosts = value_of(expand_host_pattern("node-{slice}-{worker}", slice, slices));
-  const Plan plan = value_of(make_plan(job.job()));
+  const Plan plan = value_of(job.plan());
 
   Config config{concat({"#!/bin/sh\n#SBATCH --job-name=", options.name, "\n#SBATCH --nodes=",
                         slices * slice.hosts(), "\n#SBATCH --ntasks-per-node=1\n#SBATCH --exclusive\n",

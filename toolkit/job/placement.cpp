@@ -35,7 +35,7 @@ class Placer {
     // Any slice but the coordinator's own shows every other mistake.
     if (lacks_slice_id && !spec_.hosts.empty() && spec_.hosts[0] != spec_.coordinator && spec_.num_slices > 1)
       tried.slice_id = 1;
-    Result<Plan> plan = make_plan(tried.job());
+    Result<Plan> plan = tried.plan();
     if (!plan) refuse(plan.error());
     if (!request_.slice_id && slice_id && plan->num_slices() == 1) slice_id = 0;
     return {std::move(spec_), *std::move(plan), found, slice_id, lacks_slice_id, request_.wording};

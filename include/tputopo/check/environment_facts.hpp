@@ -49,8 +49,8 @@ inline std::vector<std::string_view> host_runs(const StatedList& list) {
 
 /// The first entry that repeats an earlier one; empty if none does.
 inline std::string_view repeated_entry(const std::vector<std::string_view>& entries) {
-  std::vector<std::uint32_t> slots(hash_slots(entries.size()));
-  const std::size_t index = first_duplicate(entries.data(), entries.size(), slots.data());
+  std::vector<std::uint32_t> table(hash_slots(entries.size()));
+  const std::size_t index = first_duplicate(entries.data(), entries.size(), table.data());
   return index == npos ? std::string_view{} : entries[index];
 }
 

@@ -57,9 +57,9 @@ constexpr std::string_view host_fault(std::string_view host) {
 
 /// How many slots first_duplicate() needs for `count` hosts.
 constexpr std::size_t hash_slots(std::size_t count) {
-  std::size_t slots = 4;
-  while (slots < 2 * count) slots *= 2;
-  return slots;
+  std::size_t table = 4;
+  while (table < 2 * count) table *= 2;
+  return table;
 }
 
 enum class LetterCase { matters, ignored };
@@ -67,27 +67,27 @@ enum class LetterCase { matters, ignored };
 /// Looks `names[index]` up in a hash table, which starts as zeros, and adds it if it is new. Gives the index
 /// of the one in the table. Comparing pairs instead would exceed the compilers' constexpr limits.
 constexpr std::size_t find_or_add(const std::string_view* names, std::size_t index, LetterCase letter_case,
-                                  std::uint32_t* slots, std::size_t slot_count) {
+                                  std::uint32_t* table, std::size_t slot_count) {
   const std::string_view name = names[index];
   const unsigned fold = letter_case == LetterCase::ignored ? 0x20U : 0;
   std::uint32_t hash = 2166136261U;  // FNV-1a
   for (const char c : name) hash = (hash ^ (static_cast<unsigned char>(c) | fold)) * 16777619U;
   std::size_t slot = (hash ^ (hash >> 15U)) & (slot_count - 1);
-  for (; slots[slot] != 0; slot = (slot + 1) & (slot_count - 1)) {
-    const std::string_view other = names[slots[slot] - 1];
-    if (fold != 0 ? equal_ignoring_case(other, name) : other == name) return slots[slot] - 1;
+  for (; table[slot] != 0; slot = (slot + 1) & (slot_count - 1)) {
+    const std::string_view other = names[table[slot] - 1];
+    if (fold != 0 ? equal_ignoring_case(other, name) : other == name) return table[slot] - 1;
   }
-  slots[slot] = static_cast<std::uint32_t>(index + 1);
+  table[slot] = static_cast<std::uint32_t>(index + 1);
   return index;
 }
 
-/// The index of the first host that repeats an earlier one, in any letter case, or `npos`. `slots` is
+/// The index of the first host that repeats an earlier one, in any letter case, or `npos`. `table` is
 /// hash_slots(count) zeros.
 constexpr std::size_t first_duplicate(const std::string_view* hosts, std::size_t count,
-                                      std::uint32_t* slots) {
+                                      std::uint32_t* table) {
   const std::size_t slot_count = hash_slots(count);
   for (std::size_t i = 0; i < count; ++i) {
-    if (find_or_add(hosts, i, LetterCase::ignored, slots, slot_count) != i) return i;
+    if (find_or_add(hosts, i, LetterCase::ignored, table, slot_count) != i) return i;
   }
   return npos;
 }

@@ -9,15 +9,15 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-struct None {};
-inline constexpr None none{};
+struct Nothing {};
+inline constexpr Nothing none{};
 
 template <class T>
 class Maybe {
   static_assert(std::is_trivially_copyable_v<T>, "use std::optional for a value that owns memory");
 
  public:
-  constexpr Maybe(None /*unused*/ = none) : empty() {}
+  constexpr Maybe(Nothing /*unused*/ = none) : empty() {}
   constexpr Maybe(const T& value) : held(value), has_value_(true) {}
 
   constexpr explicit operator bool() const { return has_value_; }
@@ -26,7 +26,7 @@ class Maybe {
 
  private:
   union {
-    None empty;
+    Nothing empty;
     T held;
   };
   bool has_value_ = false;

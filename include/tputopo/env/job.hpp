@@ -20,12 +20,12 @@ namespace detail {
 struct JobSettings {
   Slice slice;
   Profile profile = Profile::host;
-  StringList hosts = {};
-  StringList service_hosts = {};
+  TextList hosts = {};
+  TextList service_hosts = {};
   std::optional<int> num_slices = {};
   /// With a coordinator, the hosts are those of this one slice.
   std::optional<int> own_slice = {};
-  StringList coordinator = {};
+  TextList coordinator = {};
   std::optional<int> processes_per_host = {};
   std::optional<int> chips_per_job = {};
   Maybe<Bounds> job_bounds = {};
@@ -37,8 +37,8 @@ struct JobSettings {
   bool has_port[port_kinds] = {};
   bool has_unknown_port = false;
   bool no_metadata = false;
-  VariableList extras = {};
-  StringList unset = {};
+  TextList extras = {};
+  TextList unset = {};
   Copies copies = {};
 
   [[nodiscard]] constexpr int slices() const { return num_slices.value_or(1); }
@@ -59,14 +59,21 @@ struct JobSettings {
 
 class Job;
 namespace detail {
-constexpr const JobSettings& settings_of(const Job& job);
+/// With each container as it is now.
+constexpr JobSettings settings_of(const Job& job);
 }  // namespace detail
 
 /// A slice, a profile and hosts. Each setter returns a changed copy. A Job views the containers that it is
-/// given, and copies braced lists, up to 4 KiB in all; the plan copies everything.
+/// given, so they must last until make_plan() reads them. It copies braced lists, up to 4 KiB in all. JobSpec
+/// owns all that it holds.
 class Job {
   using Settings = detail::JobSettings;
+  using ListName = detail::ListName;
   using Strings = std::initializer_list<std::string_view>;
+  using Hosts = detail::GivenList<detail::Items::hosts>;
+  using Names = detail::GivenList<detail::Items::names>;
+  using Variables = detail::GivenList<detail::Items::variables>;
+  using Indexes = detail::GivenList<detail::Items::numbers, detail::NumberList>;
 
   // Ahead of their callers, or clang cannot evaluate them at compile time.
   template <class Member, class Value>
@@ -76,10 +83,18 @@ class Job {
     return job;
   }
 
-  template <class List, class Member, class Items>
-  [[nodiscard]] constexpr Job with_copy(Member Settings::*member, const Items& items) const {
+  template <class Member, class Given>
+  [[nodiscard]] constexpr Job with_view(Member Settings::*member, ListName name, const Given& given) const {
+    Job job = with(member, given.list);
+    job.settings_.copies.replace(name);
+    return job;
+  }
+
+  template <class List = detail::TextList, class Member, class Braced>
+  [[nodiscard]] constexpr Job with_copy(Member Settings::*member, ListName name, const Braced& items) const {
     Job job = *this;
-    job.settings_.*member = Member{List::copying(items, job.settings_.copies)};
+    job.settings_.copies.replace(name);
+    job.settings_.*member = Member{List::copying(items, name, job.settings_.copies)};
     return job;
   }
 
@@ -88,27 +103,21 @@ class Job {
 
   [[nodiscard]] constexpr Job profile(Profile value) const { return with(&Settings::profile, value); }
 
-  /// Names or IPv4 addresses in worker order, slice after slice: a comma list, or a container of strings. One
-  /// host defaults to localhost, and `split` needs none.
-  template <class Hosts>
-  [[nodiscard]] constexpr Job hosts(Hosts&& list) const {
-    static_assert(!detail::is_dying_owner<Hosts>,
-                  "tputopo: a Job views its hosts, so keep them in a variable");
-    return with(&Settings::hosts, detail::StringList::viewing(list));
+  /// Names or IPv4 addresses in worker order, slice after slice: a comma list, or a container of strings. A
+  /// null pointer is an empty list. One host defaults to localhost, and `split` needs none.
+  [[nodiscard]] constexpr Job hosts(Hosts list TPUTOPO_LIFETIMEBOUND) const {
+    return with_view(&Settings::hosts, ListName::hosts, list);
   }
   [[nodiscard]] constexpr Job hosts(Strings list) const {
-    return with_copy<detail::StringList>(&Settings::hosts, list);
+    return with_copy(&Settings::hosts, ListName::hosts, list);
   }
 
   /// `xrt_node`: the TPU hosts, one for each client in hosts().
-  template <class Hosts>
-  [[nodiscard]] constexpr Job service_hosts(Hosts&& list) const {
-    static_assert(!detail::is_dying_owner<Hosts>,
-                  "tputopo: a Job views its hosts, so keep them in a variable");
-    return with(&Settings::service_hosts, detail::StringList::viewing(list));
+  [[nodiscard]] constexpr Job service_hosts(Hosts list TPUTOPO_LIFETIMEBOUND) const {
+    return with_view(&Settings::service_hosts, ListName::service_hosts, list);
   }
   [[nodiscard]] constexpr Job service_hosts(Strings list) const {
-    return with_copy<detail::StringList>(&Settings::service_hosts, list);
+    return with_copy(&Settings::service_hosts, ListName::service_hosts, list);
   }
 
   /// Multislice. Giving it, even as 1, adds the MEGASCALE variables, as GKE does.
@@ -117,7 +126,7 @@ class Job {
   /// Multislice, for a scheduler that knows only its own slice: hosts() are those of slice `slice_id`, the
   /// plan has only that slice's blocks, and `host` is worker 0 of slice 0.
   [[nodiscard]] constexpr Job coordinator(std::string_view host, int slice_id) const {
-    return with_copy<detail::StringList>(&Settings::coordinator, Strings{host})
+    return with_copy(&Settings::coordinator, ListName::coordinator, Strings{host})
         .with(&Settings::own_slice, slice_id);
   }
 
@@ -135,7 +144,7 @@ class Job {
   /// `split`: one job, on exactly these chips of the host.
   template <class Numbers = std::initializer_list<int>>
   [[nodiscard]] constexpr Job chips(const Numbers& indexes) const {
-    return with_copy<detail::NumberList>(&Settings::chips, indexes);
+    return with_copy<detail::NumberList>(&Settings::chips, ListName::chips, indexes);
   }
 
   /// Runs each tile of this shape as a slice of its own. It needs worker_map().
@@ -144,14 +153,11 @@ class Job {
   }
 
   /// The process index of each worker, which says where its host is: an array or vector of int.
-  template <class Numbers>
-  [[nodiscard]] constexpr Job worker_map(Numbers&& process_indexes) const {
-    static_assert(!detail::is_dying_owner<Numbers>,
-                  "tputopo: a Job views its worker map, so keep it in a variable");
-    return with(&Settings::worker_map, detail::NumberList::viewing(process_indexes));
+  [[nodiscard]] constexpr Job worker_map(Indexes process_indexes TPUTOPO_LIFETIMEBOUND) const {
+    return with_view(&Settings::worker_map, ListName::worker_map, process_indexes);
   }
   [[nodiscard]] constexpr Job worker_map(std::initializer_list<int> process_indexes) const {
-    return with_copy<detail::NumberList>(&Settings::worker_map, process_indexes);
+    return with_copy<detail::NumberList>(&Settings::worker_map, ListName::worker_map, process_indexes);
   }
 
   /// For a place with no metadata server: each block also sets all that its consumers would ask that for.
@@ -170,40 +176,40 @@ class Job {
 
   /// Variables to add to every block: a map, or a container of Variable or of pairs. One that the profile
   /// also has overrides it, with a note. Of two with one name, the later wins.
-  template <class Variables>
-  [[nodiscard]] constexpr Job extra_variables(Variables&& variables) const {
-    static_assert(!detail::is_dying_owner<Variables>,
-                  "tputopo: a Job views its extra variables, so keep them in a variable");
-    return with(&Settings::extras, detail::VariableList::viewing(variables));
+  [[nodiscard]] constexpr Job extra_variables(Variables variables TPUTOPO_LIFETIMEBOUND) const {
+    return with_view(&Settings::extras, ListName::extras, variables);
   }
   /// This form copies, so a value may be computed in place: `{{"SEED", std::to_string(seed)}}`.
   [[nodiscard]] constexpr Job extra_variables(std::initializer_list<Variable> variables) const {
-    return with_copy<detail::VariableList>(&Settings::extras, variables);
+    return with_copy(&Settings::extras, ListName::extras, variables);
   }
 
   /// Names to leave out of every block, and to unset: a comma list, or a container of strings.
-  template <class Names>
-  [[nodiscard]] constexpr Job unset(Names&& names) const {
-    static_assert(!detail::is_dying_owner<Names>,
-                  "tputopo: a Job views the names to unset, so keep them in a variable");
-    return with(&Settings::unset, detail::StringList::viewing(names));
+  [[nodiscard]] constexpr Job unset(Names names TPUTOPO_LIFETIMEBOUND) const {
+    return with_view(&Settings::unset, ListName::unset, names);
   }
   [[nodiscard]] constexpr Job unset(Strings names) const {
-    return with_copy<detail::StringList>(&Settings::unset, names);
+    return with_copy(&Settings::unset, ListName::unset, names);
   }
 
   template <class Traits>
   friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Job& job) {
-    return out << job.settings_.slice << " on " << job.settings_.hosts.size() << " hosts, "
+    return out << job.settings_.slice << " on " << detail::settings_of(job).hosts.size() << " hosts, "
                << job.settings_.profile;
   }
 
  private:
-  friend constexpr const Settings& detail::settings_of(const Job& job);
+  friend constexpr Settings detail::settings_of(const Job& job);
 
   Settings settings_;
 };
 
-constexpr const detail::JobSettings& detail::settings_of(const Job& job) { return job.settings_; }
+constexpr detail::JobSettings detail::settings_of(const Job& job) {
+  JobSettings settings = job.settings_;
+  for (TextList* list : {&settings.hosts, &settings.service_hosts, &settings.extras, &settings.unset})
+    list->refresh();
+  if (settings.worker_map) settings.worker_map = Maybe<NumberList>{settings.worker_map->refreshed()};
+  return settings;
+}
 
 TPUTOPO_END_NAMESPACE

@@ -1,179 +1,96 @@
-// How a Job holds its lists without allocating: it views a container, and copies a braced list.
+// How a Job holds its lists without allocating. It keeps the address of a container and reads that when the
+// plan is made, it keeps a span as it is, and it copies a braced list.
 #pragma once
 
 #include <cstddef>
-#include <string>
+#include <initializer_list>
 #include <string_view>
 #include <type_traits>
-#include <utility>
 
+#include "tputopo/env/containers.hpp"
+#include "tputopo/env/copies.hpp"
 #include "tputopo/env/process.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-/// True for a temporary that owns what a view of it would point at.
-template <class T>
-inline constexpr bool is_dying_owner =
-    !std::is_lvalue_reference_v<T> && !std::is_same_v<std::decay_t<T>, std::string_view> &&
-    !std::is_pointer_v<std::decay_t<T>>;
+/// What a list holds. Hosts are names whose order matters.
+enum class Items { hosts, names, variables, numbers };
 
-/// True if `Container` keeps its items in one array of `Item`.
-template <class Container, class Item, class = void>
-inline constexpr bool is_array_of = false;
-template <class Container, class Item>
-inline constexpr bool
-    is_array_of<Container, Item, std::void_t<decltype(std::data(std::declval<Container&>()))>> =
-        std::is_convertible_v<decltype(std::data(std::declval<Container&>())), const Item*>;
+/// Counts the items of a list, and writes those that it has room for.
+struct ItemWriter {
+  std::string_view* names = nullptr;
+  std::string_view* values = nullptr;
+  std::size_t room = 0;
+  std::size_t count = 0;
 
-/// The items of braced lists, which die with the statement that names them.
-class Copies {
- public:
-  static constexpr std::size_t capacity = 4096;
-
-  [[nodiscard]] constexpr std::size_t size() const { return size_; }
-  [[nodiscard]] constexpr bool overflowed() const { return size_ > capacity; }
-
-  constexpr void add(int number) {
-    for (unsigned byte = 0; byte < sizeof number; ++byte)
-      put(static_cast<char>(static_cast<unsigned>(number) >> 8 * byte));
+  constexpr void add(std::string_view name) {
+    if (count < room) names[count] = name;
+    ++count;
   }
-  constexpr void add(std::string_view text) {
-    add(static_cast<int>(text.size()));
-    for (const char c : text) put(c);
+  constexpr void add(std::string_view name, std::string_view value) {
+    if (count < room) values[count] = value;
+    add(name);
+  }
+  constexpr void add_joined(std::string_view comma_list) {
+    for (Fields fields{comma_list, ','}; !fields.done() && !comma_list.empty();) add(trim(fields.next()));
   }
 
-  /// Each reads the item at `at`, and moves `at` past it.
-  constexpr int number(std::size_t& at) const {
-    unsigned number = 0;
-    for (unsigned byte = 0; byte < sizeof(int); ++byte)
-      number |= static_cast<unsigned>(static_cast<unsigned char>(bytes_[at++])) << 8 * byte;
-    return static_cast<int>(number);
+  /// `Item` is the type in which a range gives it.
+  template <Items Kind, class Item>
+  void add_item(const std::remove_reference_t<Item>& item) {
+    if constexpr (Kind == Items::variables) {
+      const auto& [name, value] = item;
+      static_assert(is_string<std::decay_t<decltype(name)>> && is_string<std::decay_t<decltype(value)>>,
+                    "tputopo: a variable's name and value must both be strings");
+      static_assert(std::is_reference_v<Item> ||
+                        (has_lasting_text<decltype(name)> && has_lasting_text<decltype(value)>),
+                    "tputopo: this range makes temporary strings, which die before the plan is made; collect "
+                    "the pairs in a container first");
+      add(view_of(name), view_of(value));
+    } else {
+      static_assert(is_string<std::decay_t<Item>>, "tputopo: the items of this list must be strings");
+      static_assert(has_lasting_text<Item>,
+                    "tputopo: this range makes temporary strings, which die before the plan is made; collect "
+                    "them in a container first");
+      add(view_of(item));
+    }
   }
-  constexpr std::string_view text(std::size_t& at) const {
-    const auto size = static_cast<std::size_t>(number(at));
-    at += size;
-    return {bytes_ + (at - size), size};
-  }
-
- private:
-  constexpr void put(char c) {
-    if (size_ < capacity) bytes_[size_] = c;
-    ++size_;
-  }
-
-  char bytes_[capacity] = {};
-  std::size_t size_ = 0;
 };
 
-/// A comma list, or a container of any kind of string.
-class StringList {
+/// A comma list, a range of strings, or a range of pairs of strings.
+class TextList {
  public:
-  template <class Strings>
-  static constexpr StringList viewing(const Strings& strings) {
-    StringList list;
-    if constexpr (std::is_convertible_v<const Strings&, std::string_view>) {
-      list.joined_ = strings;
-      list.size_ = list.joined_.empty() ? 0 : 1;
-      for (const char c : list.joined_) list.size_ += c == ',' ? 1 : 0;
+  template <Items Kind, class Source>
+  static constexpr TextList viewing(const Source& source) {
+    TextList list;
+    if constexpr (Kind != Items::variables && is_string<Source>) {
+      list.view_joined(source);
+    } else if constexpr (can_be_read_again<Source>) {
+      static_assert(Kind != Items::hosts || !is_unordered<Source>,
+                    "tputopo: hosts must be in worker order, and this container has no order");
+      list.view_range<Kind>(source);
     } else {
-      list.size_ = std::size(strings);
-      if constexpr (is_array_of<const Strings, std::string_view>) {
-        list.views_ = std::data(strings);
-        list.kind_ = Kind::views;
-      } else if constexpr (is_array_of<const Strings, const char*>) {
-        list.c_strings_ = std::data(strings);
-        list.kind_ = Kind::c_strings;
-      } else if constexpr (is_array_of<const Strings, std::string>) {
-        list.view_other(std::data(strings), fill_from_array);
-      } else {
-        list.view_other(&strings, fill_from<Strings>);
-      }
+      static_assert(can_be_read_again<Source>,
+                    "tputopo: a Job needs a range that it can read twice without changing it; collect the "
+                    "items in a container first");
     }
     return list;
   }
 
-  static constexpr StringList copying(std::initializer_list<std::string_view> strings, Copies& copies) {
+  static constexpr TextList copying(std::initializer_list<std::string_view> strings, ListName name,
+                                    Copies& copies) {
+    TextList list{name};
     // One item may be a comma list, as it is without the braces.
-    StringList list;
-    list.kind_ = Kind::copied;
-    list.copied_at_ = copies.size();
     for (const std::string_view string : strings) {
       for (Fields fields{string, ','}; !fields.done(); ++list.size_) copies.add(trim(fields.next()));
     }
     return list;
   }
 
-  [[nodiscard]] constexpr std::size_t size() const { return size_; }
-
-  /// Fills `out[0]` to `out[size() - 1]`.
-  constexpr void copy_to(std::string_view* out, const Copies& copies) const {
-    if (kind_ == Kind::other) return fill_(other_, size_, out);
-    Fields fields{joined_, ','};
-    std::size_t at = copied_at_;
-    for (std::size_t i = 0; i < size_; ++i) {
-      if (kind_ == Kind::joined) out[i] = trim(fields.next());
-      if (kind_ == Kind::views) out[i] = views_[i];
-      if (kind_ == Kind::c_strings) out[i] = c_strings_[i];
-      if (kind_ == Kind::copied) out[i] = copies.text(at);
-    }
-  }
-
- private:
-  enum class Kind { joined, views, c_strings, copied, other };
-  using Fill = void (*)(const void* source, std::size_t size, std::string_view* out);
-
-  static void fill_from_array(const void* strings, std::size_t size, std::string_view* out) {
-    for (std::size_t i = 0; i < size; ++i) out[i] = static_cast<const std::string*>(strings)[i];
-  }
-
-  template <class Strings>
-  static void fill_from(const void* strings, std::size_t size, std::string_view* out) {
-    const std::string_view* const end = out + size;
-    for (const auto& string : *static_cast<const Strings*>(strings)) {
-      if (out != end) *out++ = string;
-    }
-  }
-
-  constexpr void view_other(const void* source, Fill fill) {
-    other_ = source;
-    fill_ = fill;
-    kind_ = Kind::other;
-  }
-
-  // A constant expression cannot cast from void*, so the kinds that work at compile time have their own
-  // types.
-  std::string_view joined_;
-  const std::string_view* views_ = nullptr;
-  const char* const* c_strings_ = nullptr;
-  const void* other_ = nullptr;
-  Fill fill_ = nullptr;
-  std::size_t copied_at_ = 0;
-  std::size_t size_ = 0;
-  Kind kind_ = Kind::joined;
-};
-
-/// A container of Variable or of pairs of strings, such as a map.
-class VariableList {
- public:
-  template <class Variables>
-  static constexpr VariableList viewing(const Variables& variables) {
-    VariableList list;
-    list.size_ = std::size(variables);
-    if constexpr (is_array_of<const Variables, Variable>) {
-      list.array_ = std::data(variables);
-      list.kind_ = Kind::array;
-    } else {
-      list.other_ = &variables;
-      list.fill_ = fill_from<Variables>;
-      list.kind_ = Kind::other;
-    }
-    return list;
-  }
-
-  static constexpr VariableList copying(std::initializer_list<Variable> variables, Copies& copies) {
-    VariableList list;
-    list.copied_at_ = copies.size();
+  static constexpr TextList copying(std::initializer_list<Variable> variables, ListName name,
+                                    Copies& copies) {
+    TextList list{name};
     list.size_ = variables.size();
     for (const Variable& variable : variables) {
       copies.add(variable.name);
@@ -182,70 +99,197 @@ class VariableList {
     return list;
   }
 
+  constexpr TextList() = default;
+
+  /// Takes the size that a container has now.
+  constexpr void refresh() {
+    if (kind_ != Held::erased) return;
+    ItemWriter counter;
+    read_(*this, counter);
+    size_ = counter.count;
+  }
+
   [[nodiscard]] constexpr std::size_t size() const { return size_; }
 
-  /// Fills `names` and `values` from 0 to `size() - 1`.
-  constexpr void copy_to(std::string_view* names, std::string_view* values, const Copies& copies) const {
-    if (kind_ == Kind::other) return fill_(other_, size_, names, values);
-    std::size_t at = copied_at_;
+  /// Fills `names` from 0 to `size() - 1`, and for a list of variables `values` too.
+  constexpr void copy_to(const Copies& copies, std::string_view* names,
+                         std::string_view* values = nullptr) const {
+    ItemWriter out{names, values, size_};
+    if (kind_ == Held::erased) return read_(*this, out);
+    if (kind_ == Held::joined) return out.add_joined(joined_);
+    std::size_t at = copies.begin(name_);
     for (std::size_t i = 0; i < size_; ++i) {
-      names[i] = kind_ == Kind::array ? array_[i].name : copies.text(at);
-      values[i] = kind_ == Kind::array ? array_[i].value : copies.text(at);
+      if (kind_ == Held::views) names[i] = views_[i];
+      if (kind_ == Held::c_strings) names[i] = view_of(c_strings_[i]);
+      if (kind_ == Held::variables) out.add(variables_[i].name, variables_[i].value);
+      if (kind_ == Held::copied) names[i] = copies.text(at);
+      if (kind_ == Held::copied && values != nullptr) values[i] = copies.text(at);
     }
   }
 
  private:
-  enum class Kind { copied, array, other };
+  // A constant expression cannot cast from void*, so what works at compile time has a type of its own here.
+  enum class Held { joined, views, c_strings, variables, copied, erased };
+  using Read = void (*)(const TextList& list, ItemWriter& out);
 
-  template <class Variables>
-  static void fill_from(const void* variables, std::size_t size, std::string_view* names,
-                        std::string_view* values) {
-    const std::string_view* const end = names + size;
-    for (const auto& [name, value] : *static_cast<const Variables*>(variables)) {
-      if (names == end) return;
-      *names++ = name;
-      *values++ = value;
+  constexpr explicit TextList(ListName name) : kind_(Held::copied), name_(name) {}
+
+  constexpr void erase(const void* source, Read read) {
+    source_ = source;
+    read_ = read;
+    kind_ = Held::erased;
+  }
+
+  template <class String>
+  constexpr void view_joined(const String& text) {
+    if (__builtin_is_constant_evaluated() || (is_span<String> && !is_c_string<String>)) {
+      joined_ = view_of(text);
+      size_ = joined_.empty() ? 0 : 1;
+      for (const char c : joined_) size_ += c == ',' ? 1 : 0;
+    } else if constexpr (is_c_string<String>) {
+      erase(text, read_c_string);
+    } else {
+      erase(&text, read_joined<String>);
     }
   }
 
-  const Variable* array_ = nullptr;
-  const void* other_ = nullptr;
-  void (*fill_)(const void*, std::size_t, std::string_view*, std::string_view*) = nullptr;
-  std::size_t copied_at_ = 0;
+  template <Items Kind, class Range>
+  constexpr void view_range(const Range& range) {
+    using Element = ElementOf<Range>;
+    if constexpr (!std::is_void_v<Element>) {
+      size_ = std::size(range);
+      if (__builtin_is_constant_evaluated() && view_array(std::data(range))) return;
+    }
+    if constexpr (is_span<Range>) {
+      erase(std::data(range), read_array<Kind, Element>);
+    } else {
+      erase(&range, read_range<Kind, Range>);
+    }
+  }
+
+  template <class Element>
+  constexpr bool view_array(const Element* array) {
+    if constexpr (std::is_same_v<Element, std::string_view>) {
+      views_ = array;
+      kind_ = Held::views;
+    } else if constexpr (std::is_same_v<Element, const char*>) {
+      c_strings_ = array;
+      kind_ = Held::c_strings;
+    } else if constexpr (std::is_same_v<Element, Variable>) {
+      variables_ = array;
+      kind_ = Held::variables;
+    }
+    return kind_ != Held::joined;
+  }
+
+  static void read_c_string(const TextList& list, ItemWriter& out) {
+    out.add_joined(view_of(static_cast<const char*>(list.source_)));
+  }
+
+  template <class String>
+  static void read_joined(const TextList& list, ItemWriter& out) {
+    out.add_joined(view_of(*static_cast<const String*>(list.source_)));
+  }
+
+  template <Items Kind, class Element>
+  static void read_array(const TextList& list, ItemWriter& out) {
+    for (std::size_t i = 0; i < list.size_; ++i)
+      out.add_item<Kind, const Element&>(static_cast<const Element*>(list.source_)[i]);
+  }
+
+  template <Items Kind, class Range>
+  static void read_range(const TextList& list, ItemWriter& out) {
+    const Range& range = *static_cast<const Range*>(list.source_);
+    for (const auto& item : range) out.add_item<Kind, decltype(*std::begin(range))>(item);
+  }
+
+  std::string_view joined_;
+  const std::string_view* views_ = nullptr;
+  const char* const* c_strings_ = nullptr;
+  const Variable* variables_ = nullptr;
+  const void* source_ = nullptr;
+  Read read_ = nullptr;
   std::size_t size_ = 0;
-  Kind kind_ = Kind::copied;
+  Held kind_ = Held::joined;
+  ListName name_ = {};
 };
 
 /// An array of int.
 class NumberList {
  public:
-  template <class Numbers>
+  template <Items, class Numbers>
   static constexpr NumberList viewing(const Numbers& numbers) {
-    return {std::data(numbers), npos, std::size(numbers)};
+    static_assert(std::is_same_v<ElementOf<Numbers>, int>, "tputopo: give an array or a vector of int");
+    NumberList list;
+    list.source_ = &numbers;
+    list.read_ = read_container<Numbers>;
+    list.is_erased_ = !is_span<Numbers> && !__builtin_is_constant_evaluated();
+    if (!list.is_erased_) list = {std::data(numbers), std::size(numbers)};
+    return list;
   }
 
   template <class Numbers>
-  static constexpr NumberList copying(const Numbers& numbers, Copies& copies) {
-    const NumberList list{nullptr, copies.size(), std::size(numbers)};
-    for (const int number : numbers) copies.add(number);
+  static constexpr NumberList copying(const Numbers& numbers, ListName name, Copies& copies) {
+    static_assert(!is_string<Numbers>, "tputopo: give the numbers as a list, as in {0, 1}, and not as text");
+    NumberList list;
+    list.is_copied_ = true;
+    list.name_ = name;
+    for (const int number : numbers) {
+      copies.add(number);
+      ++list.size_;
+    }
     return list;
   }
+
+  constexpr NumberList() = default;
+
+  /// With the items that a container has now.
+  [[nodiscard]] constexpr NumberList refreshed() const { return is_erased_ ? read_(source_) : *this; }
 
   [[nodiscard]] constexpr std::size_t size() const { return size_; }
 
   [[nodiscard]] constexpr int at(std::size_t index, const Copies& copies) const {
-    if (copied_at_ == npos) return array_[index];
-    std::size_t at = copied_at_ + index * sizeof(int);
+    if (!is_copied_) return array_[index];
+    std::size_t at = copies.begin(name_) + index * sizeof(int);
     return copies.number(at);
   }
 
  private:
-  constexpr NumberList(const int* array, std::size_t copied_at, std::size_t size)
-      : array_(array), copied_at_(copied_at), size_(size) {}
+  constexpr NumberList(const int* array, std::size_t size) : array_(array), size_(size) {}
 
-  const int* array_;
-  std::size_t copied_at_;
-  std::size_t size_;
+  template <class Numbers>
+  static NumberList read_container(const void* source) {
+    const Numbers& numbers = *static_cast<const Numbers*>(source);
+    return {std::data(numbers), std::size(numbers)};
+  }
+
+  const int* array_ = nullptr;
+  std::size_t size_ = 0;
+  const void* source_ = nullptr;
+  NumberList (*read_)(const void*) = nullptr;
+  bool is_erased_ = false;
+  bool is_copied_ = false;
+  ListName name_ = {};
+};
+
+/// The argument of a setter. Its constructors tell clang which lists the Job must not outlive.
+template <Items Kind, class List = TextList>
+struct GivenList {
+  template <class Owner, std::enable_if_t<!is_span<Owner>, int> = 0>
+  constexpr GivenList(const Owner& owner TPUTOPO_LIFETIMEBOUND) : list(List::template viewing<Kind>(owner)) {}
+
+  template <class Span, std::enable_if_t<is_span<Span>, int> = 0>
+  constexpr GivenList(const Span& span) : list(List::template viewing<Kind>(span)) {}
+
+  template <class Owner, std::enable_if_t<!lends_items<Owner>, int> = 0>
+  constexpr GivenList(const Owner&& /*temporary*/) {
+    static_assert(
+        lends_items<Owner>,
+        "tputopo: a Job views its hosts and its other lists, so keep this one in a variable, or use "
+        "a JobSpec, which owns them");
+  }
+
+  List list;
 };
 
 }  // namespace detail

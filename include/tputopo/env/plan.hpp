@@ -39,7 +39,7 @@ struct FixedRoom {
   std::size_t capacity;
 
   /// For entries, and as many for values.
-  [[nodiscard]] constexpr std::size_t slots() const { return base_slots + capacity / bytes_per_slot; }
+  [[nodiscard]] constexpr std::size_t slot_count() const { return base_slots + capacity / bytes_per_slot; }
   [[nodiscard]] constexpr std::size_t hosts() const { return capacity / bytes_per_host + 1; }
   /// Hosts and numbers take less than twice the address lists. Where a job overrides those, the numbers of
   /// one slice still fit: two for each process.
@@ -52,7 +52,7 @@ struct FixedRoom {
 
   [[nodiscard]] constexpr bool holds(PlanSizes sizes) const {
     return sizes.text - sizes.overhead <= capacity + grace && sizes.text <= text() &&
-           sizes.entries <= slots() && sizes.values <= slots();
+           sizes.entries <= slot_count() && sizes.values <= slot_count();
   }
 
   static constexpr std::size_t least_capacity(PlanSizes sizes) {
@@ -69,14 +69,19 @@ struct FixedStorage {
   static constexpr FixedRoom room{Capacity};
 
   char text[room.text()] = {};
-  Entry entries[room.slots()] = {};
-  StoredText values[room.slots()] = {};
+  Entry entries[room.slot_count()] = {};
+  StoredText values[room.slot_count()] = {};
   std::uint32_t places[room.hosts()] = {};
 
   [[nodiscard]] constexpr PlanView view(const PlanShape& shape) const {
     return {text, entries, values, places, shape};
   }
 };
+
+/// A function of its own, because a compiler shows its name and not the message.
+[[noreturn]] inline void multislice_needs_a_slice_id() {
+  abort_with("this plan has the blocks of several slices; give the slice id, or use blocks_of_host()");
+}
 
 /// Use it as Plan or FixedPlan. It is immutable, so any number of threads may read it.
 template <class Storage>
@@ -99,7 +104,7 @@ class BasicPlan {
   [[nodiscard]] constexpr Notes notes() const&& { return head_.notes; }
 
   /// The block of a process, or an error if the plan has no such process.
-  [[nodiscard]] constexpr Result<Block> find_block(Process process) const& {
+  [[nodiscard]] constexpr Result<Block> find_block(Process process) const& TPUTOPO_LIFETIMEBOUND {
     if (!in_range(process.slice, num_slices())) return out_of_range("slice id", process.slice, num_slices());
     if (!in_range(process.slice - first_slice(), head_.listed_slices)) {
       return Error{ErrorCode::out_of_range,
@@ -113,23 +118,40 @@ class BasicPlan {
     return BlockAccess::make(storage_.view(head_.shape), process);
   }
 
-  /// The block of a process that is known to exist; it aborts otherwise. The slice defaults to the plan's
-  /// first.
+  /// The block of a process that is known to exist; it aborts otherwise. The slice id may be left out only if
+  /// the plan has the blocks of one slice.
   [[nodiscard]] constexpr Block block(int worker, int local_rank = 0,
-                                      std::optional<int> slice_id = {}) const& {
+                                      std::optional<int> slice_id = {}) const& TPUTOPO_LIFETIMEBOUND {
+    if (!slice_id && head_.listed_slices > 1) multislice_needs_a_slice_id();
     return *find_block({slice_id.value_or(first_slice()), worker, local_rank});
   }
 
-  /// The blocks of one host, by local rank. It aborts if the plan has no such host.
-  [[nodiscard]] constexpr IndexRange<PlanBlocks> blocks_of_worker(int worker,
-                                                                  std::optional<int> slice_id = {}) const& {
+  /// The blocks of one host, by local rank. It aborts where block() would.
+  [[nodiscard]] constexpr IndexRange<PlanBlocks> blocks_of_worker(
+      int worker, std::optional<int> slice_id = {}) const& TPUTOPO_LIFETIMEBOUND {
     const int host = (block(worker, 0, slice_id).process().slice - first_slice()) * slice().hosts() + worker;
     return {{storage_.view(head_.shape), host * processes_per_host()},
             static_cast<std::size_t>(processes_per_host())};
   }
 
+  /// The blocks of the host that the job lists under this name or address, in any letter case.
+  [[nodiscard]] constexpr Result<IndexRange<PlanBlocks>> blocks_of_host(
+      std::string_view host) const& TPUTOPO_LIFETIMEBOUND {
+    const int hosts = processes() / processes_per_host();
+    if (head_.shape.hosts.width == 0 && hosts > 1)
+      return Error{ErrorCode::out_of_range,
+                   {"this job lists no hosts; give them, or ask for a worker's blocks"}};
+    for (int index = 0; index < hosts; ++index) {
+      const auto own = blocks_of_worker(index % slice().hosts(), first_slice() + index / slice().hosts());
+      if (equal_ignoring_case(own[0].host(), host)) return own;
+    }
+    return Error{ErrorCode::out_of_range,
+                 {"the job has no host ", Quoted{host}, "; write it as the job lists it, as in ",
+                  Quoted{blocks()[0].host()}}};
+  }
+
   /// Every block, by slice, worker and local rank.
-  [[nodiscard]] constexpr IndexRange<PlanBlocks> blocks() const& {
+  [[nodiscard]] constexpr IndexRange<PlanBlocks> blocks() const& TPUTOPO_LIFETIMEBOUND {
     return {{storage_.view(head_.shape), 0}, static_cast<std::size_t>(processes())};
   }
 
@@ -143,6 +165,7 @@ class BasicPlan {
   void find_block(Process) const&& = delete;
   void block(int, int = 0, std::optional<int> = {}) const&& = delete;
   void blocks_of_worker(int, std::optional<int> = {}) const&& = delete;
+  void blocks_of_host(std::string_view) const&& = delete;
   void blocks() const&& = delete;
 
  private:
@@ -174,15 +197,15 @@ using FixedPlan = detail::BasicPlan<detail::FixedStorage<Capacity>>;
 
 /// Validates a job and builds its Plan, with a fixed number of allocations.
 inline Result<Plan> make_plan(const Job& job) {
-  const detail::JobSettings& settings = detail::settings_of(job);
+  const detail::JobSettings settings = detail::settings_of(job);
   const Result<detail::ValidJob> checked = detail::validate_job(settings);
   if (!checked) return checked.error();
   const auto scratch = detail::ScratchSizes::of(settings);
   std::vector<std::string_view> strings(scratch.strings());
-  std::vector<std::uint32_t> slots(scratch.slots());
+  std::vector<std::uint32_t> table(scratch.slot_count());
   std::vector<std::uint32_t> places(scratch.places);
   const Result<detail::ValidJob> valid =
-      detail::prepare(*checked, {strings.data(), slots.data(), places.data()});
+      detail::prepare(*checked, {strings.data(), table.data(), places.data()});
   if (!valid) return valid.error();
 
   const detail::PlanBuilder measured = detail::run_profile(*valid, {});
@@ -202,7 +225,7 @@ template <std::size_t Capacity>
 constexpr Result<FixedPlan<Capacity>> make_fixed_plan(const Job& job) {
   using Room = detail::FixedRoom;
   constexpr Room room{Capacity};
-  const detail::JobSettings& settings = detail::settings_of(job);
+  const detail::JobSettings settings = detail::settings_of(job);
   const Result<detail::ValidJob> checked = detail::validate_job(settings);
   if (!checked) return checked.error();
   const auto scratch = detail::ScratchSizes::of(settings);
@@ -212,20 +235,21 @@ constexpr Result<FixedPlan<Capacity>> make_fixed_plan(const Job& job) {
         ErrorCode::capacity,
         {hosts, " hosts need a capacity of at least ", hosts * Room::bytes_per_host, ", not ", Capacity}};
   }
-  if (scratch.variables > room.slots()) {
+  if (scratch.variables > room.slot_count()) {
     return Error{ErrorCode::capacity,
                  {scratch.variables, " variables need a capacity of at least ",
                   scratch.variables * Room::bytes_per_slot, ", not ", Capacity}};
   }
-  constexpr detail::ScratchSizes most{room.hosts(), room.slots(), room.hosts()};
+  constexpr detail::ScratchSizes most{room.hosts(), room.slot_count(), room.hosts()};
   std::string_view strings[most.strings()] = {};
-  std::uint32_t slots[most.slots()] = {};
+  std::uint32_t table[most.slot_count()] = {};
   detail::FixedStorage<Capacity> storage;
-  const Result<detail::ValidJob> valid = detail::prepare(*checked, {strings, slots, storage.places});
+  const Result<detail::ValidJob> valid = detail::prepare(*checked, {strings, table, storage.places});
   if (!valid) return valid.error();
 
   const detail::PlanBuilder builder = detail::run_profile(
-      *valid, {storage.text, storage.entries, storage.values, {room.text(), room.slots(), room.slots()}});
+      *valid,
+      {storage.text, storage.entries, storage.values, {room.text(), room.slot_count(), room.slot_count()}});
   if (const detail::MaybeError error = detail::validate_ports(settings, builder.ports())) return *error;
   if (!room.holds(builder.sizes())) {
     return Error{

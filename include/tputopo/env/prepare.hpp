@@ -30,22 +30,22 @@ struct ScratchSizes {
   }
 
   [[nodiscard]] constexpr std::size_t strings() const { return hosts + places + 2 * variables + 1; }
-  [[nodiscard]] constexpr std::size_t slots() const { return hash_slots(hosts) + hash_slots(variables); }
+  [[nodiscard]] constexpr std::size_t slot_count() const { return hash_slots(hosts) + hash_slots(variables); }
 };
 
 /// Arrays of zeros, as large as ScratchSizes says. The plan keeps `places`.
 struct Scratch {
   std::string_view* strings;
-  std::uint32_t* slots;
+  std::uint32_t* table;
   std::uint32_t* places;
 };
 
 /// Keeps the last of each name, in order. `names` has `set_count` to set, and then those to unset.
 constexpr Result<OwnVariables> without_repeats(std::string_view* names, std::string_view* values,
                                                std::size_t set_count, std::size_t count,
-                                               std::uint32_t* slots) {
+                                               std::uint32_t* table) {
   for (std::size_t i = count; i-- > 0;) {
-    const std::size_t later = find_or_add(names, i, LetterCase::matters, slots, hash_slots(count));
+    const std::size_t later = find_or_add(names, i, LetterCase::matters, table, hash_slots(count));
     if (later == i) continue;
     if (i < set_count && later >= set_count)
       return Error{ErrorCode::invalid_variable, {Quoted{names[i]}, " is both set and unset; keep one"}};
@@ -63,11 +63,11 @@ constexpr Result<OwnVariables> without_repeats(std::string_view* names, std::str
 
 /// `names` has room for the names, and then as much for the values.
 constexpr Result<OwnVariables> prepare_variables(const JobSettings& job, std::string_view* names,
-                                                 std::uint32_t* slots) {
+                                                 std::uint32_t* table) {
   const std::size_t count = ScratchSizes::of(job).variables;
   std::string_view* values = names + count;
-  job.extras.copy_to(names, values, job.copies);
-  job.unset.copy_to(names + job.extras.size(), job.copies);
+  job.extras.copy_to(job.copies, names, values);
+  job.unset.copy_to(job.copies, names + job.extras.size());
   const ProfileSpec& spec = spec_of(job.profile);
   for (std::size_t i = 0; i < count; ++i) {
     if (const MaybeError error = validate_variable({names[i], values[i]})) return *error;
@@ -77,7 +77,7 @@ constexpr Result<OwnVariables> prepare_variables(const JobSettings& job, std::st
                    {names[i], " is reserved by the ", spec.name, " profile; leave it to that"}};
     }
   }
-  return without_repeats(names, values, job.extras.size(), count, slots);
+  return without_repeats(names, values, job.extras.size(), count, table);
 }
 
 /// A quick lower bound, so that a job far past the limit is refused before it is measured.
@@ -96,19 +96,19 @@ constexpr Result<ValidJob> prepare(ValidJob valid, const Scratch& scratch) {
   std::string_view* const hosts = scratch.strings;
   std::string_view* const by_place = hosts + sizes.hosts;
   std::string_view* const names = by_place + sizes.places;
-  job.hosts.copy_to(hosts, job.copies);
-  job.service_hosts.copy_to(hosts + job.hosts.size(), job.copies);
+  job.hosts.copy_to(job.copies, hosts);
+  job.service_hosts.copy_to(job.copies, hosts + job.hosts.size());
   valid.hosts = hosts;
   valid.service_hosts = hosts + job.hosts.size();
   if (is_surely_too_large(valid)) return plan_too_large();
 
   const Result<OwnVariables> variables =
-      prepare_variables(job, names, scratch.slots + hash_slots(sizes.hosts));
+      prepare_variables(job, names, scratch.table + hash_slots(sizes.hosts));
   if (!variables) return variables.error();
   valid.variables = *variables;
-  if (const MaybeError error = validate_hosts(hosts, sizes.hosts, scratch.slots)) return *error;
+  if (const MaybeError error = validate_hosts(hosts, sizes.hosts, scratch.table)) return *error;
   if (job.own_slice) {
-    job.coordinator.copy_to(&valid.coordinator, job.copies);
+    job.coordinator.copy_to(job.copies, &valid.coordinator);
     if (const MaybeError error = validate_coordinator(valid)) return *error;
   }
   if (!job.worker_map) return valid;

@@ -13,11 +13,18 @@ namespace detail {
 class PlanBuilder;
 
 struct ProfileSpec {
-  Profile id = {};
-  std::string_view name = {};
-  /// Refuses what the profile cannot do; otherwise the processes on each host.
-  Result<int> (*processes_per_host)(const JobSettings&) = nullptr;
-  void (*write)(PlanBuilder&) = nullptr;
+  /// It refuses what the profile cannot do; otherwise it gives the processes on each host.
+  using CountProcesses = Result<int> (*)(const JobSettings&);
+  using Write = void (*)(PlanBuilder&);
+
+  // g++ 9 cannot evaluate the table of profiles if this is an aggregate.
+  constexpr ProfileSpec(Profile profile, std::string_view its_name, CountProcesses count, Write write_block)
+      : id(profile), name(its_name), processes_per_host(count), write(write_block) {}
+
+  Profile id;
+  std::string_view name;
+  CountProcesses processes_per_host;
+  Write write;
 
   bool multislice = false;
   bool subslices = false;

@@ -220,13 +220,13 @@ constexpr MaybeError validate_coordinator(const ValidJob& job) {
   return none;
 }
 
-/// `slots` is hash_slots(count) zeros.
-constexpr MaybeError validate_hosts(const std::string_view* hosts, std::size_t count, std::uint32_t* slots) {
+/// `table` is hash_slots(count) zeros.
+constexpr MaybeError validate_hosts(const std::string_view* hosts, std::size_t count, std::uint32_t* table) {
   for (std::size_t i = 0; i < count; ++i) {
     const std::string_view fault = host_fault(hosts[i]);
     if (!fault.empty()) return Error{ErrorCode::invalid_host, {"host ", Quoted{hosts[i]}, " ", fault}};
   }
-  const std::size_t duplicate = first_duplicate(hosts, count, slots);
+  const std::size_t duplicate = first_duplicate(hosts, count, table);
   if (duplicate == npos) return none;
   return Error{ErrorCode::duplicate_host,
                {"host ", Quoted{hosts[duplicate]}, " is listed twice; list each host once"}};

@@ -56,10 +56,10 @@ constexpr Error no_such_shape(const GenerationRow& row, std::string_view topolog
   } else {
     message.write({"slices this small have one fixed shape each"});
   }
-  const int near = chips > largest_size(row) ? largest_size(row) : next_size(row, chips - 1);
+  const int nearest_size = chips > largest_size(row) ? largest_size(row) : next_size(row, chips - 1);
   Names nearest;
-  nearest.push_back(size_name(row, near));
-  message.write({"; ", nearest[0], " is ", topology_text(default_shape(row, near), row.axes)});
+  nearest.push_back(size_name(row, nearest_size));
+  message.write({"; ", nearest[0], " is ", topology_text(default_shape(row, nearest_size), row.axes)});
   return {ErrorCode::invalid_topology, {message}, nearest};
 }
 

@@ -27,7 +27,7 @@ void show_subslices(Picture& picture, const Arguments& arguments) {
   job.hosts = value_or_fail(expand_host_pattern("host-{worker}", picture.slice));
   job.subslice = *arguments.text("subslice");
   job.worker_map = value_or_fail(read_worker_map_file(*arguments.text("worker-map")));
-  value_or_fail(make_plan(job.job()));
+  value_or_fail(job.plan());
   picture.show_tiles(tiling, *job.worker_map);
 }
 

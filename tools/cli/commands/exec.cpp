@@ -107,7 +107,7 @@ std::vector<Launch> launches_of(const Arguments& arguments, const Placement& job
     JobSpec half = job.spec;
     half.chips = halves[static_cast<std::size_t>(rank)];
     half.processes_per_host.reset();
-    const Plan plan = value_or_fail(make_plan(half.job()));
+    const Plan plan = value_or_fail(half.plan());
     launches.push_back(launch_of(arguments, job, chosen, plan.block(host.worker), rank));
   }
   return launches;
