@@ -10,10 +10,11 @@ endfunction()
 
 add_example(check_cluster "error.host-count.*make it 2")
 add_example(env_files "worker-0.env: 14 variables\nworker-1.env: 14 variables" v4-16 10.0.0.2,10.0.0.3)
-set(launcher_arguments v4-16 10.0.0.2,10.0.0.3 1 /bin/sh -c "echo id=$CLOUD_TPU_TASK_ID")
+set(job v4-16 10.0.0.2,10.0.0.3)
+set(program /bin/sh -c "echo id=$CLOUD_TPU_TASK_ID")
 set(launcher_output "(id=[4-7]\n)(id=[4-7]\n)(id=[4-7]\n)(id=[4-7]\n)")
 if(UNIX)
-  add_example(launcher "${launcher_output}" ${launcher_arguments})
+  add_example(launcher "${launcher_output}" ${job} 10.0.0.3 ${program})
 endif()
 
 if(UNIX AND TARGET tputopo_c)
@@ -23,18 +24,23 @@ if(UNIX AND TARGET tputopo_c)
   target_compile_options(tputopo_example_launcher_c PRIVATE ${tputopo_warnings})
   set_target_properties(tputopo_example_launcher_c PROPERTIES OUTPUT_NAME launcher_c C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX)
   if(TPUTOPO_BUILD_TESTS)
-    add_test(NAME example.launcher_c COMMAND tputopo_example_launcher_c ${launcher_arguments})
+    add_test(NAME example.launcher_c COMMAND tputopo_example_launcher_c ${job} 1 ${program})
     set_tests_properties(example.launcher_c PROPERTIES PASS_REGULAR_EXPRESSION "${launcher_output}" FAIL_REGULAR_EXPRESSION "Sanitizer")
   endif()
 endif()
 
 # manifest_test.cpp is built with the library's tests, which have Catch2.
 
-# Rank 2 fails, and the others would sleep far past the time limit of the test.
-foreach(launcher launcher launcher_c)
+set(launchers launcher launcher_c)
+set(own_hosts localhost 0)
+foreach(launcher own_host IN ZIP_LISTS launchers own_hosts)
   if(TPUTOPO_BUILD_TESTS AND TARGET tputopo_example_${launcher})
-    add_test(NAME example.${launcher}_stops_the_rest COMMAND tputopo_example_${launcher} v4-8 localhost 0
+    # Rank 2 fails, and the others would sleep far past the time limit of the test.
+    add_test(NAME example.${launcher}_stops_the_rest COMMAND tputopo_example_${launcher} v4-8 localhost ${own_host}
              /bin/sh -c "[ $CLOUD_TPU_TASK_ID != 2 ] && exec sleep 600")
     set_tests_properties(example.${launcher}_stops_the_rest PROPERTIES WILL_FAIL ON TIMEOUT 60)
+    add_test(NAME example.${launcher}_refuses_a_stranger COMMAND tputopo_example_${launcher} ${job} w1 ${program})
+    set_tests_properties(example.${launcher}_refuses_a_stranger PROPERTIES FAIL_REGULAR_EXPRESSION "id="
+                         PASS_REGULAR_EXPRESSION "has no host 'w1'|WORKER must be")
   endif()
 endforeach()

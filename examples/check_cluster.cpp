@@ -1,4 +1,4 @@
-// A cluster's settings, checked while compiling. Change the hosts to 4 and the build fails.
+// A cluster's settings, checked while compiling. Change the hosts to 4 and the build fails with the reason.
 #include <iostream>
 #include <tputopo/topology.hpp>
 
@@ -11,10 +11,11 @@ constexpr tputopo::Cluster training_cluster() {
   return cluster;
 }
 
-static_assert(tputopo::check(training_cluster()).ok());
+constexpr auto report = tputopo::check(training_cluster());
+static_assert(tputopo::holds<report>());
 
 int main() {
-  // At run time a report also says what is wrong, and how to fix it.
+  // At run time, print the report.
   tputopo::Cluster doubled = training_cluster();
   doubled.hosts = 4;
   std::cout << tputopo::check(doubled) << '\n';

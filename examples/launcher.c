@@ -4,6 +4,7 @@
  */
 #define _POSIX_C_SOURCE 200809L
 
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -49,7 +50,14 @@ int main(int argc, char** argv) {
     (void)fputs("usage: launcher_c SLICE HOSTS WORKER PROGRAM [ARGUMENT...]\n", stderr);
     return 2;
   }
-  const int worker = (int)strtol(argv[3], NULL, 10);
+  /* A mistyped worker must not run as worker 0. */
+  char* end = NULL;
+  const long number = strtol(argv[3], &end, 10);
+  if (end == argv[3] || *end != '\0' || number < 0 || number > INT_MAX) {
+    (void)fputs("WORKER must be this host's index in HOSTS, from 0\n", stderr);
+    return 2;
+  }
+  const int worker = (int)number;
   tputopo_plan* plan = NULL;
   int processes = 0;
   int failed = 0;

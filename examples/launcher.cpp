@@ -1,10 +1,9 @@
 // Starts a process for each chip of this host, each with its own environment.
-// Usage: launcher SLICE HOST,HOST,... WORKER /path/to/program [ARGUMENT...]
+// Usage: launcher SLICE HOST,HOST,... THIS_HOST /path/to/program [ARGUMENT...]
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdlib>
 #include <iostream>
 #include <set>
 #include <tputopo/topology.hpp>
@@ -16,17 +15,18 @@ int refuse(const Reason& reason) {
 }
 
 int main(int argc, char** argv, char** parent_environment) {
-  if (argc < 5) return refuse("usage: launcher SLICE HOST,HOST,... WORKER /path/to/program [ARGUMENT...]");
+  if (argc < 5) return refuse("usage: launcher SLICE HOST,HOST,... THIS_HOST /path/to/program [ARGUMENT...]");
   const auto slice = tputopo::parse(argv[1]);
   if (!slice) return refuse(slice.error());
   const auto plan = tputopo::make_plan(tputopo::Job{*slice}.profile(tputopo::Profile::pjrt).hosts(argv[2]));
   if (!plan) return refuse(plan.error());
-  const int worker = static_cast<int>(std::strtol(argv[3], nullptr, 10));
-  if (const auto first = plan->find_block({0, worker, 0}); !first) return refuse(first.error());
+  const auto blocks = plan->blocks_of_host(argv[3]);
+  if (!blocks) return refuse(blocks.error());
+  for (const tputopo::Note& note : plan->notes()) std::cerr << "note: " << note << '\n';
 
   std::set<pid_t> running;
   bool failed = false;
-  for (const tputopo::Block& block : plan->blocks_of_worker(worker)) {
+  for (const tputopo::Block& block : *blocks) {
     const tputopo::Environment environment =
         block.merged_over(parent_environment);  // Before fork: it allocates.
     const pid_t child = fork();

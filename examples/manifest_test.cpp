@@ -18,6 +18,6 @@ TEST_CASE("a manifest with too few pods is caught") {
   std::string manifest = tputopo::jobset_manifest(*tputopo::parse("v6e-16"))->text;
   manifest.replace(manifest.find("parallelism: 4"), 14, "parallelism: 2");
   const auto report = tputopo::check_text(manifest, "train.yaml");
-  CHECK(!report->ok());
+  CHECK(report->has_errors());
   CHECK(report->has("host-count"));
 }

@@ -214,9 +214,14 @@ tputopo_error* tputopo_make_plan(const tputopo_job* job, tputopo_plan** plan) {
     given(plan, "plan");
     JobRequest request = given(job, "job")->value;
     // Each call for a block names its slice, and is refused unless that is this one.
-    if (!request.spec.coordinator.empty() && !request.slice_id && !request.detection) request.slice_id = 0;
+    const bool lacks_slice_id = !request.spec.coordinator.empty() && !request.slice_id && !request.detection;
+    if (lacks_slice_id) request.slice_id = 0;
     Notices notices = request.detection ? request.detection->notices : Notices{};
     Placement placed = unwrap(place_job(std::move(request), notices));
+    if (lacks_slice_id) {
+      placed.lacks_slice_id = {ErrorCode::invalid_option,
+                               {"a coordinator needs TPUTOPO_JOB_SLICE_ID, to say whose hosts these are"}};
+    }
     *plan = new tputopo_plan{std::move(placed), std::move(notices)};
   });
 }
@@ -303,6 +308,14 @@ tputopo_error* tputopo_check_text(const char* text, size_t size, const char* nam
 tputopo_error* tputopo_report_verdict(const tputopo_report* report, int* verdict) {
   return attempt(
       [&] { *given(verdict, "verdict") = static_cast<int>(given(report, "report")->value.verdict()); });
+}
+
+int tputopo_report_ok(const tputopo_report* report) {
+  return report != nullptr && report->value.ok() ? 1 : 0;
+}
+
+int tputopo_report_has_errors(const tputopo_report* report) {
+  return report == nullptr || report->value.has_errors() ? 1 : 0;
 }
 
 tputopo_error* tputopo_report_json(const tputopo_report* report, char* buffer, size_t capacity,

@@ -83,15 +83,26 @@ void bind_checks(nb::module_& module) {
     const FileReport report = unwrap(diagnose(hosts.front(), given["ignore"].texts()));
     return nb::make_tuple(report_tuple(report), to_str(to_json(report, hosts.front())));
   });
+  define(module, "require_finding_code", [](const Argument& given) {
+    // A check of nothing refuses a bad code in the words that `ignore` gets.
+    unwrap(check_paths({}, {std::nullopt, {given["code"].text()}}));
+    return nb::none();
+  });
   define(module, "check_cluster", [](const Argument& given) {
     const std::string accelerator = given["accelerator"].text_or_empty();
     const std::string machine = given["machine_type"].text_or_empty();
     const std::string texts[] = {
         accelerator, given["topology"].shape(accelerator.empty() ? machine : accelerator), machine};
     const auto count = [&](const char* key) { return given[key].optional_number(); };
-    const Cluster cluster{
-        texts[0],        texts[1],         texts[2],           count("hosts"), count("chips_per_host"),
-        count("slices"), count("devices"), count("world_size")};
+    const Cluster cluster{texts[0],
+                          texts[1],
+                          texts[2],
+                          count("hosts"),
+                          count("chips_per_host"),
+                          count("slices"),
+                          count("devices"),
+                          count("world_size"),
+                          count("chips")};
     return report_tuple({Report{(check)(cluster)}, "<cluster>"});
   });
 }

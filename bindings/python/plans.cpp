@@ -92,7 +92,6 @@ ChosenProcess choose(const Placement& job, const Argument& worker, const Argumen
   if (!choice.finds_worker) choice.worker = worker.optional_number();
   choice.local_rank = local_rank.optional_number();
   choice.slice_id = slice_id.optional_number();
-  choice.first_slice_by_default = true;
   return unwrap(choose_process(job, choice));
 }
 
@@ -144,7 +143,7 @@ void bind_plans(nb::module_& module) {
              };
              return nb::make_tuple(plan.slice(), to_str(name_of(plan.profile())), plan.num_slices(),
                                    plan.processes_per_host(), plan.processes(),
-                                   tuple_of(plan.block(0).unset(), to_str),
+                                   tuple_of(plan.blocks()[0].unset(), to_str),
                                    self.job.lacks_slice_id.has_value(), tuple_of(plan.notes(), note_tuple),
                                    notices_tuple(self.notices));
            })
@@ -163,6 +162,14 @@ void bind_plans(nb::module_& module) {
              return tuple_of(self.job.plan.blocks(),
                              [&](const Block& block) { return self.fields_of(block); });
            })
+      .def(
+          "blocks_of_host",
+          [](CachedPlan& self, nb::handle host) {
+            if (self.job.lacks_slice_id) raise(*self.job.lacks_slice_id);
+            return tuple_of(unwrap(self.job.plan.blocks_of_host(Argument{host, "host"}.text())),
+                            [&](const Block& block) { return self.fields_of(block); });
+          },
+          nb::arg().none())
       .def(
           "text",
           [](const CachedPlan& self, int slice_id, int worker, int local_rank, nb::handle format) {

@@ -1,6 +1,7 @@
 // Slices: names, sizes, bounds and devices. All constexpr, with no allocation and no <string>.
 #pragma once
 
+#include "tputopo/core/holds.hpp"
 #include "tputopo/slice/catalog.hpp"
 #include "tputopo/slice/devices.hpp"
 #include "tputopo/slice/gke.hpp"

@@ -36,7 +36,7 @@ class Checker {
     for (const std::string& code : options.ignore) {
       if (!CodeSet{}.add(code))
         fail(ErrorCode::invalid_option,
-             {"there is no finding code ", Quoted{code}, " to ignore; a finding shows its code in brackets"});
+             {"there is no finding code ", Quoted{code}, "; a finding shows its code in brackets"});
     }
   }
 
@@ -256,7 +256,7 @@ template <class Add>
 PathReport collect(const CheckOptions& options, const Add& add) {
   PathReport all;
   const std::function<void(const FileReport&)> keep = [&](const FileReport& report) {
-    if (report.error && report.ok()) throw Failure{*report.error};
+    if (report.error && !report.has_errors()) throw Failure{*report.error};
     all.files.push_back(report);
   };
   Checker checker{options, keep};
@@ -292,6 +292,7 @@ Verdict PathReport::verdict() const {
 }
 
 bool PathReport::has(std::string_view code) const {
+  detail::require_finding_code(code);
   return std::any_of(files.begin(), files.end(), [&](const Report& file) { return file.has(code); });
 }
 

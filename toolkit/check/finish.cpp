@@ -186,7 +186,7 @@ FileReport finish_report(const CheckedFile& file, const std::vector<std::string>
     kept.add(finding);
   }
   // Past the limit on findings, an error still counts though it is not listed.
-  static_cast<Report&>(report) = !rest.ok() && errors.empty() ? rest : kept.take();
+  static_cast<Report&>(report) = rest.has_errors() && errors.empty() ? rest : kept.take();
   report.excerpts.resize(report.findings().size());
   report.related.resize(report.findings().size());
   report.edits.resize(report.findings().size());

@@ -5,24 +5,11 @@
 #include "hosts/table.hpp"
 #include "platform/files.hpp"
 #include "syntax/encoding.hpp"
-#include "tputopo/core/hosts.hpp"
+#include "tputopo/core/host_doubts.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
-
-bool is_loopback(std::string_view host) {
-  return equal_ignoring_case(host, "localhost") || (is_ipv4(host) && starts_with(host, "127."));
-}
-
-/// Four parts, of which three are numbers.
-bool is_almost_address(std::string_view host) {
-  int parts = 0;
-  int numbers = 0;
-  for (Fields fields{host, '.'}; !fields.done(); ++parts)
-    numbers += read_natural(fields.next()) == not_a_number ? 0 : 1;
-  return parts == 4 && numbers == 3;
-}
 
 /// "us-central2-b"
 bool is_zone(std::string_view host) {
@@ -53,7 +40,7 @@ void warn_of_strays(HostList& list) {
 HostList hosts_of_bytes(std::string bytes, std::string_view name) {
   const std::string text = decode_text(std::move(bytes), name);
   HostList list = is_description(text) ? read_descriptions(text, name) : read_host_table(text, name);
-  warn_of_mistakes(list.hosts, list.notices);
+  warn_of_mistakes({list.hosts.begin(), list.hosts.end()}, list.notices);
   warn_of_strays(list);
   return list;
 }
@@ -66,21 +53,12 @@ bool is_private_address(std::string_view host) {
                            (starts_with(host, "172.") && second >= 16 && second < 32));
 }
 
-void warn_of_mistakes(const std::vector<std::string>& hosts, Notices& notices) {
-  Notices found;
-  const auto warn_of_first = [&](const auto& is_wrong, std::string_view why) {
-    const auto host = std::find_if(hosts.begin(), hosts.end(), is_wrong);
-    if (host != hosts.end()) found.push_back({Severity::warning, concat({"host ", Quoted{*host}, " ", why})});
-  };
-  warn_of_first([](std::string_view host) { return is_among(host, "null,none,nil,nan,undefined,unknown"); },
-                "is what a program prints for a missing value; make the list again once every host is up");
-  warn_of_first(is_almost_address, "is almost an IPv4 address; look for a typing mistake");
-  if (!std::all_of(hosts.begin(), hosts.end(), is_loopback))
-    warn_of_first(is_loopback,
-                  "means another machine on each worker, so its peers cannot reach it; give its address");
-  warn_if_names_disagree(hosts, found);
-  for (const Notice& notice : found) {
-    if (std::find(notices.begin(), notices.end(), notice) == notices.end()) notices.push_back(notice);
+void warn_of_mistakes(const Words& hosts, Notices& notices, std::string_view only_code) {
+  for (const HostDoubt& doubt : doubts_about(hosts.data(), hosts.size())) {
+    const Notice notice{Severity::warning, describe(doubt, hosts.data())};
+    if ((only_code.empty() || doubt.code == only_code) &&
+        std::find(notices.begin(), notices.end(), notice) == notices.end())
+      notices.push_back(notice);
   }
 }
 
@@ -101,7 +79,7 @@ HostList split_hosts(std::string_view list) {
   HostList split;
   for (detail::Fields entries{list, ','}; !entries.done();)
     split.hosts.emplace_back(detail::address_of_endpoint(detail::trim(entries.next())));
-  detail::warn_of_mistakes(split.hosts, split.notices);
+  detail::warn_of_mistakes({split.hosts.begin(), split.hosts.end()}, split.notices);
   return split;
 }
 

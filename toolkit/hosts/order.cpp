@@ -5,7 +5,7 @@
 #include <numeric>
 #include <set>
 
-#include "tputopo/core/hosts.hpp"
+#include "hosts/table.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -76,22 +76,6 @@ std::vector<int> numbers_of(const Series& series) {
   return numbers;
 }
 
-/// The first number in which two names differ, in each of them; `not_a_number` if they differ in something
-/// else.
-std::pair<int, int> differing_numbers(std::string_view a, std::string_view b) {
-  auto start =
-      static_cast<std::size_t>(std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin());
-  while (start > 0 && is_digit(a[start - 1])) --start;
-  const auto number_of = [start](std::string_view name) {
-    const std::size_t end = std::min(name.find_first_not_of("0123456789", start), name.size());
-    const bool is_whole = !is_ipv4(name) && (end == name.size() || !is_letter(name[end]));
-    return is_whole ? read_natural(name.substr(start, end - start)) : not_a_number;
-  };
-  const std::pair numbers{number_of(a), number_of(b)};
-  return std::min(numbers.first, numbers.second) == not_a_number ? std::pair{not_a_number, not_a_number}
-                                                                 : numbers;
-}
-
 class Ordering {
  public:
   Ordering(Table& table, HostList& list)
@@ -108,6 +92,7 @@ class Ordering {
       return std::pair{slices_[a], workers[a]} < std::pair{slices_[b], workers[b]};
     });
     require_equal_slices();
+    warn_of_named_workers(order);
     std::vector<Row> sorted;
     sorted.reserve(order.size());
     for (const std::size_t index : order) sorted.push_back(std::move(table_.rows[index]));
@@ -133,14 +118,15 @@ class Ordering {
       if (what_it_holds(series.name) != Says::slice || series.count(is_filled) == 0) continue;
       require_in_every_row(series, is_filled);
       std::map<std::string_view, int> places;
-      std::vector<std::string> names;
+      Words names;
       for (std::size_t i = 0; i < slices_.size(); ++i) {
         const auto [place, is_new] = places.emplace(series.values[i], static_cast<int>(places.size()));
         if (is_new) names.emplace_back(place->first);
         slices_[i] = place->second;
       }
       list_.slices = static_cast<int>(names.size());
-      if (series.count(is_number) != slices_.size()) return warn_if_names_disagree(names, list_.notices);
+      if (series.count(is_number) != slices_.size())
+        return warn_of_mistakes(names, list_.notices, "host-order");
       slices_ = numbers_of(series);
       return;
     }
@@ -210,6 +196,19 @@ class Ordering {
     return {};
   }
 
+  /// A column that gives the workers as names, such as worker-1, sorts nothing, but it may show a wrong
+  /// order.
+  void warn_of_named_workers(const std::vector<std::size_t>& order) {
+    for (const Series& series : series_) {
+      if (what_it_holds(series.name) != Says::worker) continue;
+      std::map<int, Words> by_slice;
+      for (const std::size_t row : order) by_slice[slices_[row]].push_back(series.values[row]);
+      for (const auto& [slice, names] : by_slice) {
+        if (series.count(is_number) == 0) warn_of_mistakes(names, list_.notices, "host-order");
+      }
+    }
+  }
+
   void require_equal_slices() const {
     std::map<int, int> sizes;
     for (const int slice : slices_) ++sizes[slice];
@@ -230,20 +229,6 @@ class Ordering {
 }  // namespace
 
 void put_in_worker_order(Table& table, HostList& list) { Ordering{table, list}.run(); }
-
-void warn_if_names_disagree(const std::vector<std::string>& names, Notices& notices) {
-  for (std::size_t i = 1; i < names.size(); ++i) {
-    const auto [before, after] = differing_numbers(names[i - 1], names[i]);
-    const bool as_text = before > after && names[i - 1] < names[i];
-    // Larger numbers, as in node417, are no worker ids.
-    if (!as_text && (before <= after || static_cast<std::size_t>(before) > names.size())) continue;
-    notices.push_back({Severity::warning,
-                       concat({as_text ? "the hosts look sorted as text: " : "the names give another order: ",
-                               Quoted{names[i - 1]}, " stands before ", Quoted{names[i]},
-                               ", so worker ids will not match the names; sort them with `sort -V`"})});
-    return;
-  }
-}
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -12,8 +12,5 @@ namespace detail {
 /// `list`. It refuses such a column if it is not complete, and warns of one that only looks like it.
 void put_in_worker_order(Table& table, HostList& list);
 
-/// Warns if the numbers in the names would put them in another order.
-void warn_if_names_disagree(const std::vector<std::string>& names, Notices& notices);
-
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -136,10 +136,10 @@ class TableReader {
     // The names can show a wrong order that the addresses hide.
     for (std::size_t column = 0; column < table_.columns(); ++column) {
       if (column == best || kind_of(column) != Holds::name) continue;
-      std::vector<std::string> names;
+      Words names;
       for (const Row& row : rows_) names.emplace_back(row.cell(column));
       // A later column of names is that of the nodes that they run on.
-      return warn_if_names_disagree(names, list_.notices);
+      return warn_of_mistakes(names, list_.notices, "host-order");
     }
   }
 

@@ -16,8 +16,8 @@ inline constexpr std::size_t most_hosts = std::size_t{1} << 21U;
 HostList read_host_table(std::string_view text, std::string_view name);
 
 bool is_private_address(std::string_view host);
-/// Adds what is almost surely a mistake in a list, unless `notices` has it already.
-void warn_of_mistakes(const std::vector<std::string>& hosts, Notices& notices);
+/// Adds a warning that names the hosts for each doubt that a plan would have, or for those with one code.
+void warn_of_mistakes(const Words& hosts, Notices& notices, std::string_view only_code = {});
 
 /// Adds the names that "tpu-[01-04,07]" (Slurm) or "w[0:3]" (Ansible) stands for; any other name as it is.
 void expand_ranges(std::string_view pattern, std::vector<std::string>& names);

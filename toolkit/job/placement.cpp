@@ -28,8 +28,9 @@ class Placer {
     if (found) spec_ = found->fill(std::move(spec_));
     spec_.slice_id = slice_id.value_or(0);
     if (request_.listed) require_same_slices(request_.listed->slices);
-    warn_of_mistakes(spec_.hosts, notices_);
-    if (!spec_.coordinator.empty() && !spec_.hosts.empty() && spec_.slice_id != 0) warn_of_coordinator();
+    warn_of_mistakes({spec_.hosts.begin(), spec_.hosts.end()}, notices_);
+    if (!spec_.coordinator.empty() && !spec_.hosts.empty() && spec_.slice_id != 0)
+      warn_of_mistakes(Words{spec_.coordinator, spec_.hosts.front()}, notices_);
 
     JobSpec tried = spec_;
     // Any slice but the coordinator's own shows every other mistake.
@@ -91,15 +92,6 @@ class Placer {
     // One value throughout may be the name of the whole job.
     if (in_file > 1) fail(ErrorCode::host_count, {message});
     notices_.push_back({Severity::warning, message});
-  }
-
-  void warn_of_coordinator() {
-    // It stands before the hosts of its own slice, so the order of the names says nothing here.
-    Notices found;
-    warn_of_mistakes({spec_.coordinator, spec_.hosts.front()}, found);
-    for (const Notice& notice : found) {
-      if (std::find(notices_.begin(), notices_.end(), notice) == notices_.end()) notices_.push_back(notice);
-    }
   }
 
   [[nodiscard]] std::string probe_command() const {

@@ -53,7 +53,7 @@ ChosenProcess choose(const Placement& job, const ProcessChoice& choice) {
     chosen = find_own(job, slice_id, choice);
   } else if (!chosen.knows_worker && !runs_independent_jobs(plan.profile())) {
     ask_for({plan.slice().name(), " has ", hosts, " workers"}, "worker", hosts, true);
-  } else if (!slice_id && plan.num_slices() > 1 && !choice.first_slice_by_default) {
+  } else if (!slice_id && plan.num_slices() > 1) {
     ask_for({"the job has ", plan.num_slices(), " slices"}, "slice-id", plan.num_slices(), true);
   }
 

@@ -72,11 +72,16 @@ class Report(Value):
 
     @property
     def ok(self) -> bool:
-        """True unless there is an error."""
-        return self.verdict != "inconsistent"
+        """True only if something was compared and all of it agrees."""
+        return self.verdict == "consistent"
+
+    def has_errors(self) -> bool:
+        """Whether a finding is an error."""
+        return self.verdict == "inconsistent"
 
     def has(self, code: str) -> bool:
-        """Whether a finding has that code."""
+        """Whether a finding has that code. One that is not in `finding_codes` raises Error."""
+        _core.require_finding_code(code=code)
         return any(finding.code == code for finding in self.findings)
 
     def __bool__(self) -> bool:
@@ -95,8 +100,12 @@ class PathReport(Value):
 
     @property
     def ok(self) -> bool:
-        """True unless a file has an error."""
-        return all(self.files)
+        """True if no file has an error, and at least one is consistent."""
+        return self.verdict == "consistent"
+
+    def has_errors(self) -> bool:
+        """Whether a file has an error."""
+        return self.verdict == "inconsistent"
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -104,7 +113,8 @@ class PathReport(Value):
         return tuple(finding for file in self.files for finding in file.findings)
 
     def has(self, code: str) -> bool:
-        """Whether a finding has that code."""
+        """Whether a finding has that code. One that is not in `finding_codes` raises Error."""
+        _core.require_finding_code(code=code)
         return any(file.has(code) for file in self.files)
 
     def __bool__(self) -> bool:
@@ -178,8 +188,9 @@ def check_cluster(
     slices: int | None = None,
     devices: int | None = None,
     world_size: int | None = None,
+    chips: int | None = None,
 ) -> Report:
-    """Whether the stated values can all be true of one job. `hosts` and `devices` are those of one slice."""
+    """Whether the stated values can all be true of one job. `hosts`, `devices` and `chips` are of one slice."""
     if isinstance(accelerator, Slice):
         topology, chips_per_host = topology or accelerator.topology, chips_per_host or accelerator.chips_per_host
         accelerator = accelerator.name

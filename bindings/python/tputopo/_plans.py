@@ -127,7 +127,7 @@ class Plan(Value):
     def block(
         self, worker: int | Literal["auto"] | None = None, local_rank: int | None = None, slice_id: int | None = None
     ) -> Block:
-        """The block of one process; by default, that of rank 0 in slice 0.
+        """The block of one process; by default, that of rank 0. A plan with several slices needs `slice_id`.
 
         worker="auto" finds this machine as `--worker auto` does. In a plan made from detect(), that is the default.
         """
@@ -141,6 +141,10 @@ class Plan(Value):
     def blocks_of_worker(self, worker: int | Literal["auto"], slice_id: int | None = None) -> list[Block]:
         """The blocks of one host, by local rank."""
         return [self.block(worker, rank, slice_id) for rank in range(self.processes_per_host)]
+
+    def blocks_of_host(self, host: str) -> list[Block]:
+        """The blocks of the host that the job lists under this name or address, by local rank."""
+        return [Block(self, fields) for fields in self._native.blocks_of_host(host)]
 
     def blocks(self) -> list[Block]:
         """Every block, by slice, worker and local rank."""

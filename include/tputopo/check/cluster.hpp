@@ -19,6 +19,7 @@ struct Cluster {
   std::optional<int> slices = {};
   std::optional<int> devices = {};     ///< Of one slice.
   std::optional<int> world_size = {};  ///< Ranks over all slices: one for each device, chip or host.
+  std::optional<int> chips = {};       ///< Of one slice, as quotas count them.
 
   /// What it states, as key=value words.
   template <class Traits>
@@ -34,6 +35,7 @@ struct Cluster {
     print(" slices=", cluster.slices);
     print(" devices=", cluster.devices);
     print(" world_size=", cluster.world_size);
+    print(" chips=", cluster.chips);
     return out;
   }
 };
@@ -42,6 +44,18 @@ namespace detail {
 
 constexpr StatedText stated_unless_empty(std::string_view text, std::string_view name) {
   return text.empty() ? StatedText{} : StatedText{text, name};
+}
+
+template <class Out>
+constexpr void check_chips(int chips, const KnownSlice& known, Out& out) {
+  const Slice& slice = known.slice;
+  out.judged();
+  if (chips == slice.chips()) return;
+  out.error(
+      Code::chip_count, {}, {"the chip count is ", chips},
+      {known.text(), " has ", Counted{slice.chips(), "chip"},
+       known.generation_known && chips == slice.cores() ? "; the number in its name counts TensorCores" : ""},
+      {"make it ", slice.chips()});
 }
 
 template <class Out>
@@ -89,6 +103,7 @@ constexpr void check_cluster(const Cluster& cluster, Out& out) {
   }
   if (known->generation_known) out.judged();
   check_host_count(StatedNumber{cluster.hosts, "the host count"}, *known, out);
+  if (cluster.chips) check_chips(*cluster.chips, *known, out);
   if (slices_valid) check_multislice_exists(slices, *known, out);
   if (known->generation_known && slices_valid) check_counts(cluster, *known, out);
   if (!known->generation_known &&
@@ -100,7 +115,7 @@ constexpr void check_cluster(const Cluster& cluster, Out& out) {
 
 }  // namespace detail
 
-/// Whether the stated values can all be true of one job: `static_assert(check(cluster).ok())`.
+/// Whether the stated values can all be true of one job: `CHECK(check(cluster))`.
 /// The name stands in parentheses so that a function-like macro called `check` leaves it alone.
 constexpr ClusterReport(check)(const Cluster& cluster) {
   detail::Reporter<ClusterReport> out;

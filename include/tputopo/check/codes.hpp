@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <string_view>
 
-#include "tputopo/version.hpp"
+#include "tputopo/core/misuse.hpp"
+#include "tputopo/core/text.hpp"
 
 // A macro, so that one row gives both an enumerator and the name that users see.
 #define TPUTOPO_FINDING_CODES(ROW)                    \
@@ -76,7 +77,8 @@
   ROW(port_taken, "port-taken")                       \
   ROW(host_setup, "host-setup")                       \
   ROW(container, "container")                         \
-  ROW(worker_failed, "worker-failed")
+  ROW(worker_failed, "worker-failed")                 \
+  ROW(odd_host, "odd-host")
 #define TPUTOPO_CODE_NAME(enumerator, name) name,
 #define TPUTOPO_CODE_ENUMERATOR(enumerator, name) enumerator,
 
@@ -125,6 +127,17 @@ class CodeSet {
 
   bool members_[count] = {};
 };
+
+/// A function of its own, because a compiler shows its name and not the message.
+[[noreturn]] inline void no_such_finding_code(std::string_view code) {
+  abort_with(
+      Text<191>{"there is no finding code ", Quoted{code}, "; write one of finding_codes, such as host-count"}
+          .c_str());
+}
+
+constexpr void require_finding_code(std::string_view code) {
+  if (!CodeSet{}.add(code)) no_such_finding_code(code);
+}
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -1,4 +1,5 @@
-// Environments as people have them: env, env -0, export -p, declare -x, env files, scripts, fish and tpu-env.
+// Environments as people have them: env, env -0, export -p, declare -x, env files, scripts, fish and tpu-env,
+// and blocks in every Format.
 #pragma once
 
 #include <cstddef>
@@ -160,6 +161,8 @@ class DumpReader {
     std::string_view text = rest();
     if (strip_word(text, "unset")) return read_unsets(text);
     if (strip_word(text, "set")) return read_fish(text);
+    if (starts_with(text, "- name: \"")) return read_k8s_entry();
+    if (starts_with(text, "{\"slice\":")) return read_json_block();
     if (starts_with(text, "BASH_FUNC_")) {  // Its body, which env prints, ends with a brace on its own line.
       const std::size_t end = text.find("\n}");
       at_ = end == npos ? text_.size() : at_ + end + 1;
@@ -198,6 +201,40 @@ class DumpReader {
     if (!strip_word(text, name)) return;
     move_to(text);
     read_word(name);
+  }
+
+  /// Moves past the next string of this line, and gives it with its quotes and escapes.
+  std::string_view next_json_string() {
+    while (peek() != '"' && peek() != '\n') ++at_;
+    const std::size_t start = at_;
+    for (bool escaped = true; peek() != '\n'; ++at_) {
+      if (peek() == '"' && !escaped) return text_.substr(start, ++at_ - start);
+      escaped = !escaped && peek() == '\\';
+    }
+    return {};
+  }
+
+  /// No TPU value needs an escape, so one is left as it is written.
+  void read_json_value(std::string_view quoted_name) {
+    const std::string_view name = checked_variable(quoted_name.substr(1, quoted_name.size() - 2));
+    const std::string_view value = next_json_string();
+    if (!name.empty() && !value.empty())
+      set(name, value.substr(1, value.size() - 2), position_of(at_ - value.size(), at_));
+  }
+
+  void read_k8s_entry() {
+    const std::string_view name = next_json_string();
+    const std::size_t line_end = at_ + rest_of_line().size();
+    for (at_ = line_end; at_ < text_.size() && is_space(peek());) ++at_;
+    if (!name.empty() && starts_with(rest(), "value: \"")) return read_json_value(name);
+    if (!name.empty()) dump_.set_unknown(name.substr(1, name.size() - 2));
+    at_ = line_end;
+  }
+
+  void read_json_block() {
+    for (std::string_view key = next_json_string(); !key.empty(); key = next_json_string()) {
+      if (starts_with(rest(), ":\"") || starts_with(rest(), ": \"")) read_json_value(key);
+    }
   }
 
   /// True if another assignment may follow on the line.

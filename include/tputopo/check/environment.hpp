@@ -18,6 +18,7 @@ inline void check_stated_variables(const EnvironmentFacts& facts, Findings& find
   check_visible_chips(facts, findings);
   check_host_list(facts, findings);
   check_addresses(facts, findings);
+  check_odd_hosts(facts.addresses.otherwise(facts.hosts), findings);
   check_ids(facts, findings);
   check_xrt(facts, findings);
   check_torch_ranks(facts, findings);
@@ -76,7 +77,7 @@ inline EnvironmentFacts check_environment(const Dump& dump, const std::optional<
   if (!facts.about_tpus()) return facts;
   check_stated_variables(facts, findings);
   check_nothing_missing(facts, findings);
-  if (!findings.judged_since(start) && findings.report().ok()) {
+  if (!findings.judged_since(start) && !findings.report().has_errors()) {
     const Maybe<Position> first = DumpAccess::first_tpu_variable(dump);
     findings.incomplete(first ? *first : facts.accelerator.where, {"there are TPU variables here"},
                         {"no two can be compared: ",
@@ -86,12 +87,23 @@ inline EnvironmentFacts check_environment(const Dump& dump, const std::optional<
   return facts;
 }
 
+/// For a dump that the caller gave as a TPU process's, so that having nothing to compare needs a word.
+inline EnvironmentFacts check_given_dump(const Dump& dump, const std::optional<Slice>& supplied,
+                                         Findings& findings) {
+  EnvironmentFacts facts = check_environment(dump, supplied, findings);
+  if (!facts.about_tpus()) {
+    findings.incomplete({}, {"the dump has no TPU variable"}, {"the check needs some to compare"},
+                        {"check that the text was read, and is a process's environment"});
+  }
+  return facts;
+}
+
 }  // namespace detail
 
 /// Whether one process's variables agree with each other. `slice` stands in if they name none.
 inline Report(check)(const Dump& dump, const std::optional<Slice>& slice = std::nullopt) {
   detail::Findings findings;
-  detail::check_environment(dump, slice, findings);
+  detail::check_given_dump(dump, slice, findings);
   return findings.take();
 }
 

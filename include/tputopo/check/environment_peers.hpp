@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tputopo/check/environment_facts.hpp"
+#include "tputopo/core/host_doubts.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -33,6 +34,19 @@ inline bool may_share_host(const EnvironmentFacts& facts, int sharers) {
   if (facts.known) return chips == facts.known->slice.chips_per_host();
   return facts.host_chips->product() < fewest_chips_of_a_peer &&
          (chips == fewest_chips_of_a_peer || chips == maxima.chips_per_host);
+}
+
+/// Their order is not doubted: a sub-slice lists its hosts by their places, whatever their names.
+inline void check_odd_hosts(const StatedList& list, Findings& findings) {
+  if (!list) return;
+  const std::vector<std::string_view> hosts = host_runs(list);
+  for (const HostDoubt& doubt : doubts_about(hosts.data(), hosts.size())) {
+    if (doubt.code != "odd-host") continue;
+    Fields parts{doubt.message.substr(std::string_view{"a host"}.size()), ';'};
+    const std::string_view why = parts.next();
+    findings.warning(Code::odd_host, list.where, {list.name, " has the host ", Quoted{hosts[doubt.index]}},
+                     {"that", why}, {trim(parts.next())});
+  }
 }
 
 inline void check_host_list(const EnvironmentFacts& facts, Findings& findings) {

@@ -74,12 +74,13 @@ class BasicReport {
         codes_with_errors_(other.codes_with_errors_),
         judged_(other.judged_) {}
 
-  /// True unless there is an error.
-  [[nodiscard]] constexpr bool ok() const { return codes_with_errors_.empty(); }
+  /// True only if something was compared and all of it agrees.
+  [[nodiscard]] constexpr bool ok() const { return verdict() == Verdict::consistent; }
   constexpr explicit operator bool() const { return ok(); }
+  [[nodiscard]] constexpr bool has_errors() const { return !codes_with_errors_.empty(); }
 
   [[nodiscard]] constexpr Verdict verdict() const {
-    if (!ok()) return Verdict::inconsistent;
+    if (has_errors()) return Verdict::inconsistent;
     return judged_ ? Verdict::consistent : Verdict::unknown;
   }
 
@@ -87,20 +88,25 @@ class BasicReport {
   [[nodiscard]] constexpr const List& findings() const& TPUTOPO_LIFETIMEBOUND { return findings_; }
   [[nodiscard]] constexpr List findings() const&& { return findings_; }
 
+  /// It aborts on a code that is not in finding_codes, for which the answer could never be true.
   [[nodiscard]] constexpr bool has(std::string_view code) const {
+    require_finding_code(code);
     for (const Finding& finding : findings_) {
       if (finding.code == code) return true;
     }
     return false;
   }
 
-  /// The report less the findings with these codes, which then count for nothing.
+  /// The report less the findings with these codes, which then count for nothing. It aborts as has() does.
   template <class Codes = std::initializer_list<std::string_view>>
   [[nodiscard]] constexpr BasicReport without(const Codes& codes) const {
     BasicReport rest;
     rest.judged_ = judged_;
     CodeSet dropped;
-    for (const std::string_view code : codes) dropped.add(code);
+    for (const std::string_view code : codes) {
+      require_finding_code(code);
+      dropped.add(code);
+    }
     rest.codes_with_errors_ = codes_with_errors_;
     rest.codes_with_errors_.remove(dropped);
     for (const Finding& finding : findings_) {
@@ -127,6 +133,17 @@ class BasicReport {
   CodeSet codes_with_errors_;
   bool judged_ = false;
 };
+
+/// What holds() shows: the first of the gravest findings.
+template <class List, std::size_t Most>
+constexpr Text<799> reason_of(const BasicReport<List, Most>& report) {
+  for (const Severity severity : all_severities) {
+    for (const Finding& finding : report.findings()) {
+      if (finding.severity == severity) return {finding.message(), "; ", finding.fix};
+    }
+  }
+  return {"nothing was compared"};
+}
 
 /// What rules write a report with.
 template <class Target>

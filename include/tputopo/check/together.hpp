@@ -104,7 +104,7 @@ std::vector<Report> check_together(const Dumps& dumps, const std::optional<Slice
   for (const Dump& dump : dumps) {
     detail::Findings& findings = outputs[index];
     const ShortText number{"dump ", index++};
-    job.add(detail::check_environment(dump, slice, findings),
+    job.add(detail::check_given_dump(dump, slice, findings),
             dump.label().empty() ? number.view() : dump.label(), findings);
   }
   job.run();

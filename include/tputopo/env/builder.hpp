@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <string_view>
 
+#include "tputopo/core/host_doubts.hpp"
 #include "tputopo/core/quoting.hpp"
 #include "tputopo/env/layout.hpp"
 #include "tputopo/env/profile_spec.hpp"
@@ -51,6 +52,7 @@ struct ValidJob {
   const std::string_view* service_hosts = nullptr;
   std::string_view coordinator = {};
   OwnVariables variables = {};
+  HostDoubts doubts = {};
 };
 
 /// A value that is a short literal and then a number, linear in the seat.
@@ -98,6 +100,7 @@ class PlanBuilder {
     head_.shape.hosts_per_group = slice().hosts();
     head_.shape.processes_per_host = job.processes_per_host;
     head_.shape.has_subslices = static_cast<bool>(job.tiling);
+    for (const HostDoubt& doubt : job.doubts) note(doubt.code, doubt.message);
   }
 
   [[nodiscard]] constexpr const JobSettings& settings() const { return *job_.settings; }
@@ -238,8 +241,7 @@ class PlanBuilder {
   using NameList = FixedList<std::string_view, most_profile_names>;
 
   /// Records that the profile has `name`. True if it had it already, or the job unsets it, or has a value
-  /// that now
-  /// stands in its place.
+  /// that now stands in its place.
   constexpr bool is_taken(std::string_view name) {
     if (set_.contains(name)) return true;
     set_.push_back(name);

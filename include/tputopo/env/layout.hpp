@@ -15,7 +15,7 @@ namespace detail {
 /// No profile sets or unsets more names than this.
 inline constexpr std::size_t most_profile_names = 48;
 
-using Notes = FixedList<Note, most_profile_names + 16>;
+using Notes = FixedList<Note, most_profile_names + 20>;
 
 struct StoredText {
   std::uint32_t offset = 0;

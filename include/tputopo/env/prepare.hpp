@@ -107,9 +107,13 @@ constexpr Result<ValidJob> prepare(ValidJob valid, const Scratch& scratch) {
   if (!variables) return variables.error();
   valid.variables = *variables;
   if (const MaybeError error = validate_hosts(hosts, sizes.hosts, scratch.table)) return *error;
+  valid.doubts = doubts_about(hosts, job.hosts.size());
   if (job.own_slice) {
     job.coordinator.copy_to(job.copies, &valid.coordinator);
     if (const MaybeError error = validate_coordinator(valid)) return *error;
+    // It stands before the hosts of any other slice.
+    const std::string_view pair[] = {valid.coordinator, job.hosts.size() == 0 ? valid.coordinator : hosts[0]};
+    if (*job.own_slice != 0 && valid.doubts.empty()) valid.doubts = doubts_about(pair, 2);
   }
   if (!job.worker_map) return valid;
 

@@ -96,7 +96,7 @@ void check_host(const ObservedHost& observed, bool is_among_others, Judgement& j
   if (slice) statement.known = KnownSlice{*slice};
   statement.is_listed = true;
   statement.where = observed.where;
-  check_place(it, !of_variables.report().ok());
+  check_place(it, of_variables.report().has_errors());
   if (check_chips(it)) statement.compare(Aspect::chips);
   if (it.row != nullptr && of_variables.judged_since({})) statement.compare(Aspect::environment);
   if (!host.chips.empty()) {

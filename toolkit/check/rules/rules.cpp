@@ -21,7 +21,7 @@ auto key_of(const Finding& finding) {
 
 void judge(const Facts& facts, Judgement& judgement) {
   run_rules(facts, judgement);
-  if (!facts.has_defaults() || judgement.findings.report().ok()) return;
+  if (!facts.has_defaults() || !judgement.findings.report().has_errors()) return;
 
   Findings certain;
   Judgement second{certain, judgement.supplied, {}};

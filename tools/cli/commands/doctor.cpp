@@ -69,7 +69,7 @@ int run_doctor(const Arguments& arguments, Output& out) {
     ReportWriter{out, "text", ReportWriter::Detail::faults}.write(report);
     write_conclusion(report, host, out);
   }
-  return report.ok() ? 0 : exit_findings;
+  return report.has_errors() ? exit_findings : 0;
 }
 
 }  // namespace

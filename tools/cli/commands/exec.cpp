@@ -121,6 +121,18 @@ void warn_of_other_slice(const Slice& named) {
                    "); `auto` takes the platform's word"});
 }
 
+/// Under `host` these may be GKE's own, so they are kept.
+void warn_of_inherited_multislice(const Block& block) {
+  constexpr const char* name = "MEGASCALE_NUM_SLICES";
+  const char* inherited = std::getenv(name);
+  if (inherited == nullptr || detail::read_natural(inherited) <= 1 || block.contains(name) ||
+      block.unset().contains(name))
+    return;
+  tell("warning", {"this job has one slice, but it inherits ", name, "=", inherited,
+                   " and will wait for the others. If that is left from another job, unset the MEGASCALE "
+                   "variables; if it is meant, use `auto` or --num-slices"});
+}
+
 void require_executable_size(const Environment& environment) {
   for (char* const* variable = environment.envp(); *variable != nullptr; ++variable) {
     const std::string_view text = *variable;
@@ -158,6 +170,7 @@ int run_exec(const Arguments& arguments, Output& /*out*/) {
   if (!first.removed().empty()) {
     tell("note", {"removed from the inherited environment: ", listed(first.removed())});
   }
+  warn_of_inherited_multislice(*plan.find_block(chosen.process));
   if (launches.size() > 1) warn_of_shared_rank(launches.size());
   if (launches.size() == 1 && launches.front().prefix.empty()) become(program, first.envp());
   const int status = supervise(program, launches, supervision);

@@ -66,7 +66,10 @@ ChosenProcess process_from(const Arguments& arguments, const Placement& job, boo
 }
 
 void tell_notes(const Plan& plan) {
-  for (const Note& note : plan.notes()) tell("note", {note.text()});
+  for (const Note& note : plan.notes()) {
+    // place_job() has warned of these already, with the names of the hosts.
+    if (note.code != "odd-host" && note.code != "host-order") tell("note", {note.text()});
+  }
 }
 
 }  // namespace tputopo::cli

@@ -135,6 +135,10 @@ enum { TPUTOPO_CONSISTENT, TPUTOPO_INCONSISTENT, TPUTOPO_UNKNOWN };
 tputopo_error* tputopo_check_text(const char* text, size_t size, const char* name, const tputopo_slice* slice,
                                   tputopo_report** report);
 tputopo_error* tputopo_report_verdict(const tputopo_report* report, int* verdict);
+/** 1 only if something was compared and all of it agrees; 0 for NULL. */
+int tputopo_report_ok(const tputopo_report* report);
+/** 1 if a finding is an error, and for NULL. */
+int tputopo_report_has_errors(const tputopo_report* report);
 /** The findings, as `tputopo check --format json` writes them. */
 tputopo_error* tputopo_report_json(const tputopo_report* report, char* buffer, size_t capacity,
                                    size_t* needed);

@@ -166,10 +166,22 @@ constexpr void note_what_metadata_knows(PlanBuilder& plan) {
   }
 }
 
+constexpr void unset_multislice(PlanBuilder& plan) {
+  plan.unset({"MEGASCALE_COORDINATOR_ADDRESS", "MEGASCALE_NUM_SLICES", "MEGASCALE_SLICE_ID", "MEGASCALE_PORT",
+              "MEGASCALE_DEBUG_PORT"});
+}
+
 /// Unsets what would tie a part of a slice to the whole.
 constexpr void cut_off_from_parent(PlanBuilder& plan) {
-  plan.unset({"ENABLE_ICI_RESILIENCY", "MEGASCALE_COORDINATOR_ADDRESS", "MEGASCALE_NUM_SLICES",
-              "MEGASCALE_SLICE_ID", "MEGASCALE_PORT", "MEGASCALE_DEBUG_PORT"});
+  plan.unset({"ENABLE_ICI_RESILIENCY"});
+  unset_multislice(plan);
+}
+
+/// The ranks of a job over all its slices. Without multislice they count one slice, which the variables of an
+/// earlier job would contradict.
+constexpr void set_world_size(PlanBuilder& plan, int in_slice) {
+  plan.set("WORLD_SIZE", {plan.settings().slices() * in_slice});
+  if (!plan.settings().num_slices) unset_multislice(plan);
 }
 
 constexpr void add_multislice(PlanBuilder& plan) {

@@ -37,7 +37,7 @@ constexpr void stand_in_for_torchrun(PlanBuilder& plan) {
   plan.set_counter("LOCAL_RANK", Counter{}.per_rank(1));
   plan.set("LOCAL_WORLD_SIZE", {processes});
   plan.set_counter("RANK", Counter{}.per_slice(in_slice).per_worker(processes).per_rank(1));
-  plan.set("WORLD_SIZE", {plan.settings().slices() * in_slice});
+  set_world_size(plan, in_slice);
   // It would make every process a client of a store that only torchrun's agent serves.
   plan.unset({"TORCHELASTIC_USE_AGENT_STORE"});
   if (plan.slice().devices_per_host() > processes) {

@@ -17,7 +17,7 @@ constexpr void write_torch_tpu(PlanBuilder& plan) {
   const int processes = plan.processes_per_host();
   plan.set_counter("RANK", Counter{}.per_slice(slice.devices()).per_worker(processes).per_rank(1));
   plan.set_counter("LOCAL_RANK", Counter{}.per_rank(1));
-  plan.set("WORLD_SIZE", {plan.settings().slices() * slice.devices()});
+  set_world_size(plan, slice.devices());
   plan.set_by_job("MASTER_ADDR", [&](TextWriter& out, int group) { out.append(plan.first_host(group)); });
   plan.set("MASTER_PORT", {plan.port(Port::master)});
   set_process_addresses(plan, "TORCH_TPU_SLICEBUILDER_ADDRESSES", plan.port(Port::base, processes),

@@ -96,8 +96,10 @@ struct FileReport : Report {
 struct PathReport {
   std::vector<FileReport> files;
 
-  /// True unless a file has an error.
-  [[nodiscard]] bool ok() const { return verdict() != Verdict::inconsistent; }
+  /// True if no file has an error, and at least one is consistent.
+  [[nodiscard]] bool ok() const { return verdict() == Verdict::consistent; }
+  explicit operator bool() const { return ok(); }
+  [[nodiscard]] bool has_errors() const { return verdict() == Verdict::inconsistent; }
   /// Inconsistent if any file is; else consistent if any is; else unknown.
   [[nodiscard]] Verdict verdict() const;
   [[nodiscard]] bool has(std::string_view code) const;

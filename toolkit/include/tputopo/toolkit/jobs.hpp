@@ -59,8 +59,6 @@ struct ProcessChoice {
   bool finds_worker = false;  ///< The worker is "auto". With a detection and no worker, it is anyway.
   std::optional<int> slice_id = {};
   std::optional<int> local_rank = {};
-  /// Takes slice 0 where nothing says which.
-  bool first_slice_by_default = false;
   /// Refuses to leave the rank open on a host of several processes.
   bool needs_rank = false;
 };
