@@ -8,7 +8,7 @@ set(pkgconfig_dir ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 install(DIRECTORY include/tputopo TYPE INCLUDE)
 install(TARGETS tputopo EXPORT tputopo_targets)
 install(DIRECTORY schemas DESTINATION ${CMAKE_INSTALL_DATADIR}/tputopo)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 if(TARGET tputopo_cli)
@@ -35,10 +35,12 @@ if(TARGET tputopo_c)
 endif()
 
 install(EXPORT tputopo_targets NAMESPACE tputopo:: FILE tputopoTargets.cmake DESTINATION ${package_dir})
-# Every later release keeps what an earlier one offered.
-write_basic_package_version_file(tputopoConfigVersion.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+# Before 1.0, a minor release may need an upgrade step.
+write_basic_package_version_file(tputopoConfigVersion.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(FILES cmake/tputopoConfig.cmake cmake/tputopoEnvFiles.cmake ${PROJECT_BINARY_DIR}/tputopoConfigVersion.cmake
         DESTINATION ${package_dir})
+
+install(DIRECTORY cmake/env_files DESTINATION ${package_dir})
 
 file(RELATIVE_PATH include_from_pkgconfig ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/tputopo.pc.in tputopo.pc @ONLY)

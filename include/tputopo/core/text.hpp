@@ -3,11 +3,11 @@
 
 #include <cstddef>
 #include <initializer_list>
-#include <iosfwd>  // Also declares std::basic_string, which the templates here only name.
 #include <string_view>
 #include <type_traits>
 
 #include "tputopo/core/lifetime.hpp"
+#include "tputopo/core/printing.hpp"
 #include "tputopo/core/utf8.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -136,15 +136,11 @@ constexpr std::size_t write_within(char* data, std::size_t capacity, std::size_t
 
 }  // namespace detail
 
-/// Text of `Capacity` bytes or a little more, owned and null-terminated. It compares and prints as a
+/// Text of up to `Capacity` bytes, owned and null-terminated. It compares and prints as a
 /// string_view does, converts to one or to a std::string, and `+` with any string gives a std::string.
 template <std::size_t Capacity>
 class Text {
  public:
-  /// What it holds at most. A capacity that held a block in an earlier release must hold what has been added
-  /// since.
-  static constexpr std::size_t room = Capacity < 200 ? Capacity : Capacity + 384;
-
   constexpr Text() = default;
   constexpr Text(detail::Pieces pieces) { write(pieces); }
 
@@ -162,10 +158,12 @@ class Text {
   /// Appends as much as fits.
   constexpr void append(std::string_view text) { write({text}); }
   /// Appends as much as fits of a braced list of strings and integers.
-  constexpr void write(detail::Pieces pieces) { size_ = detail::write_within(data_, room, size_, pieces); }
+  constexpr void write(detail::Pieces pieces) {
+    size_ = detail::write_within(data_, Capacity, size_, pieces);
+  }
 
  private:
-  char data_[room + 1] = {};
+  char data_[Capacity + 1] = {};
   std::size_t size_ = 0;
 };
 
@@ -233,25 +231,9 @@ String operator+(const Text<Capacity>& text, char c) {
   return text + std::string_view{&c, 1};
 }
 
-namespace detail {
-
-/// A stream, as a template so that printing needs <ostream> only where it is used.
-template <class Traits>
-using Stream = std::basic_ostream<char, Traits>;
-
-}  // namespace detail
-
-template <class Traits, class String>
-detail::IfText<String, String, detail::Stream<Traits>&> operator<<(detail::Stream<Traits>& out,
-                                                                   const String& text) {
+template <class Out, class String>
+detail::IfText<String, String, detail::Printed<Out>> operator<<(Out& out, const String& text) {
   return out << text.view();
-}
-
-/// Every enum of the library prints as its name_of().
-template <class Traits, class Enum, class = std::enable_if_t<std::is_enum_v<Enum>>,
-          class = decltype(name_of(Enum{}))>
-detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, Enum value) {
-  return out << name_of(value);
 }
 
 TPUTOPO_END_NAMESPACE

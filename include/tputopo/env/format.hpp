@@ -27,6 +27,7 @@ namespace detail {
 /// What surrounds a name and a value.
 struct FormatSyntax {
   std::string_view name;
+  std::string_view extension;
   std::string_view before_name;
   std::string_view before_value;
   std::string_view after_value;
@@ -35,12 +36,12 @@ struct FormatSyntax {
 
 // In the order of Format.
 inline constexpr FormatSyntax format_table[] = {
-    {"sh", "export ", "=", "\n", "unset "},
-    {"fish", "set -gx ", " ", "\n", "set -eg "},
-    {"dotenv", "", "=", "\n", "# Must not be set: "},
-    {"docker", "", "=", "\n", "# Must not be set: "},
-    {"k8s", "- name: \"", "\"\n  value: ", "\n", "# Must not be set: "},
-    {"json", "\"", "\":", "", {}},
+    {"sh", "sh", "export ", "=", "\n", "unset "},
+    {"fish", "fish", "set -gx ", " ", "\n", "set -eg "},
+    {"dotenv", "env", "", "=", "\n", "# Must not be set: "},
+    {"docker", "env", "", "=", "\n", "# Must not be set: "},
+    {"k8s", "yaml", "- name: \"", "\"\n  value: ", "\n", "# Must not be set: "},
+    {"json", "json", "\"", "\":", "", {}},
 };
 
 constexpr const FormatSyntax& syntax_of(Format format) {
@@ -193,6 +194,12 @@ constexpr Result<Format> parse_format(std::string_view name) {
                {"there is no format ", detail::Quoted{name}, "; choose from ", names}};
 }
 
+/// What `tputopo env --out-dir` calls the file of a process: "slice0-worker1-rank2.sh".
+constexpr Text<63> file_name_of(Process process, Format format) {
+  return {"slice", process.slice,      "-worker", process.worker,
+          "-rank", process.local_rank, ".",       detail::syntax_of(format).extension};
+}
+
 /// Appends the block to anything with `append(std::string_view)`, such as a std::string. If the format cannot
 /// carry a value, it appends nothing and returns the error.
 template <class Out>
@@ -214,7 +221,7 @@ template <std::size_t Capacity>
 constexpr Result<Text<Capacity>> to_text(const Block& block, Format format) {
   detail::TextWriter measure{nullptr, 0};
   if (const std::optional<Error> error = write_block(measure, block, format)) return *error;
-  if (measure.size() > Text<Capacity>::room) {
+  if (measure.size() > Capacity) {
     return Error{ErrorCode::capacity,
                  {"this block needs a capacity of ", measure.size(), ", not ", Capacity}};
   }

@@ -9,16 +9,6 @@
 namespace tputopo::cli {
 namespace {
 
-std::string_view extension_of(Format format) {
-  if (format == Format::dotenv || format == Format::docker) return "env";
-  return format == Format::k8s ? "yaml" : name_of(format);
-}
-
-std::string file_name_of(Process process, Format format) {
-  return concat({"slice", process.slice, "-worker", process.worker, "-rank", process.local_rank, ".",
-                 extension_of(format)});
-}
-
 std::string label_of(const Placement& job, const Block& block) {
   const Process process = block.process();
   std::string label = concat({"# ", job.plan.slice().name(), ":"});
@@ -67,11 +57,11 @@ void print_all(const Placement& job, Format format, Output& out) {
 void warn_of_leftovers(const OutDir& directory, std::string_view path, const Plan& plan, Format format) {
   std::set<std::string> own;
   for (const Block& block : plan.blocks()) own.insert(file_name_of(block.process(), format));
+  const std::string extension = own.begin()->substr(own.begin()->find('.'));
   std::vector<std::string> leftovers;
   for (const std::string& name : directory.list()) {
-    std::string_view stem = name;
     const bool like_ours = detail::starts_with(name, "slice") && detail::contains(name, "-worker") &&
-                           detail::strip_suffix(stem, concat({".", extension_of(format)}));
+                           detail::ends_with(name, extension);
     if (like_ours && own.count(name) == 0) leftovers.push_back(name);
   }
   if (leftovers.empty()) return;
