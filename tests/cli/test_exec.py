@@ -22,6 +22,14 @@ def is_alive(pid):
 
 
 class Exec(Case):
+    def test_an_earlier_jobs_multislice_is_unset_or_named(self):
+        stale = {"MEGASCALE_NUM_SLICES": "2", "MEGASCALE_SLICE_ID": "1"}
+        for profile in ("pjrt", "torch-tpu"):
+            self.assertNotIn("MEGASCALE", self.ok("exec", "v6e-4", "--profile", profile, "--", "env", env=stale))
+        kept = self.tputopo("exec", "v6e-4", "--", "env", env=stale)
+        self.assertIn("MEGASCALE_NUM_SLICES=2", kept.stdout)
+        self.assertIn("warning: this job has one slice, but it inherits MEGASCALE_NUM_SLICES=2", kept.stderr)
+
     def survivors(self):
         pids = [pid for path in self.dir.glob("*.pids") for pid in path.read_text().split()]
         self.assertGreaterEqual(len(pids), 8)

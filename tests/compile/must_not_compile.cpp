@@ -5,7 +5,7 @@
 #include <sstream>
 #include <unordered_set>
 
-#include "tputopo/env.hpp"
+#include "tputopo/topology.hpp"
 
 using namespace tputopo;
 
@@ -46,6 +46,14 @@ int main() {
   auto null_text = job.extra_variables(variables);
 #elif defined(CASE_TEXT_AS_CHIPS)
   auto letters = job.chips("0,1");
+#elif defined(CASE_HOLDS)
+  static constexpr auto plan = make_fixed_plan<1024>(Job{"v4-32"_tpu}.hosts("a,b,c"));
+  static_assert(holds<plan>());
+#elif defined(CASE_HOLDS_OF_NOTHING)
+  static constexpr auto report = check(Cluster{});
+  static_assert(holds<report>());
+#elif defined(CASE_MISSPELT_CODE)
+  static_assert(!check(Cluster{"v4-8"}).has("host_count"));
 #elif defined(CASE_FAILED_RESULT)
   constexpr Slice slice = *parse("v4-12");
 #endif

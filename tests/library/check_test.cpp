@@ -91,7 +91,9 @@ TEST_CASE("each kind of fault in an environment, and its look-alikes") {
     CAPTURE(change);
     CHECK(codes_of(check(read_dump(good_pod + change))) == codes);
   }
-  CHECK(check(read_dump("ACCELERATOR_TYPE=nvidia-l4\nWORKER_ID=-1")).findings().empty());
+  const Report of_a_gpu = check(read_dump("ACCELERATOR_TYPE=nvidia-l4\nWORKER_ID=-1"));
+  CHECK(of_a_gpu.has("incomplete"));
+  CHECK(of_a_gpu.without({"incomplete"}).findings().empty());
   CHECK(check(read_dump("TPU_WORKER_ID=4")).verdict() == Verdict::unknown);
   CHECK(check(read_dump("TPU_WORKER_ID=4"), "v4-32"_tpu).has("worker-id"));
 }

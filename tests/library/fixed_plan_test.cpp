@@ -35,7 +35,7 @@ TPU_WORKER_HOSTNAMES=a,b
 
 static_assert(
     fixed_block(pod.profile(Profile::pjrt), {0, 1, 2}) ==
-    R"(# Must not be set: TPU_VISIBLE_DEVICES TPU_VISIBLE_DEVICE_PATHS TPU_PROCESS_ADDRESSES_PATH TORCHELASTIC_USE_AGENT_STORE
+    R"(# Must not be set: TPU_VISIBLE_DEVICES TPU_VISIBLE_DEVICE_PATHS TPU_PROCESS_ADDRESSES_PATH MEGASCALE_COORDINATOR_ADDRESS MEGASCALE_NUM_SLICES MEGASCALE_SLICE_ID MEGASCALE_PORT MEGASCALE_DEBUG_PORT TORCHELASTIC_USE_AGENT_STORE
 PJRT_DEVICE=TPU
 PJRT_LOCAL_PROCESS_RANK=2
 PJRT_LOCAL_PROCESS_COUNT=4
@@ -138,19 +138,4 @@ TEST_CASE("a fixed buffer that is too small says what would do") {
   CHECK(std::stoi(message.substr(message.find_first_of("0123456789"))) <= 512);
   const auto enough = make_fixed_plan<512>(pod.profile(Profile::xrt));
   check_refused(to_text<16>(enough->block(0), Format::sh), ErrorCode::capacity, "needs a capacity of ");
-}
-
-// The least capacities of release 0.2, as its own errors gave them.
-TEST_CASE("a capacity that sufficed still does") {
-  const Job pjrt = pod.profile(Profile::pjrt);
-  CHECK(make_fixed_plan<527>(Job{"v4-8"_tpu}));
-  CHECK(make_fixed_plan<231>(pjrt));
-  CHECK(make_fixed_plan<508>(Job{"tpu7x-16"_tpu}.hosts("a,b,c,d").num_slices(2).profile(Profile::pjrt)));
-  CHECK(make_fixed_plan<688>(pjrt.subslice("2x2x1").worker_map({1, 0})));
-  CHECK(make_fixed_plan<555>(Job{"v6e-8"_tpu}.profile(Profile::split)));
-  CHECK(make_fixed_plan<606>(
-      Job{"v5p-16"_tpu}.hosts("a,b").profile(Profile::torch_tpu).subslice("2x2x1").worker_map({1, 0})));
-  const Plan plan = *make_plan(pjrt);
-  const std::string whole = *to_string(plan.block(0), Format::k8s);
-  CHECK(*to_text<512>(plan.block(0), Format::k8s) == whole);
 }

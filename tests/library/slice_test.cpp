@@ -35,7 +35,7 @@ TEST_CASE("names from public bug reports") {
     const Result<Slice> slice = parse(row["input"]);
     std::ostringstream result;
     if (slice)
-      result << *slice << ' ' << slice->chips() << " chips " << slice->hosts()
+      result << slice->name() << ' ' << slice->chips() << " chips " << slice->hosts()
              << (slice->hosts() == 1 ? " host" : " hosts");
     CHECK((slice ? result.str() : "refused") == row["result"]);
   }

@@ -95,7 +95,7 @@ class Consumers(Case):
             lines = [
                 "cmake_minimum_required(VERSION 3.21)",
                 f"project(user {language})",
-                "find_package(tputopo 0.1 REQUIRED)",
+                "find_package(tputopo 0.4 REQUIRED)",
             ]
             lines += [
                 f"add_executable({name} {source})\ntarget_link_libraries({name} tputopo::{name})" for name in targets

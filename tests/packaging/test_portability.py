@@ -30,6 +30,7 @@ class Portability(Case):
 
     def test_every_header_compiles_alone(self):
         units = [self.write(f"{n}.cpp", f'#include "{header}"\n') for n, header in enumerate(HEADERS)]
+        del units[HEADERS.index(ROOT / "include/tputopo/format.hpp")]  # It needs C++20.
         self.succeed("g++", "-std=c++17", *STRICT, "-fsyntax-only", *units, timeout=900)
 
     def test_the_toolkit_and_the_command_build_without_unity(self):
@@ -116,6 +117,46 @@ class Portability(Case):
         self.assertIn(
             "dangling", run("clang++", "-std=c++17", *STRICT, "-fsyntax-only", "-xc++", "-", stdin=source).stderr
         )
+
+    def conda_gcc(self, variable):
+        prefix = Path(os.environ[variable])
+        return [prefix / "bin/x86_64-conda-linux-gnu-g++", "-static-libstdc++", "-isystem", prefix / "include"]
+
+    def test_gcc_9(self):
+        compiler = [*self.conda_gcc("TPUTOPO_OLDEST_GCC"), "-std=c++17", "-Wall", "-Werror", f"-I{ROOT}/include"]
+        for source, output in [
+            ("data/cases/programs/documented-uses.cpp", ""),
+            ("compile/formatting.cpp", "42 agree\n"),
+            ("compile/every_container.cpp", "27 forms agree\n"),
+        ]:
+            self.succeed(*compiler, ROOT / "tests" / source)
+            self.assertEqual(self.succeed("./a.out"), output)
+
+    def test_fmt_and_std_format(self):
+        for flags in ["17 -DWITH_FMT", "20 -DWITH_FMT -DWITH_RANGES", "20 -DWITH_STD", "23 -DWITH_STD"]:
+            compiler = [*self.conda_gcc("TPUTOPO_NEWEST_GCC"), *f"-std=c++{flags}".split(), *STRICT]
+            self.succeed(*compiler, ROOT / "tests/compile/formatting.cpp")
+            self.assertEqual(self.succeed("./a.out"), "42 agree\n[   v4-8] [pjrt  ] plain\n", flags)
+
+    def test_holds_shows_the_sentence_in_every_standard(self):
+        source = ["-fsyntax-only", "-DCASE_HOLDS", f"-I{ROOT}/include", ROOT / "tests/compile/must_not_compile.cpp"]
+        newest = self.conda_gcc("TPUTOPO_NEWEST_GCC")
+        for compiler, standard in [(["g++"], 17), (["g++"], 20), (["clang++"], 20), (["clang++-19"], 26), (newest, 26)]:
+            said = run(*compiler, f"-std=c++{standard}", *source).stderr.replace("', '", "")
+            self.assertIn("v4-32 needs 4 hosts, but 3 were given; list them in worker order", said, compiler)
+
+    def test_after_the_real_headers_of_qt_x11_and_windows(self):
+        ours = "#include <tputopo/detect.hpp>\n#include <tputopo/toolkit.hpp>\n#include <tputopo/tputopo.h>\n"
+        use = 'int main() { return tputopo::JobSpec{*tputopo::parse("v4-8")}.plan() ? 0 : 1; }'
+        qt = self.succeed("pkg-config", "--cflags", "Qt5Core").split()
+        for compiler, headers in [
+            (["g++", "-fPIC", *qt], ["QtCore"]),
+            (["g++"], ["X11/Xlib.h", "X11/Xutil.h"]),
+            (["x86_64-w64-mingw32-g++-posix"], ["windows.h"]),
+        ]:
+            source = self.write("main.cpp", "".join(f"#include <{name}>\n" for name in headers) + ours + use)
+            includes = [f"-I{ROOT}/{part}include" for part in ("", "toolkit/", "bindings/c/")]
+            self.succeed(*compiler, "-std=c++17", "-fsyntax-only", *includes, source)
 
     def test_no_include_points_backwards(self):
         for header in HEADERS:

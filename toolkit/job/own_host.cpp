@@ -91,7 +91,7 @@ class Clues {
     const int hosts = plan_.slice().hosts();
     if (number < 0) return std::nullopt;
     // With a coordinator, a launcher may count only the hosts of its own slice.
-    const int first_slice = plan_.block(0).process().slice;
+    const int first_slice = plan_.blocks()[0].process().slice;
     return if_in_job({number < hosts ? first_slice : number / hosts, number % hosts, 0});
   }
 
@@ -111,7 +111,7 @@ OwnHost own_host_in(const Plan& plan, std::optional<int> slice_id, Wording wordi
   const std::string automatic = setting(wording, "worker", "auto");
   const int total = plan.processes() / plan.processes_per_host();
   if (total == 1) {
-    return {{slice_id.value_or(plan.block(0).process().slice), 0, 0},
+    return {{slice_id.value_or(plan.blocks()[0].process().slice), 0, 0},
             {{Severity::note, concat({automatic, ": worker 0, because the job has one host"})}}};
   }
   Clues clues{plan, slice_id};

@@ -22,8 +22,8 @@ struct Cluster {
   std::optional<int> chips = {};       ///< Of one slice, as quotas count them.
 
   /// What it states, as key=value words.
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Cluster& cluster) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const Cluster& cluster) {
     const auto print = [&out](const char* key, const std::optional<int>& count) {
       if (count) out << key << *count;
     };

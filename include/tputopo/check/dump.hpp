@@ -103,8 +103,8 @@ class Dump {
   [[nodiscard]] std::string_view label() const TPUTOPO_LIFETIMEBOUND { return label_; }
 
   /// A NAME=value line for each variable that it kept.
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Dump& dump) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const Dump& dump) {
     for (const Entry& entry : dump.entries_) {
       if (!entry.value.empty()) out << entry.name << '=' << entry.value << '\n';
     }

@@ -18,8 +18,8 @@ struct Notice {
   }
   friend bool operator!=(const Notice& a, const Notice& b) { return !(a == b); }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Notice& notice) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const Notice& notice) {
     return out << notice.severity << ": " << notice.message;
   }
 };

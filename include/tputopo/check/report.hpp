@@ -41,11 +41,11 @@ struct Finding {
   Severity severity = Severity::error;
   Position where;
   Text<191> found;     ///< "parallelism is 4"
-  Text<319> expected;  ///< "v6e-32 (4x8) has 8 hosts"
+  Text<699> expected;  ///< "v6e-32 (4x8) has 8 hosts"
   Text<191> fix;
 
   /// What was found and what was expected, as one sentence.
-  [[nodiscard]] constexpr Text<519> message() const { return {found, ", but ", expected}; }
+  [[nodiscard]] constexpr Text<899> message() const { return {found, ", but ", expected}; }
 
   friend constexpr bool operator==(const Finding& a, const Finding& b) {
     return a.code == b.code && a.severity == b.severity && a.where == b.where && a.found == b.found &&
@@ -53,8 +53,8 @@ struct Finding {
   }
   friend constexpr bool operator!=(const Finding& a, const Finding& b) { return !(a == b); }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Finding& finding) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const Finding& finding) {
     return out << finding.severity << '[' << finding.code << "]: " << finding.message()
                << "\n  fix: " << finding.fix;
   }
@@ -116,8 +116,8 @@ class BasicReport {
   }
 
   /// The verdict and each finding, so that a failed assertion explains itself.
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const BasicReport& report) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const BasicReport& report) {
     out << name_of(report.verdict());
     for (const Finding& finding : report.findings_) out << '\n' << finding;
     return out;
@@ -136,7 +136,7 @@ class BasicReport {
 
 /// What holds() shows: the first of the gravest findings.
 template <class List, std::size_t Most>
-constexpr Text<799> reason_of(const BasicReport<List, Most>& report) {
+constexpr Text<1099> reason_of(const BasicReport<List, Most>& report) {
   for (const Severity severity : all_severities) {
     for (const Finding& finding : report.findings()) {
       if (finding.severity == severity) return {finding.message(), "; ", finding.fix};

@@ -76,16 +76,16 @@ class Error {
 
   [[nodiscard]] constexpr ErrorCode code() const { return code_; }
   /// A sentence that names the cause and the remedy.
-  [[nodiscard]] constexpr const Text<400>& message() const& TPUTOPO_LIFETIMEBOUND { return message_; }
-  [[nodiscard]] constexpr Text<400> message() const&& { return message_; }
+  [[nodiscard]] constexpr const Text<799>& message() const& TPUTOPO_LIFETIMEBOUND { return message_; }
+  [[nodiscard]] constexpr Text<799> message() const&& { return message_; }
   /// The nearest valid names, if the error is about a name.
   [[nodiscard]] constexpr const detail::FixedList<ShortText, 3>& nearest() const& TPUTOPO_LIFETIMEBOUND {
     return nearest_;
   }
   [[nodiscard]] constexpr detail::FixedList<ShortText, 3> nearest() const&& { return nearest_; }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Error& error) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const Error& error) {
     return out << error.message();
   }
 
@@ -93,7 +93,7 @@ class Error {
       : message_(message), nearest_(nearest), code_(code) {}
 
  private:
-  Text<400> message_;
+  Text<799> message_;
   detail::FixedList<ShortText, 3> nearest_;
   ErrorCode code_;
 };

@@ -38,8 +38,8 @@ class FixedList {
     items_[size_++] = item;
   }
 
-  template <class Traits>
-  friend Stream<Traits>& operator<<(Stream<Traits>& out, const FixedList& list) {
+  template <class Out>
+  friend Printed<Out> operator<<(Out& out, const FixedList& list) {
     for (const T& item : list) out << (&item == list.begin() ? "" : ", ") << item;
     return out;
   }

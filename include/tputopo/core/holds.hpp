@@ -11,7 +11,7 @@ namespace detail {
 
 /// What holds() shows of a failure. check/report.hpp has that of a report.
 template <class T>
-constexpr Text<400> reason_of(const Result<T>& result) {
+constexpr Text<799> reason_of(const Result<T>& result) {
   return result.error().message();
 }
 
@@ -20,8 +20,8 @@ inline constexpr auto reason_for = reason_of(Checked);
 
 // Before C++26 a static_assert cannot compute its message, but a compiler does show a template's arguments.
 #if __cplusplus > 202302L && __cpp_static_assert >= 202306L
-template <const auto& Reason, std::size_t... Indexes>
-constexpr void show_reason(std::index_sequence<Indexes...> /*all*/) {
+template <const auto& Reason>
+constexpr void show_reason(...) {  // NOLINT(cert-dcl50-cpp): it needs no indexes.
   static_assert(Reason.empty(), Reason);
 }
 #elif __cpp_nontype_template_args >= 201911L && !defined(__clang__)

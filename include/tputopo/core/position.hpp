@@ -16,8 +16,8 @@ struct Position {
   }
   friend constexpr bool operator!=(Position a, Position b) { return !(a == b); }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, Position where) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, Position where) {
     return out << where.line << ':' << where.column;
   }
 };

@@ -87,8 +87,8 @@ class [[nodiscard]] Result {
 };
 
 /// The value, or the error.
-template <class Traits, class T>
-auto operator<<(detail::Stream<Traits>& out, const Result<T>& result) -> decltype(out << *result) {
+template <class Out, class T, class = detail::Printed<Out>>
+auto operator<<(Out& out, const Result<T>& result) -> decltype(out << *result) {
   return result ? out << *result : out << result.error();
 }
 

@@ -105,8 +105,8 @@ struct Detection {
   /// The job of this machine's slice under a profile.
   [[nodiscard]] JobSpec spec(Profile profile = Profile::host) const { return fill({slice, profile}); }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Detection& found) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const Detection& found) {
     return out << found.slice << ' ' << found.process();
   }
 };

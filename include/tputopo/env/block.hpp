@@ -125,8 +125,8 @@ class Block {
   }
 
   /// A NAME=value line for each variable, for people. A program needs a Format, which quotes.
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Block& block) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const Block& block) {
     for (const Variable variable : block) out << variable << '\n';
     return out;
   }

@@ -192,8 +192,8 @@ class Job {
     return with_copy(&Settings::unset, ListName::unset, names);
   }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Job& job) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const Job& job) {
     return out << job.settings_.slice << " on " << detail::settings_of(job).hosts.size() << " hosts, "
                << job.settings_.profile;
   }

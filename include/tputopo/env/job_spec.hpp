@@ -69,8 +69,8 @@ struct JobSpec {
   friend bool operator!=(const JobSpec& a, const JobSpec& b) { return !(a == b); }
 
   /// Each field that is set, as key=value words.
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const JobSpec& spec) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const JobSpec& spec) {
     const auto print_if_set = [&out](const char* key, const auto& value) {
       if (value) out << key << *value;
     };

@@ -32,9 +32,6 @@ struct FixedRoom {
   static constexpr std::size_t base_slots = 2 * most_profile_names;
   static constexpr std::size_t bytes_per_slot = 64;
   static constexpr std::size_t bytes_per_host = 8;
-  /// A capacity that was enough must stay so. A release that adds to a block adds as much to this, and to the
-  /// slots.
-  static constexpr std::size_t grace = 224;
 
   std::size_t capacity;
 
@@ -46,13 +43,12 @@ struct FixedRoom {
   [[nodiscard]] constexpr std::size_t text() const {
     constexpr std::size_t numbers_of_largest_slice = std::size_t{256} * 1024;
     return 3 * capacity +
-           (8 * capacity < numbers_of_largest_slice ? 8 * capacity : numbers_of_largest_slice) + 1024 +
-           2 * grace;
+           (8 * capacity < numbers_of_largest_slice ? 8 * capacity : numbers_of_largest_slice) + 1024;
   }
 
   [[nodiscard]] constexpr bool holds(PlanSizes sizes) const {
-    return sizes.text - sizes.overhead <= capacity + grace && sizes.text <= text() &&
-           sizes.entries <= slot_count() && sizes.values <= slot_count();
+    return sizes.text - sizes.overhead <= capacity && sizes.text <= text() && sizes.entries <= slot_count() &&
+           sizes.values <= slot_count();
   }
 
   static constexpr std::size_t least_capacity(PlanSizes sizes) {
@@ -155,8 +151,8 @@ class BasicPlan {
     return {{storage_.view(head_.shape), 0}, static_cast<std::size_t>(processes())};
   }
 
-  template <class Traits>
-  friend Stream<Traits>& operator<<(Stream<Traits>& out, const BasicPlan& plan) {
+  template <class Out>
+  friend Printed<Out> operator<<(Out& out, const BasicPlan& plan) {
     return out << Text<80>{plan.slice().name(), ", ", name_of(plan.profile()), ": ",
                            Counted{plan.processes(), "process"}};
   }

@@ -20,8 +20,8 @@ struct Variable {
     return a.name != b.name ? a.name < b.name : a.value < b.value;
   }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Variable& variable) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const Variable& variable) {
     return out << variable.name << '=' << variable.value;
   }
 };
@@ -41,8 +41,8 @@ struct Process {
     return a.worker != b.worker ? a.worker < b.worker : a.local_rank < b.local_rank;
   }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, Process process) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, Process process) {
     return out << "slice " << process.slice << ", worker " << process.worker << ", local rank "
                << process.local_rank;
   }
@@ -62,8 +62,8 @@ struct Note {
   }
   friend constexpr bool operator!=(const Note& a, const Note& b) { return !(a == b); }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Note& note) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const Note& note) {
     return out << note.text();
   }
 };

@@ -60,8 +60,8 @@ class Tiling {
   }
   friend constexpr bool operator!=(const Tiling& a, const Tiling& b) { return !(a == b); }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Tiling& tiling) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const Tiling& tiling) {
     return out << tiling.parent_ << " as " << tiling.size() << " of " << tiling.tile_.topology();
   }
 
@@ -118,7 +118,7 @@ constexpr Result<Tiling> make_tiling(const Slice& parent, std::string_view shape
                  {"a sub-slice has whole hosts, and ", detail::Quoted{shape}, " is less than a host of ",
                   parent.name(), "; the split profile runs jobs on parts of a host"}};
   }
-  Text<400> shapes;
+  Text<799> shapes;
   for (const ShortText& own : subslice_shapes(parent)) shapes.write({shapes.empty() ? "" : ", ", own});
   return Error{ErrorCode::invalid_subslice,
                {"the sub-slice ", detail::Quoted{shape},

@@ -119,8 +119,8 @@ class MeshLayout {
     return of_process;
   }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const MeshLayout& layout) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const MeshLayout& layout) {
     return out << layout.mesh_ << " in the order " << layout.order_;
   }
 

@@ -27,7 +27,7 @@ namespace detail {
 constexpr Error wrong_device_count(const Slice& slice, const Shape& shape) {
   const int product = shape.product();
   const int devices = slice.devices();
-  Text<300> message{shape.has(-1) ? "the axes other than -1" : "the axes",
+  Text<599> message{shape.has(-1) ? "the axes other than -1" : "the axes",
                     " multiply to ",
                     product == huge_number ? "over " : "",
                     product,
@@ -87,7 +87,7 @@ constexpr FixedList<Shape, 2> nearest_whole_shapes(const Factors& whole, const S
 }
 
 constexpr Error needs_split(const MeshPlacement& mesh) {
-  Text<400> message{
+  Text<799> message{
       "this shape must split a physical axis of ", mesh.slice.name(), " (", mesh.slice.topology(),
       "), which JAX and MaxText refuse unless allow_split_physical_axes is true; without a split, try "};
   FixedList<ShortText, 3> offered;

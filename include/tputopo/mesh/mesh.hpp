@@ -28,8 +28,8 @@ struct MeshAxis {
 
   [[nodiscard]] constexpr int size() const { return ici * dcn; }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const MeshAxis& axis) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const MeshAxis& axis) {
     return out << axis.name << (axis.name.empty() ? "" : "=") << axis.size();
   }
 };
@@ -42,8 +42,8 @@ struct MeshDevice {
   friend constexpr bool operator==(MeshDevice a, MeshDevice b) { return a.id == b.id && a.slice == b.slice; }
   friend constexpr bool operator!=(MeshDevice a, MeshDevice b) { return !(a == b); }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, MeshDevice device) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, MeshDevice device) {
     return out << "device " << device.id << " of slice " << device.slice;
   }
 };
@@ -180,7 +180,7 @@ class Mesh {
   }
   /// The index of the axis with that name, or with that number in decimal.
   [[nodiscard]] constexpr Result<std::size_t> find_axis(std::string_view name) const {
-    Text<200> names;
+    Text<599> names;
     for (std::size_t i = 0; i < rank(); ++i) {
       const Text<64>& own = placement_.named[i].name;
       if (!name.empty() && own == name) return i;
@@ -217,8 +217,8 @@ class Mesh {
   }
 
   /// "v5p-128: data=16,tensor=4"
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Mesh& mesh) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const Mesh& mesh) {
     out << mesh.slice() << ": ";
     for (std::size_t i = 0; i < mesh.rank(); ++i) out << (i == 0 ? "" : ",") << mesh.axis(i);
     return out;

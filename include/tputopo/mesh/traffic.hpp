@@ -22,8 +22,8 @@ struct AxisCost {
     return {halves / 2, halves % 2 == 0 ? "" : ".5"};
   }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const AxisCost& cost) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const AxisCost& cost) {
     return out << "hop " << cost.longest_hop << ", load " << cost.load_text();
   }
 };

@@ -24,8 +24,8 @@ struct Bounds {
   friend constexpr Bounds operator*(Bounds a, Bounds b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
   friend constexpr Bounds operator/(Bounds a, Bounds b) { return {a.x / b.x, a.y / b.y, a.z / b.z}; }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, Bounds bounds) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, Bounds bounds) {
     return out << bounds.text();
   }
 };
@@ -44,8 +44,8 @@ struct Wrap {
   friend constexpr bool operator==(Wrap a, Wrap b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
   friend constexpr bool operator!=(Wrap a, Wrap b) { return !(a == b); }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, Wrap wrap) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, Wrap wrap) {
     return out << wrap.text();
   }
 };

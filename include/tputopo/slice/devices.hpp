@@ -17,8 +17,8 @@ struct Coords {
   friend constexpr bool operator==(Coords a, Coords b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
   friend constexpr bool operator!=(Coords a, Coords b) { return !(a == b); }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, Coords at) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, Coords at) {
     return out << '(' << at.x << ',' << at.y << ',' << at.z << ')';
   }
 };
@@ -43,8 +43,8 @@ struct Device {
   }
   friend constexpr bool operator!=(const Device& a, const Device& b) { return !(a == b); }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Device& device) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const Device& device) {
     return out << device.text();
   }
 };

@@ -152,8 +152,8 @@ class Slice {
   friend constexpr bool operator<=(const Slice& a, const Slice& b) { return a.key() <= b.key(); }
   friend constexpr bool operator>=(const Slice& a, const Slice& b) { return a.key() >= b.key(); }
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const Slice& slice) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const Slice& slice) {
     return out << slice.spelling();
   }
 

@@ -32,7 +32,7 @@ constexpr Error no_such_size(const GenerationRow& row, int cores) {
   if (above == 0) {
     return {ErrorCode::no_such_size, {"the largest ", row.name, " slice is ", nearest[0]}, nearest};
   }
-  Text<300> message{
+  Text<599> message{
       "there is no ",        row.prefix, "-", cores, ": the number counts TensorCores, ", per_chip,
       " to a chip, and the "};
   if (below == 0) message.write({"smallest slice is ", nearest[0], " (", Counted{above, "chip"}, ")"});
@@ -45,7 +45,7 @@ constexpr Error no_such_size(const GenerationRow& row, int cores) {
 }
 
 constexpr Error no_such_shape(const GenerationRow& row, std::string_view topology, Extents extents) {
-  Text<300> message{Quoted{topology}, " is not a ", row.name, " topology: "};
+  Text<599> message{Quoted{topology}, " is not a ", row.name, " topology: "};
   const int chips = extents.product();
   if (extents.fields != row.axes) {
     message.write({row.name, " shapes have ", row.axes == 2 ? "two" : "three", " axes"});

@@ -8,7 +8,7 @@ if(FROM_GIT)
 elseif(FROM_DIRECTORY)
   add_subdirectory(${FROM_DIRECTORY} tputopo)
 else()
-  find_package(tputopo 0.1 REQUIRED)
+  find_package(tputopo 0.4 REQUIRED)
 endif()
 
 add_executable(consumer main.cpp other.cpp)

@@ -104,8 +104,8 @@ struct PathReport {
   [[nodiscard]] Verdict verdict() const;
   [[nodiscard]] bool has(std::string_view code) const;
 
-  template <class Traits>
-  friend detail::Stream<Traits>& operator<<(detail::Stream<Traits>& out, const PathReport& report) {
+  template <class Out>
+  friend detail::Printed<Out> operator<<(Out& out, const PathReport& report) {
     for (const FileReport& file : report.files)
       out << file.file << ": " << static_cast<const Report&>(file) << '\n';
     return out;
