@@ -1,11 +1,14 @@
 """Hosts files, dumps and configs after public reports, each also as people really save it."""
 
 import itertools
+import re
 from pathlib import Path
 
+import pins
 from support import DATA, Case, json_lines, table
 
 CASES = DATA / "cases"
+CHECKED = ["reads", "kinds", "runtime", "verdicts", "platform", "folders", "diagnoses"]
 SAVED = {
     "as is": str.encode,
     "Windows": lambda text: b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode(),
@@ -37,23 +40,49 @@ class Cases(Case):
                     self.assertIn(line, result.stdout.splitlines(), result.stderr)
                     self.assertNotIn("warning", result.stderr)
 
-    def test_checks(self):
-        for folder in ("reads", "kinds", "runtime", "verdicts", "platform", "folders", "diagnoses"):
-            for name, arguments, expected, why in self.variants(folder):
-                with self.subTest(why):
-                    result = self.tputopo("check", name, *arguments, "--format", "json")
+    def check(self, folder, row, *options):
+        return self.tputopo("check", row["file"], *row["arguments"].split(), *options, cwd=CASES / folder)
+
+    def test_each_case_has_its_labelled_result(self):
+        for folder in CHECKED:
+            for row in table(CASES / folder / "expected.tsv"):
+                with self.subTest(f"{row['file']}: {row['why']}"):
+                    result = self.check(folder, row, "--format", "json")
                     reports = json_lines(result.stdout)
-                    found = {finding["severity"] for report in reports for finding in report["findings"]} - {"note"}
+                    findings = [finding for report in reports for finding in report["findings"]]
+                    found = {finding["severity"] for finding in findings} - {"note"}
+                    verdicts = {report["verdict"] for report in reports}
                     holds = {
                         "error": "error" in found and result.returncode == 1,
-                        "fails": ("error" in found or "--strict" in arguments) and result.returncode != 0,
+                        "fails": ("error" in found or "--strict" in row["arguments"]) and result.returncode != 0,
                         "no-warning": not found and result.returncode == 0,
                         "warning": found == {"warning"},
                         "flagged": bool(found),
                         "no-error": result.returncode == 0,
-                        "consistent": {report["verdict"] for report in reports} == {"consistent"} and not found,
+                        "consistent": verdicts == {"consistent"} and not found,
                     }
-                    self.assertTrue(holds[expected], reports)
+                    self.assertTrue(holds[row["result"]], reports)
+                    if row.get("code"):
+                        self.assertIn(row["code"], [finding["code"] for finding in findings])
+                    said = self.check(folder, row).stdout
+                    self.assertTrue(re.search(row.get("says") or "", said), said)
+                    self.assertFalse(row.get("never") and re.search(row["never"], said), said)
+
+    def test_each_case_has_its_pinned_codes_places_and_edits(self):
+        for folder in [".", *CHECKED]:
+            lines = []
+            for row in table(CASES / folder / "expected.tsv"):
+                row.setdefault("arguments", "")
+                lines += [f"$ check {row['file']} {row['arguments']}".strip()]
+                lines += pins.places_and_edits(self.check(folder, row, "--format", "json").stdout)
+            pins.assert_pinned(self, folder.replace(".", "cases"), lines)
+
+    def test_the_way_that_a_case_is_saved_changes_no_finding(self):
+        for folder in CHECKED:
+            for name, arguments, _, why in self.variants(folder):
+                command = ["check", name, *arguments, "--format", "json"]
+                clean = self.tputopo(*command, cwd=CASES / folder).stdout
+                self.assertEqual(pins.places(self.tputopo(*command).stdout), pins.places(clean), why)
 
     def test_a_script_that_passes_was_read_to_its_end(self):
         fault = "gcloud compute tpus tpu-vm create z --accelerator-type=v4-12\n"
@@ -62,13 +91,6 @@ class Cases(Case):
             self.write(path.name, text + fault)
             found = self.tputopo("check", path.name).stdout
             self.assertIn(f"{path.name}:{len(text.splitlines()) + 1}:56: error[invalid-accelerator]", found)
-
-    def test_what_the_cases_say(self):
-        for folder in (CASES / "runtime", CASES / "platform", CASES / "diagnoses"):
-            for row in table(folder / "expected.tsv"):
-                if row["says"]:
-                    said = self.tputopo("check", folder / row["file"], *row["arguments"].split()).stdout
-                    self.assertRegex(said, row["says"])
 
     def test_a_scripts_own_variables_are_not_libtpus(self):
         script = (

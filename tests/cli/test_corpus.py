@@ -5,6 +5,7 @@ import re
 import unittest
 from pathlib import Path
 
+import pins
 from support import Case, table
 
 CORPUS = os.environ.get("TPUTOPO_CONFIG_CORPUS")
@@ -50,6 +51,15 @@ class Corpus(Case):
                 "consistent" if "kind: ResourceFlavor" in text and row["verdict"] == "unknown" else row["verdict"]
             )
             self.assertEqual(self.report(text)["verdict"], expected, row["file"])
+
+    def test_each_file_and_mutant_has_its_pinned_codes_places_and_edits(self):
+        lines = []
+        for row, text in self.files():
+            changed = {name.replace(" ", "-"): mutant for name, mutant in mutants(text) if mutant != text}
+            for name, content in ({"as-is": text} | changed).items():
+                path = self.write(f"{name}/{row['file']}", content).relative_to(self.dir)
+                lines += pins.places_and_edits(self.tputopo("check", path, "--format", "json").stdout)
+        pins.assert_pinned(self, "corpus", lines)
 
     def test_every_mutant_is_caught(self):
         missed, total = [], 0
