@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installing what a task needs. Sourced by tools/dev, tools/lint and .ci/run.
+# Installing what a task needs. The scripts in tools/, tests/ and .ci/ source it.
 
 checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 installed_something=
@@ -20,8 +20,8 @@ has_package() {
   esac
 }
 
-# Installs the missing ones with apt, and says so first. Where it cannot, it names them and carries on: CMake
-# builds what it can without them.
+# Installs the missing ones with apt, and says so first. Where it cannot, it names them and carries on, since CMake
+# builds what it can without them. In .ci/run and .ci/full it fails.
 need() {
   local package missing=() as_root=()
   for package in "$@"; do
@@ -31,7 +31,8 @@ need() {
   ((EUID == 0)) || as_root=(sudo)
   if ! command -v apt-get >/dev/null; then
     echo "tputopo: please install these (Debian's names): ${missing[*]}" >&2
-    return 0
+    [[ -z ${TPUTOPO_LEFT_OUT:-} ]]
+    return
   fi
   echo "tputopo: installing with apt: ${missing[*]}" >&2
   "${as_root[@]}" apt-get update -qq >&2 </dev/null || true
@@ -41,104 +42,79 @@ need() {
     installed_something=yes
   else
     echo "tputopo: apt failed; please install: ${missing[*]}" >&2
+    [[ -z ${TPUTOPO_LEFT_OUT:-} ]]
   fi
 }
 
-environment_folder() { echo "${XDG_CACHE_HOME:-$HOME/.cache}/tputopo/$1-$(cksum <<<"${*:2}" | cut -d ' ' -f 1)"; }
+# What follows "# KEY: " in a lock file.
+lock_setting() { printf '%s\n' "$(sed -n "s/^# $2: //p" "$1")"; }
 
-# Prints the folder of a conda-forge environment with these packages, and makes it the first time.
-conda_environment() {
-  local directory
-  directory=$(environment_folder "$@")
+# Takes a folder, a platform that is empty for this machine's, and micromamba's other arguments.
+conda_create() {
+  if ! command -v micromamba >/dev/null; then
+    echo "tputopo: please install micromamba, which fetches packages from conda-forge" >&2
+    return 1
+  fi
+  micromamba create --quiet --yes --prefix "$1" ${2:+--platform "$2"} --override-channels --channel conda-forge "${@:3}" >&2
+}
+
+pip_install() { "$1/bin/python" -m pip install --quiet --root-user-action=ignore "${@:2}" >&2; }
+
+lock_of() { echo "${TPUTOPO_LOCKS:-$checkout/tools/environments}/$1.txt"; }
+
+# Prints the folder of the environment that a lock file pins, and makes it the first time.
+environment() {
+  local lock directory from_conda from_pypi
+  lock=$(lock_of "$1")
+  directory=${XDG_CACHE_HOME:-$HOME/.cache}/tputopo/$1-$(grep -v '^#' "$lock" | cksum | cut -d ' ' -f 1)
   if [[ ! -f $directory/.complete ]]; then
-    if ! command -v micromamba >/dev/null; then
-      echo "tputopo: please install micromamba, which fetches these from conda-forge: ${*:2}" >&2
-      return 1
-    fi
-    echo "tputopo: installing from conda-forge into $directory: ${*:2}" >&2
+    echo "tputopo: installing the packages of $lock into $directory" >&2
+    mapfile -t from_conda < <(grep -v -e '^#' -e == "$lock")
+    mapfile -t from_pypi < <(grep -v '^#' "$lock" | grep ==)
     rm -rf "$directory"
-    micromamba create --quiet --yes --prefix "$directory" --override-channels --channel conda-forge "${@:2}" >&2 || return
+    conda_create "$directory" "$(lock_setting "$lock" platform)" "${from_conda[@]}" || return
+    ((${#from_pypi[@]} == 0)) || pip_install "$directory" --no-deps --ignore-requires-python "${from_pypi[@]}" || return
     touch "$directory/.complete"
   fi
   echo "$directory"
 }
 
-clients_environment() {
-  conda_environment clients python=3.12 jax=0.10 'jaxlib=*=cpu*' requests accelerate 'pytorch=*=cpu*' kubernetes-client docker-compose
-}
+# libtpu is under Google's own terms, and some indexes do not serve it. TPUTOPO_WITHOUT_LIBTPU=1 does without.
+wants_libtpu() { [[ -z ${TPUTOPO_WITHOUT_LIBTPU:-} ]]; }
 
-conda_python() { conda_environment "python$1" "python=$1" pip; }
-
-# As conda_environment, for packages from PyPI on one version of Python.
-pip_environment() {
-  local directory python
-  directory=$(environment_folder "$@")
-  if [[ ! -f $directory/.complete ]]; then
-    python=$(conda_python "$2")/bin/python || return
-    echo "tputopo: installing from PyPI into $directory: ${*:3}" >&2
-    "$python" -m venv --clear "$directory" || return
-    "$directory/bin/python" -m pip install --quiet "${@:3}" >&2 || return
-    touch "$directory/.complete"
+# As environment, with the libtpu that its JAX asks for.
+environment_with_libtpu() {
+  local prefix
+  prefix=$(environment "$1") || return
+  if wants_libtpu && ! pip_install "$prefix" "jax[tpu]==$(sed -n 's/^jax==//p' "$(lock_of "$1")")"; then
+    echo "tputopo: libtpu could not be installed; to leave out the tests that load it, set TPUTOPO_WITHOUT_LIBTPU=1" >&2
+    return 1
   fi
-  echo "$directory"
+  echo "$prefix"
 }
 
-# libtpu is under Google's own terms, and some indexes do not serve it.
-index_has_libtpu() {
-  "$(conda_python 3.10)/bin/python" -m pip index versions libtpu >/dev/null 2>&1
+# Says that something is not tested, and keeps that for the last line of .ci/run or .ci/full.
+leave_out() {
+  echo "=== left out: $1" >&2
+  echo "$1" >>"${TPUTOPO_LEFT_OUT:-/dev/null}"
 }
 
-jax_requirement() { if index_has_libtpu; then echo 'jax[tpu]'; else echo jax; fi; }
-
-# Prints the test modules of the current folder. Where there is no libtpu, it says so and leaves out the one named.
+# Prints the test modules of the current folder. Without libtpu it leaves out the one that is named.
 test_modules() {
-  if index_has_libtpu; then
+  if wants_libtpu; then
     printf '%s\n' test_*.py
   else
-    echo "=== NOT RUN: $1, because the package index does not serve libtpu" >&2
+    leave_out "${PWD#"$checkout"/}/$1 (TPUTOPO_WITHOUT_LIBTPU is set)"
     printf '%s\n' test_*.py | grep -vxF "$1"
   fi
-}
-
-# The oldest Python that the package supports, with what tests and lints it. That gets the oldest libtpu too.
-python_environment() { pip_environment tests 3.10 nanobind pytest mypy pre-commit "$(jax_requirement)"; }
-
-# The newest JAX, with its libtpu.
-newest_environment() { pip_environment libtpu 3.13 "$(jax_requirement)" requests; }
-
-# Only for its JobSet, so without JAX and the rest that it needs to run.
-pathways_environment() {
-  local prefix
-  prefix=$(pip_environment pathways 3.13 kubernetes pyyaml) || return
-  "$prefix/bin/python" -m pip install --quiet --no-deps pathwaysutils==0.1.13 >&2 || return
-  echo "$prefix"
 }
 
 # Runs Go on one of our modules, with flags that halve the time of a first build.
 go_in() {
   local prefix
-  prefix=$(conda_environment go go-nocgo) || return
+  prefix=$(environment go) || return
   (cd "$1" && PATH=$prefix/bin:$PATH CGO_ENABLED=0 GOTOOLCHAIN=local go "$2" -gcflags='all=-N -l -dwarf=false' "${@:3}")
 }
-
-# Without its dependencies, because PyPI's torch brings gigabytes for GPUs.
-torch_xla_environment() {
-  local prefix
-  prefix=$(conda_environment torch-xla python=3.11 'pytorch=2.9.*=cpu_generic*' numpy pyyaml requests absl-py pip) || return
-  "$prefix/bin/python" -m pip install --quiet --root-user-action=ignore --no-deps torch-xla==2.9.0 >&2 || return
-  echo "$prefix"
-}
-
-# Only for their tables, so without what they need to run.
-launchers_environment() { pip_environment launchers 3.13 --no-deps --ignore-requires-python xpk==1.16.0 maxtext==0.2.7 ray==2.61.0; }
-
-# A compiler for x86_64 or aarch64 whose programs need only glibc 2.17.
-portable_toolchain() {
-  local platform=linux-${1/x86_64/64}
-  conda_environment "portable-$1" "gxx_$platform=14" "sysroot_$platform=2.17" yaml
-}
-
-dist_tools_environment() { pip_environment dist 3.13 build scikit-build-core nanobind auditwheel patchelf abi3audit; }
 
 # Makes dist/, unless it is newer than all that goes into it.
 fresh_dist() {
@@ -147,13 +123,11 @@ fresh_dist() {
     "$checkout/tools/dist" >&2
 }
 
-# Installs this checkout's wheel in the environment that a function prints, and prints its python.
-installed_python_package() {
-  local prefix
-  prefix=$("$1") || return
+# Installs this checkout's wheel in the environment at a folder, and prints its python.
+installed_wheel() {
   fresh_dist || return
-  "$prefix/bin/python" -m pip install --quiet --force-reinstall --no-index --only-binary :all: --find-links "$checkout/dist" tputopo >&2 || return
-  echo "$prefix/bin/python"
+  pip_install "$1" --force-reinstall --no-index --only-binary :all: --find-links "$checkout/dist" tputopo || return
+  echo "$1/bin/python"
 }
 
 # Runs a command with nothing but loopback, so that no client can reach a metadata server or any other host, and with
