@@ -53,7 +53,7 @@ function(_tputopo_find_generator result is_plain)
     set(off C TESTS BENCHMARKS EXAMPLES)
     list(TRANSFORM off REPLACE "(.+)" "-DTPUTOPO_BUILD_\\1=OFF")
     _tputopo_build_now(_tputopo_tool command "${root}" OPTIONS ${off} -DTPUTOPO_INSTALL=OFF
-                       INPUTS "${include}/*.hpp" "${root}/toolkit/*pp" "${root}/tools/cli/*pp")
+                       INPUTS "${include}/*.hpp" "${root}/toolkit/*pp" "${root}/cli/*pp")
   else()
     message(FATAL_ERROR "HOSTS_FILE, HOST_PATTERN and OPTIONS need the tputopo command, and this copy has only the "
                         "headers; give HOSTS, or set TPUTOPO_EXECUTABLE")

@@ -119,7 +119,7 @@ go_in() {
 # Makes dist/, unless it is newer than all that goes into it.
 fresh_dist() {
   local sums=$checkout/dist/SHA256SUMS
-  [[ -f $sums && -z $(find "$checkout"/{include,toolkit,tools,bindings,cmake,CMakeLists.txt,pyproject.toml} -type f -newer "$sums" -print -quit) ]] ||
+  [[ -f $sums && -z $(find "$checkout"/{include,toolkit,cli,tools,bindings,cmake,CMakeLists.txt,pyproject.toml} -type f -newer "$sums" -print -quit) ]] ||
     "$checkout/tools/dist" >&2
 }
 

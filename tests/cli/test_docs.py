@@ -63,8 +63,8 @@ class Docs(Case):
 
     def test_includes_follow_the_map(self):
         page = (ROOT / "docs/architecture.md").read_text()
-        rows = re.findall(r"^\| `((?:include/tputopo|toolkit|tools/cli)/\w+)` \|.*\|(.*)\|$", page, re.MULTILINE)
-        folders = [*ROOT.glob("include/tputopo/*/"), *ROOT.glob("toolkit/*/"), *ROOT.glob("tools/cli/*/")]
+        rows = re.findall(r"^\| `((?:include/tputopo|toolkit|cli)/\w+)` \|.*\|(.*)\|$", page, re.MULTILINE)
+        folders = [*ROOT.glob("include/tputopo/*/"), *ROOT.glob("toolkit/*/"), *ROOT.glob("cli/*/")]
         self.assertCountEqual([ROOT / name for name, _ in rows], folders)
         for name, allowed in rows:
             prefix = "tputopo/" if name.startswith("include") else "(?!tputopo)"
@@ -89,7 +89,7 @@ class Docs(Case):
                 re.MULTILINE,
             )
         )
-        for source in [*ROOT.glob("tools/cli/**/*.?pp"), *ROOT.glob("bindings/*/*.?pp")]:
+        for source in [*ROOT.glob("cli/**/*.?pp"), *ROOT.glob("bindings/*/*.?pp")]:
             text = source.read_text()
             self.assertLessEqual(set(re.findall(r"detail::(\w+)", text)), helpers, source)
             self.assertNotRegex(text, r"namespace (tputopo::)?detail|\b(row_of|spec_of|settings_of)\(", source)
