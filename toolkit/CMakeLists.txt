@@ -1,5 +1,5 @@
 # What touches every byte of a file, and the rest.
-file(GLOB_RECURSE readers CONFIGURE_DEPENDS source/*.cpp syntax/*.cpp check/mentions.cpp check/read/*.cpp)
+file(GLOB_RECURSE readers CONFIGURE_DEPENDS base/*.cpp source/*.cpp syntax/*.cpp check/mentions.cpp check/read/*.cpp)
 file(GLOB_RECURSE others CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM others ${readers})
 list(FILTER readers EXCLUDE REGEX "/(yaml_libyaml|yaml_absent)\\.cpp$")

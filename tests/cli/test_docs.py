@@ -70,7 +70,7 @@ class Docs(Case):
             prefix = "tputopo/" if name.startswith("include") else "(?!tputopo)"
             for source in (ROOT / name).rglob("*.?pp"):
                 for used in re.findall(rf'^#include "{prefix}(\w+)/', source.read_text(), re.MULTILINE):
-                    self.assertIn(used, [(ROOT / name).name, *re.findall(r"\w+", allowed)], source)
+                    self.assertIn(used, [(ROOT / name).name, "base", *re.findall(r"\w+", allowed)], source)
 
     def test_the_version_is_the_same_in_each_form_and_covers_every_name(self):
         header = (ROOT / "include/tputopo/version.hpp").read_text()

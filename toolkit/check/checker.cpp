@@ -5,6 +5,7 @@
 #include <deque>
 #include <memory>
 
+#include "base/encoding.hpp"
 #include "check/edits/offers.hpp"
 #include "check/mentions.hpp"
 #include "check/read/reading.hpp"
@@ -13,7 +14,6 @@
 #include "check/rules/rules.hpp"
 #include "check/walk.hpp"
 #include "platform/files.hpp"
-#include "syntax/encoding.hpp"
 #include "syntax/yaml.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/encoding.hpp"
 #include "platform/files.hpp"
 #include "platform/ignore_rules.hpp"
-#include "syntax/encoding.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "syntax/failure.hpp"
+#include "base/failure.hpp"
 #include "tputopo/toolkit/config.hpp"
 #include "tputopo/toolkit/hosts.hpp"
 

@@ -1,10 +1,10 @@
 // The public readers of hosts, and what they warn of.
 #include <algorithm>
 
+#include "base/encoding.hpp"
 #include "hosts/order.hpp"
 #include "hosts/table.hpp"
 #include "platform/files.hpp"
-#include "syntax/encoding.hpp"
 #include "tputopo/core/host_doubts.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE

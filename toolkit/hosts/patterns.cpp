@@ -1,8 +1,8 @@
 // Many hosts from one name: ranges in brackets, and {slice} and {worker}.
 #include <algorithm>
 
+#include "base/failure.hpp"
 #include "hosts/table.hpp"
-#include "syntax/failure.hpp"
 #include "tputopo/env.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE

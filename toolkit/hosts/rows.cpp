@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "base/failure.hpp"
 #include "hosts/table.hpp"
-#include "syntax/failure.hpp"
 #include "tputopo/check/dump_reader.hpp"
 #include "tputopo/core/hosts.hpp"
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/failure.hpp"
 #include "hosts/order.hpp"
-#include "syntax/failure.hpp"
 #include "tputopo/core/hosts.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE

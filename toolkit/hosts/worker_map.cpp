@@ -1,8 +1,8 @@
 // Which process index each worker has.
 #include <map>
 
+#include "base/encoding.hpp"
 #include "platform/files.hpp"
-#include "syntax/encoding.hpp"
 #include "tputopo/toolkit/hosts.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE

@@ -1,7 +1,7 @@
 // Joining a slice, a detection and a list of hosts into a plan.
+#include "base/failure.hpp"
 #include "hosts/table.hpp"
 #include "job/wording.hpp"
-#include "syntax/failure.hpp"
 #include "tputopo/toolkit/platform.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE

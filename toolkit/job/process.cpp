@@ -1,8 +1,8 @@
 // Which process of a placed job is meant.
+#include "base/failure.hpp"
+#include "base/job_end.hpp"
 #include "job/own_host.hpp"
 #include "job/wording.hpp"
-#include "syntax/failure.hpp"
-#include "syntax/job_end.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

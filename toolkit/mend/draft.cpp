@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/encoding.hpp"
 #include "platform/files.hpp"
-#include "syntax/encoding.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

@@ -11,7 +11,7 @@
 #include <cstring>
 #include <memory>
 
-#include "syntax/encoding.hpp"
+#include "base/encoding.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "syntax/failure.hpp"
+#include "base/failure.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/saved_form.hpp"
 #include "source/passage.hpp"
-#include "source/saved_form.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

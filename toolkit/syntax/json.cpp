@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "syntax/encoding.hpp"
+#include "base/encoding.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

@@ -4,8 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "syntax/failure.hpp"
-#include "tputopo/check/dump_reader.hpp"
+#include "base/failure.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

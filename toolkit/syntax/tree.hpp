@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/failure.hpp"
 #include "source/passage.hpp"
-#include "syntax/failure.hpp"
 #include "tputopo/core/position.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE

@@ -13,20 +13,6 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-constexpr std::string_view leading_name(std::string_view text) {
-  std::size_t end = 0;
-  while (end < text.size() && is_word_char(text[end])) ++end;
-  return end == 0 || is_digit(text.front()) ? std::string_view{} : text.substr(0, end);
-}
-
-/// Removes `word` and the blanks after it, if it stands first.
-constexpr bool strip_word(std::string_view& text, std::string_view word) {
-  if (text.size() <= word.size() || !starts_with(text, word) || !is_blank(text[word.size()])) return false;
-  text.remove_prefix(word.size());
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  return true;
-}
-
 /// Removes a command that sets variables, with its flags.
 constexpr bool strip_export(std::string_view& text) {
   bool found = false;

@@ -108,6 +108,21 @@ constexpr bool is_among(std::string_view spelling, std::string_view comma_list) 
   return false;
 }
 
+/// The name of a variable at the start of `text`; empty if there is none.
+constexpr std::string_view leading_name(std::string_view text) {
+  std::size_t end = 0;
+  while (end < text.size() && is_word_char(text[end])) ++end;
+  return end == 0 || is_digit(text.front()) ? std::string_view{} : text.substr(0, end);
+}
+
+/// Removes `word` and the blanks after it, if it stands first.
+constexpr bool strip_word(std::string_view& text, std::string_view word) {
+  if (text.size() <= word.size() || !starts_with(text, word) || !is_blank(text[word.size()])) return false;
+  text.remove_prefix(word.size());
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  return true;
+}
+
 /// Larger numbers read as this one, which is past every limit and cannot overflow a sum.
 inline constexpr int huge_number = 1'000'000'000;
 inline constexpr int not_a_number = -1;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/encoding.hpp"
 #include "check/read/references.hpp"
 #include "platform/files.hpp"
-#include "syntax/encoding.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

@@ -1,9 +1,9 @@
 // What a slot must hold for a slice.
 #include <algorithm>
 
+#include "base/failure.hpp"
 #include "check/edits/slots.hpp"
 #include "check/rules/rules.hpp"
-#include "syntax/failure.hpp"
 #include "tputopo/dialects/routes.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE

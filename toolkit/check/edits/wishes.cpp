@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 
+#include "base/encoding.hpp"
 #include "check/edits/dependents.hpp"
 #include "platform/files.hpp"
-#include "syntax/encoding.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

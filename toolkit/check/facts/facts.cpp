@@ -1,6 +1,6 @@
 #include "check/facts/facts.hpp"
 
-#include "syntax/failure.hpp"
+#include "base/failure.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

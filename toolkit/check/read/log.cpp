@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <map>
 
+#include "base/job_end.hpp"
 #include "check/read/log_marks.hpp"
 #include "check/read/reading.hpp"
-#include "syntax/job_end.hpp"
 #include "syntax/log_prefixes.hpp"
 #include "tputopo/slice/parse.hpp"
 

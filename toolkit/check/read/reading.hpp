@@ -7,11 +7,11 @@
 #include <string>
 #include <string_view>
 
+#include "base/failure.hpp"
 #include "check/facts/facts.hpp"
 #include "check/read/languages.hpp"
 #include "check/uses.hpp"
 #include "source/sources.hpp"
-#include "syntax/failure.hpp"
 #include "syntax/shell/state.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE

@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "base/encoding.hpp"
 #include "platform/files.hpp"
-#include "syntax/encoding.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/encoding.hpp"
 #include "check/read/reading.hpp"
-#include "syntax/encoding.hpp"
 #include "syntax/json.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE

@@ -5,10 +5,10 @@
 #include <set>
 #include <unordered_set>
 
+#include "base/encoding.hpp"
 #include "check/read/log_marks.hpp"
 #include "check/read/reading.hpp"
 #include "platform/files.hpp"
-#include "syntax/encoding.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

@@ -3,8 +3,6 @@
 #include <cstdlib>
 #include <string>
 
-#include "tputopo/check/dump_reader.hpp"
-
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail::shell {
 namespace {

@@ -4,7 +4,6 @@
 
 #include "syntax/shell/arithmetic.hpp"
 #include "syntax/shell/evaluator.hpp"
-#include "tputopo/check/dump_reader.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail::shell {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "syntax/failure.hpp"
+#include "base/failure.hpp"
 #include "syntax/shell/arithmetic.hpp"
 #include "syntax/shell/evaluator.hpp"
 

@@ -2,7 +2,6 @@
 #include <utility>
 
 #include "syntax/shell/parser.hpp"
-#include "tputopo/check/dump_reader.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail::shell {

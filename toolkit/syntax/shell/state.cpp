@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "syntax/failure.hpp"
+#include "base/failure.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail::shell {

@@ -4,7 +4,6 @@
 
 #include "check/mentions.hpp"
 #include "check/read/shell/script.hpp"
-#include "tputopo/check/dump_reader.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

@@ -1,7 +1,6 @@
 // A container's `command` and `args`, as the words that it is started with.
 #include "check/read/shell/script.hpp"
 #include "check/read/yaml/pod.hpp"
-#include "tputopo/check/dump_reader.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

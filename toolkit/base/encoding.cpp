@@ -1,9 +1,9 @@
-#include "syntax/encoding.hpp"
+#include "base/encoding.hpp"
 
 #include <algorithm>
 #include <optional>
 
-#include "syntax/failure.hpp"
+#include "base/failure.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

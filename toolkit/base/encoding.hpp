@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "source/saved_form.hpp"
+#include "base/saved_form.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
