@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "platform/metadata.hpp"
-#include "source/passage.hpp"
+#include "source/source_text.hpp"
 #include "tputopo/toolkit.hpp"
 
 namespace {
@@ -115,7 +115,7 @@ void require_span_holds_value(const Report& report, std::string_view text) {
         value.size() > 30 ||
         !std::all_of(value.begin(), value.end(), [](char c) { return detail::is_word_char(c) || c == '-'; }))
       continue;
-    const std::size_t start = detail::Passage{text}.offset_of(finding.where);
+    const std::size_t start = detail::SourceText{text}.offset_of(finding.where);
     std::string written{text.substr(start, static_cast<std::size_t>(finding.where.length))};
     written.erase(
         std::remove_if(written.begin(), written.end(), [](char c) { return c == '"' || c == '\''; }),

@@ -14,7 +14,7 @@ namespace {
 using namespace tputopo::detail;
 
 /// The words of each command, with null for one that is not known. No default counts as known.
-void show_shell(const Passage& file, std::vector<std::string>& items, std::vector<std::string>& faults) {
+void show_shell(const SourceText& file, std::vector<std::string>& items, std::vector<std::string>& faults) {
   shell::Budget budget{"file", std::size_t{1} << 24U, 1'000'000};
   shell::State state{budget};
   const auto show = [&](const shell::Command& command) {
@@ -36,13 +36,14 @@ void show_shell(const Passage& file, std::vector<std::string>& items, std::vecto
 int main(int count, char** arguments) {
   for (const std::string& path : std::vector<std::string>{arguments + 1, arguments + count}) {
     const std::string text = read_bytes(path);
-    const Passage file{text};
+    const SourceText file{text};
     std::vector<std::string> items;
     std::vector<std::string> faults;
     try {
       if (ends_with(path, ".md")) {
-        read_fences(
-            file, [&](const Mapped& block, std::string_view) { items.push_back(json_string(block.text())); });
+        read_fences(file, [&](const MappedText& block, std::string_view) {
+          items.push_back(json_string(block.text()));
+        });
       } else if (ends_with(path, ".tf")) {
         read_hcl(file, "file", [](const Node&) {});
       } else {

@@ -14,11 +14,11 @@ namespace detail {
 namespace {
 
 /// Where in its file the first `part` of a text was written.
-Position written_at(const Mapped& text, std::string_view part, const Passage& file) {
-  return Passage{text, file}.locate(text.text().find(part), part.size());
+Position written_at(const MappedText& text, std::string_view part, const SourceText& file) {
+  return SourceText{text, file}.locate(text.text().find(part), part.size());
 }
 
-std::vector<shell::Command> commands_of(const Passage& file) {
+std::vector<shell::Command> commands_of(const SourceText& file) {
   shell::Budget budget{"a.sh", 100'000, 100'000};
   shell::State state{budget};
   std::vector<shell::Command> commands;
@@ -28,9 +28,9 @@ std::vector<shell::Command> commands_of(const Passage& file) {
 }
 
 TEST_CASE("a piece of mapped text keeps its place, and what is unknown stays so") {
-  Mapped text = Mapped::written("v4-", {10, 13});
-  text.append(Mapped::unknown({20, 22}));
-  text.append(Mapped::written("x", {30, 31}));
+  MappedText text = MappedText::written("v4-", {10, 13});
+  text.append(MappedText::unknown({20, 22}));
+  text.append(MappedText::written("x", {30, 31}));
   CHECK_FALSE(text.is_known());
   CHECK(text.sub(0, 3).is_known());
   CHECK_FALSE(text.sub(2, 2).is_known());
@@ -50,7 +50,7 @@ TEST_CASE("each style of YAML scalar maps to its source") {
       {"a: >\n  \xc3\xa9\n  b\n\n  c v4-8\n", {5, 5, 4}},
   };
   for (const auto& one : cases) {
-    const Passage file{one.first};
+    const SourceText file{one.first};
     Position found;
     read_yaml(file, "a.yaml", [&](const Node& root) {
       CHECK(root["a"].mapped().text() == root["a"].text());
@@ -61,9 +61,9 @@ TEST_CASE("each style of YAML scalar maps to its source") {
 }
 
 TEST_CASE("a fenced block maps past the marks of its containers") {
-  const Passage file{"> 1. Run\n>    ```SH\n>    a\n>      v4-8\n"};
+  const SourceText file{"> 1. Run\n>    ```SH\n>    a\n>      v4-8\n"};
   std::vector<Position> found;
-  read_fences(file, [&](const Mapped& block, std::string_view language) {
+  read_fences(file, [&](const MappedText& block, std::string_view language) {
     CHECK(language == "sh");
     CHECK(block.text() == "a\n  v4-8\n");
     found.push_back(written_at(block, "v4-8", file));
@@ -72,7 +72,7 @@ TEST_CASE("a fenced block maps past the marks of its containers") {
 }
 
 TEST_CASE("a word keeps the place of its definition through variables, calls and here-documents") {
-  const Passage file{"A='--type=v4-8 -x'\nf() { run $1 <<-E\n\t${1#*=}\n\tE\n}\nf $A\n"};
+  const SourceText file{"A='--type=v4-8 -x'\nf() { run $1 <<-E\n\t${1#*=}\n\tE\n}\nf $A\n"};
   const shell::Command run = commands_of(file).back();
   REQUIRE(run.words.size() == 2);
   CHECK(written_at(run.words[1], "v4-8", file) == Position{1, 11, 4});
@@ -82,7 +82,7 @@ TEST_CASE("a word keeps the place of its definition through variables, calls and
 }
 
 TEST_CASE("a placeholder is one unknown word, and redirections are none") {
-  const auto commands = commands_of(Passage{"a --b=<your zone> {{ c | d }} e\nsort <in >out f\n"});
+  const auto commands = commands_of(SourceText{"a --b=<your zone> {{ c | d }} e\nsort <in >out f\n"});
   REQUIRE(commands.size() == 2);
   REQUIRE(commands[0].words.size() == 4);
   CHECK_FALSE(commands[0].words[1].is_known());
@@ -95,12 +95,12 @@ TEST_CASE("calls that multiply end within the budget") {
   std::string script = "f0() { a; }\n";
   for (int i = 1; i < 40; ++i) script += concat({"f", i, "() { f", i - 1, "; f", i - 1, "; }\n"});
   script += "f39\nlast\n";
-  CHECK(commands_of(Passage{script}).back().words[0].text() == "last");
+  CHECK(commands_of(SourceText{script}).back().words[0].text() == "last");
 }
 
 TEST_CASE("HCL's values have their places, and an expression is unknown") {
   std::vector<Position> found;
-  read_hcl(Passage{"b \"x\" {\n  m = { f(k) = 1, for = \"v4-8\" }\n  n = [ # c\n for a in b : a]\n}\n"},
+  read_hcl(SourceText{"b \"x\" {\n  m = { f(k) = 1, for = \"v4-8\" }\n  n = [ # c\n for a in b : a]\n}\n"},
            "a.tf", [&](const Node& body) {
              found.push_back(body["b"]["m"]["for"].where());
              CHECK(is_placeholder(body["b"]["n"].text()));

@@ -163,7 +163,7 @@ class Checker {
     try {
       if (language == Language::binary)
         fail({name, " is not text; give a config, a script, an environment or a log"});
-      read_passage(reading.whole, language, reading);
+      read_text(reading.whole, language, reading);
     } catch (const YamlIsAbsent& failure) {
       file.error = failure.error;
       // That must not pass for a check.
@@ -203,7 +203,7 @@ class Checker {
     };
     const bool has_result = !file.findings.report().findings().empty() ||
                             any_statement([](const Statement& one) { return one.compared != 0; });
-    const Passage& whole = file.sources->whole();
+    const SourceText& whole = file.sources->whole();
     const std::string_view mention = has_result ? "" : first_tpu_statement(whole.text());
     if (file.error && file.is_found) {
       if (!has_result && mention.empty() && !whole.text().empty()) return false;

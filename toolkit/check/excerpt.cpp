@@ -34,7 +34,7 @@ std::string lead_of(std::string_view before, bool starts_line) {
 
 }  // namespace
 
-Excerpt excerpt_at(const Passage& whole, Position where) {
+Excerpt excerpt_at(const SourceText& whole, Position where) {
   constexpr std::string_view line_ends{"\n\0", 2};
   const std::string_view text = whole.text();
   if (where.length == 0 || text.empty()) return {};

@@ -18,7 +18,7 @@ auto identity_of(const Finding& finding) {
 
 /// The codes that a comment "tputopo: ignore=A,B" drops, for its own line and the next, and for all of a
 /// command that starts there.
-std::map<int, CodeSet> ignored_by_line(const Passage& whole, const Uses& uses) {
+std::map<int, CodeSet> ignored_by_line(const SourceText& whole, const Uses& uses) {
   constexpr int longest_command = 1000;
   constexpr std::string_view mark = "tputopo:";
   std::map<int, CodeSet> ignored;
@@ -160,7 +160,7 @@ FileReport finish_report(const CheckedFile& file, const std::vector<std::string>
     return std::pair{a.finding.where.line, a.finding.where.column} <
            std::pair{b.finding.where.line, b.finding.where.column};
   });
-  const Passage& whole = file.sources->checked().passage;
+  const SourceText& whole = file.sources->checked().located;
   std::map<int, CodeSet> ignored =
       sorted.empty() ? std::map<int, CodeSet>{} : ignored_by_line(whole, file.uses);
   std::set<decltype(identity_of(Finding{}))> seen;

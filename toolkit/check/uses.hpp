@@ -6,7 +6,7 @@
 #include <map>
 #include <vector>
 
-#include "source/mapped.hpp"
+#include "source/mapped_text.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

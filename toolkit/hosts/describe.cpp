@@ -86,7 +86,7 @@ bool is_description(std::string_view text) {
 
 HostList read_descriptions(std::string_view text, std::string_view name) {
   HostList list;
-  read_yaml(Passage{text}, name, [&](const Node& root) {
+  read_yaml(SourceText{text}, name, [&](const Node& root) {
     root.walk([&](const Node& node) {
       if (!node["networkEndpoints"] && !(node["acceleratorType"] && node["state"])) return false;
       for (const Description& tpu : descriptions_in(node)) add_description(tpu, name, list);

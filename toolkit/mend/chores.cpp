@@ -111,7 +111,7 @@ void Chores::add_words(const SourceFile& source, const std::set<std::size_t>& tr
   for (const std::string_view word : words) {
     const auto offset = static_cast<std::size_t>(word.data() - source.text.data());
     const auto add_here = [&](Severity severity, Pieces message) {
-      add({source.path, source.passage.locate(offset, word.size()), severity, concat(message)});
+      add({source.path, source.located.locate(offset, word.size()), severity, concat(message)});
     };
     if (is_changed && looks_like_zone(word) && zones.insert(word).second)
       add_here(Severity::note,

@@ -40,21 +40,22 @@ Sources::Place Sources::place_of(Position where) const {
 
 Position Sources::locate(std::size_t offset, std::size_t size) const {
   const File& file = file_at(offset);
-  Position where = file.source->passage.locate(offset - file.base, size);
+  Position where = file.source->located.locate(offset - file.base, size);
   where.line += static_cast<int>(file.base);
   return where;
 }
 
 Span Sources::span_of(Position where) const {
   const Place place = place_of(where);
-  const std::size_t start = place.base + place.source->passage.offset_of(place.where);
+  const std::size_t start = place.base + place.source->located.offset_of(place.where);
   return {start, start + static_cast<std::size_t>(where.length)};
 }
 
 std::string_view Sources::text_at(Position where) const {
   const Place place = place_of(where);
-  const Passage& passage = place.source->passage;
-  return passage.text().substr(passage.offset_of(place.where), static_cast<std::size_t>(where.length));
+  const SourceText& source_text = place.source->located;
+  return source_text.text().substr(source_text.offset_of(place.where),
+                                   static_cast<std::size_t>(where.length));
 }
 
 }  // namespace detail

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/saved_form.hpp"
-#include "source/passage.hpp"
+#include "source/source_text.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -25,7 +25,7 @@ struct SourceFile {
   const std::string path;
   const std::string text;
   const SavedForm form;
-  const Passage passage{text};
+  const SourceText located{text};
 };
 
 /// Each file has a base, which is added to its offsets and to its line numbers. So a Span or a Position also
@@ -39,7 +39,7 @@ class Sources {
 
   [[nodiscard]] const SourceFile& checked() const { return *files_[0].source; }
   /// The checked file. It locates the spans of the others too.
-  [[nodiscard]] const Passage& whole() const { return whole_; }
+  [[nodiscard]] const SourceText& whole() const { return whole_; }
   [[nodiscard]] bool has_others() const { return files_.size() > 1; }
 
   /// The checked file, and then the others.
@@ -72,7 +72,7 @@ class Sources {
 
   std::vector<File> files_;
   std::map<std::string_view, std::size_t> bases_;
-  Passage whole_;
+  SourceText whole_;
 };
 
 }  // namespace detail

@@ -14,11 +14,11 @@ constexpr std::size_t most_members = 1'000'000;
 
 class HclParser {
  public:
-  HclParser(const Passage& passage, TreeBuilder& builder)
-      : passage_(passage), text_(passage.text()), builder_(builder) {}
+  HclParser(const SourceText& input, TreeBuilder& builder)
+      : input_(input), text_(input.text()), builder_(builder) {}
 
   void read_file() {
-    builder_.open(Tree::Kind::mapping, passage_.locate(0, 0));
+    builder_.open(Tree::Kind::mapping, input_.locate(0, 0));
     read_members('\0', 0);
     builder_.finish_document();
   }
@@ -29,12 +29,12 @@ class HclParser {
   void skip_to(std::string_view end) { at_ = std::min(text_.find(end, at_), text_.size()); }
 
   [[noreturn]] void refuse(std::string_view problem) const {
-    throw SyntaxError{{builder_.place(passage_.locate(at_, 0)), "not valid Terraform: ", problem}};
+    throw SyntaxError{{builder_.place(input_.locate(at_, 0)), "not valid Terraform: ", problem}};
   }
 
   void require_depth(int depth) const {
     if (depth > deepest_hcl)
-      fail({builder_.place(passage_.locate(at_, 0)), "nested past the limit of ", deepest_hcl, " levels"});
+      fail({builder_.place(input_.locate(at_, 0)), "nested past the limit of ", deepest_hcl, " levels"});
   }
 
   /// Skips blanks, comments and any of `also`.
@@ -102,7 +102,7 @@ class HclParser {
   [[nodiscard]] bool ends_expression() const { return at_ == text_.size() || contains("\n,)]}", peek()); }
 
   void add_scalar(std::string_view term) {
-    const Position where = passage_.locate(term);
+    const Position where = input_.locate(term);
     if (term.front() == '"') return builder_.add_scalar(term.substr(1, term.size() - 2), false, where);
     builder_.add_scalar(term, true, where);
   }
@@ -137,12 +137,12 @@ class HclParser {
         std::all_of(whole.begin(), whole.end(), [](char c) { return is_word_char(c) || contains(".[]", c); });
     const std::string_view reference = simple ? term : whole.substr(0, is_indexed ? npos : 0);
     builder_.add_scalar(concat({"${", is_letter(first) ? reference : "", "}"}), false,
-                        passage_.locate(start, reference.size()));
+                        input_.locate(start, reference.size()));
   }
 
   void read_collection(std::size_t start, int depth) {
     const bool object = text_[start] == '{';
-    builder_.open(object ? Tree::Kind::mapping : Tree::Kind::sequence, passage_.locate(start, 1));
+    builder_.open(object ? Tree::Kind::mapping : Tree::Kind::sequence, input_.locate(start, 1));
     at_ = start + 1;
     if (object) return read_members('}', depth + 1, /*in_object=*/true);
     for (skip_gap("\n,"); peek() != ']'; skip_gap("\n,")) read_expression(depth + 1);
@@ -156,7 +156,7 @@ class HclParser {
     for (skip_gap("\n,"); peek() != end; skip_gap("\n,")) {
       if (at_ == text_.size()) refuse("a block is never closed");
       if (++members_ > most_members)
-        fail({builder_.place(passage_.locate(at_, 0)), "past the limit of 1 million attributes and blocks"});
+        fail({builder_.place(input_.locate(at_, 0)), "past the limit of 1 million attributes and blocks"});
       add_scalar(read_key(depth));
       // An object's key may be any expression.
       while (in_object && !ends_expression() && !contains("=:", peek())) {
@@ -168,7 +168,7 @@ class HclParser {
         read_expression(depth);
         continue;
       }
-      builder_.open(Tree::Kind::mapping, passage_.locate(at_, 1));
+      builder_.open(Tree::Kind::mapping, input_.locate(at_, 1));
       for (const std::string_view label : block_labels) {
         if (peek() == '{') break;
         builder_.add_scalar(label, true, {});
@@ -191,7 +191,7 @@ class HclParser {
     return key;
   }
 
-  const Passage& passage_;
+  const SourceText& input_;
   std::string_view text_;
   TreeBuilder& builder_;
   std::size_t at_ = 0;
@@ -200,10 +200,10 @@ class HclParser {
 
 }  // namespace
 
-void read_hcl(const Passage& passage, std::string_view name, const NodeVisitor& visit) {
-  require_modest_documents(passage.text(), name);
-  TreeBuilder builder{passage, name, visit};
-  HclParser{Passage{passage.text()}, builder}.read_file();
+void read_hcl(const SourceText& input, std::string_view name, const NodeVisitor& visit) {
+  require_modest_documents(input.text(), name);
+  TreeBuilder builder{input, name, visit};
+  HclParser{SourceText{input.text()}, builder}.read_file();
 }
 
 }  // namespace detail

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "source/passage.hpp"
+#include "source/source_text.hpp"
 #include "syntax/tree.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -14,7 +14,7 @@ inline constexpr std::string_view block_labels[] = {"#0", "#1"};
 
 /// Calls `visit` with the file's body. A body is a mapping, in which a block stands under its type. Nothing
 /// is evaluated: a reference is the scalar "${var.x}", and any other expression is "${}".
-void read_hcl(const Passage& passage, std::string_view name, const NodeVisitor& visit);
+void read_hcl(const SourceText& input, std::string_view name, const NodeVisitor& visit);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "source/passage.hpp"
+#include "source/source_text.hpp"
 #include "tputopo/check/dump_reader.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE

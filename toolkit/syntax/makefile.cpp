@@ -12,10 +12,10 @@ namespace {
 
 class MakefileParser {
  public:
-  MakefileParser(const Passage& passage, shell::Budget& budget) : passage_(passage), budget_(budget) {}
+  MakefileParser(const SourceText& input, shell::Budget& budget) : input_(input), budget_(budget) {}
 
   Makefile parse() {
-    const std::string_view text = passage_.text();
+    const std::string_view text = input_.text();
     for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
       end = text.find('\n', start);
       while (end != npos && end > start && text[end - 1] == '\\') end = text.find('\n', end + 1);
@@ -24,20 +24,20 @@ class MakefileParser {
     }
     Makefile all;
     for (const auto& [name, value] : variables_) all.variables[name] = value_of(name, {}, 0);
-    for (const Mapped& recipe : recipes_) all.scripts.push_back(expand(recipe, 0));
+    for (const MappedText& recipe : recipes_) all.scripts.push_back(expand(recipe, 0));
     return all;
   }
 
  private:
   struct Variable {
-    Mapped text;
+    MappedText text;
     bool is_expanded;
   };
 
-  Mapped piece(std::string_view part) {
-    const auto start = static_cast<std::size_t>(part.data() - passage_.text().data());
+  MappedText piece(std::string_view part) {
+    const auto start = static_cast<std::size_t>(part.data() - input_.text().data());
     budget_.spend(sizeof(Variable) + part.size());
-    return passage_.piece({start, start + part.size()});
+    return input_.piece({start, start + part.size()});
   }
 
   void read_line(std::string_view line) {
@@ -71,12 +71,12 @@ class MakefileParser {
     line.remove_prefix(std::min(line.find_first_not_of(" \t@+-"), line.size()));
     if (std::exchange(starts_script_, false) || !is_one_shell_) recipes_.emplace_back();
     recipes_.back().append(piece(line));
-    recipes_.back().append(Mapped::written("\n", {}));
+    recipes_.back().append(MappedText::written("\n", {}));
   }
 
   void forget(std::string_view name) {
     budget_.spend(sizeof(Variable) + name.size());
-    variables_[std::string{name}] = {Mapped::unknown(), true};
+    variables_[std::string{name}] = {MappedText::unknown(), true};
     doubted_.emplace(name);
   }
 
@@ -92,19 +92,19 @@ class MakefileParser {
       forget(name);
       return true;
     }
-    Mapped value;
+    MappedText value;
     const std::string_view written = trim(rest.substr(equals + 1));
     // Outside a recipe, a backslash and its line end are one blank.
     for (Fields parts{written, '\n'}; !written.empty() && !parts.done();) {
       std::string_view part = parts.next();
       const bool goes_on = !parts.done() && strip_suffix(part, "\\");
       if (!trim(part).empty()) value.append(piece(trim(part)));
-      if (goes_on) value.append(Mapped::written(" ", {}));
+      if (goes_on) value.append(MappedText::written(" ", {}));
     }
     const bool expands_now = sign == "+" ? old->second.is_expanded : starts_with(sign, ":");
     if (expands_now) value = expand(value, 0);
     if (sign == "+") {
-      old->second.text.append(Mapped::written(" ", {}));
+      old->second.text.append(MappedText::written(" ", {}));
       old->second.text.append(value);
     } else {
       variables_[std::string{name}] = {sign == "?" ? value.as_default() : value, expands_now};
@@ -112,21 +112,21 @@ class MakefileParser {
     return true;
   }
 
-  Mapped value_of(std::string_view name, Span use, int depth) {
+  MappedText value_of(std::string_view name, Span use, int depth) {
     constexpr int deepest = 16;
     const auto found = variables_.find(name);
     if (found == variables_.end() || depth > deepest || !budget_.step() || doubted_.count(name) != 0)
-      return Mapped::unknown(use);
+      return MappedText::unknown(use);
     const Variable& variable = found->second;
-    const Mapped value = variable.is_expanded ? variable.text : expand(variable.text, depth + 1);
+    const MappedText value = variable.is_expanded ? variable.text : expand(variable.text, depth + 1);
     budget_.spend(value.cost());
     return has_includes_ || (variable.text.has_default() && !variable.is_expanded) ? value.as_default()
                                                                                    : value;
   }
 
-  Mapped expand(const Mapped& written, int depth) {
+  MappedText expand(const MappedText& written, int depth) {
     const std::string_view text = written.text();
-    Mapped all;
+    MappedText all;
     std::size_t copied = 0;
     for (std::size_t at = text.find('$'); at != npos && at + 1 < text.size(); at = text.find('$', copied)) {
       all.append(written.sub(copied, at - copied));
@@ -143,12 +143,12 @@ class MakefileParser {
     return all;
   }
 
-  const Passage& passage_;
+  const SourceText& input_;
   shell::Budget& budget_;
   std::size_t statements_ = 0;
   std::map<std::string, Variable, std::less<>> variables_;
   std::set<std::string, std::less<>> doubted_;
-  std::vector<Mapped> recipes_;
+  std::vector<MappedText> recipes_;
   int conditions_ = 0;
   bool is_in_rule_ = false;
   bool is_defining_ = false;
@@ -159,8 +159,8 @@ class MakefileParser {
 
 }  // namespace
 
-Makefile parse_makefile(const Passage& passage, shell::Budget& budget) {
-  return MakefileParser{passage, budget}.parse();
+Makefile parse_makefile(const SourceText& input, shell::Budget& budget) {
+  return MakefileParser{input, budget}.parse();
 }
 
 }  // namespace detail

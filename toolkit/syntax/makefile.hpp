@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "source/passage.hpp"
+#include "source/source_text.hpp"
 #include "syntax/shell/state.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -14,12 +14,12 @@ namespace detail {
 
 struct Makefile {
   /// Expanded. One that a conditional, a function or a target gives is unknown, and `?=` gives a default.
-  std::map<std::string, Mapped, std::less<>> variables;
+  std::map<std::string, MappedText, std::less<>> variables;
   /// What make hands to each shell.
-  std::vector<Mapped> scripts;
+  std::vector<MappedText> scripts;
 };
 
-Makefile parse_makefile(const Passage& passage, shell::Budget& budget);
+Makefile parse_makefile(const SourceText& input, shell::Budget& budget);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

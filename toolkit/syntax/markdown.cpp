@@ -69,10 +69,10 @@ std::string language_of(std::string_view info) {
 
 class FenceReader {
  public:
-  FenceReader(const Passage& passage, const FenceVisitor& visit) : passage_(passage), visit_(visit) {}
+  FenceReader(const SourceText& input, const FenceVisitor& visit) : input_(input), visit_(visit) {}
 
   void run() {
-    for (Fields lines{passage_.text(), '\n'}; !lines.done();) {
+    for (Fields lines{input_.text(), '\n'}; !lines.done();) {
       const std::string_view line = lines.next();
       if (!line.empty() || !lines.done()) read_line({line});
     }
@@ -85,7 +85,7 @@ class FenceReader {
     std::string_view mark;
     std::size_t indentation;
     std::string language;
-    Mapped block = {};
+    MappedText block = {};
   };
 
   void read_line(MarkdownLine line) {
@@ -151,9 +151,8 @@ class FenceReader {
     if (ends_with(fence_->block.text(), "\\\n") && starts_with(line.rest, ">") &&
         starts_with(trim(line.rest.substr(1)), "--"))
       line.rest.remove_prefix(1);
-    const auto begin = static_cast<std::size_t>(line.rest.data() - passage_.text().data());
-    fence_->block.append(
-        passage_.piece({begin, std::min(begin + line.rest.size() + 1, passage_.text().size())}));
+    const auto begin = static_cast<std::size_t>(line.rest.data() - input_.text().data());
+    fence_->block.append(input_.piece({begin, std::min(begin + line.rest.size() + 1, input_.text().size())}));
   }
 
   void close_fence() {
@@ -161,7 +160,7 @@ class FenceReader {
     fence_.reset();
   }
 
-  const Passage& passage_;
+  const SourceText& input_;
   const FenceVisitor& visit_;
   std::vector<std::size_t> containers_;
   std::optional<OpenFence> fence_;
@@ -171,7 +170,7 @@ class FenceReader {
 
 }  // namespace
 
-void read_fences(const Passage& passage, const FenceVisitor& visit) { FenceReader{passage, visit}.run(); }
+void read_fences(const SourceText& input, const FenceVisitor& visit) { FenceReader{input, visit}.run(); }
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -19,12 +19,12 @@ std::string_view Node::text() const {
 
 Position Node::where() const {
   if (tree_ == nullptr) return {};
-  return tree_->passage->locate(is_scalar() || key_.line == 0 ? node().where : key_);
+  return tree_->input->locate(is_scalar() || key_.line == 0 ? node().where : key_);
 }
 
-Mapped Node::mapped() const {
-  return is_scalar() ? map_yaml_scalar(*tree_->passage, tree_->passage->offset_of(node().where), text())
-                     : Mapped{};
+MappedText Node::mapped() const {
+  return is_scalar() ? map_yaml_scalar(*tree_->input, tree_->input->offset_of(node().where), text())
+                     : MappedText{};
 }
 
 Node Node::child(std::uint32_t link) const {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/failure.hpp"
-#include "source/passage.hpp"
+#include "source/source_text.hpp"
 #include "tputopo/core/position.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -28,7 +28,7 @@ struct Tree {
     bool visited = false;
   };
 
-  const Passage* passage = nullptr;  ///< In whose lines the positions are.
+  const SourceText* input = nullptr;  ///< In whose lines the positions are.
   std::vector<Entry> nodes;
   std::vector<std::uint32_t> links;
   std::string text;
@@ -52,7 +52,7 @@ class Node {
   /// A scalar's text; empty for anything else.
   [[nodiscard]] std::string_view text() const;
   /// A YAML scalar's text, with the place in the file of each part.
-  [[nodiscard]] Mapped mapped() const;
+  [[nodiscard]] MappedText mapped() const;
   /// Whether a script's default went into a scalar of a document that the script holds.
   [[nodiscard]] bool has_default() const { return is_scalar() && node().has_default; }
   /// Where a scalar is, or where the key of a collection is.

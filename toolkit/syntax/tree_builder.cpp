@@ -32,7 +32,7 @@ void require_modest_documents(std::string_view text, std::string_view name) {
 }
 
 std::string TreeBuilder::place(Position where) const {
-  where = tree_.passage->locate(where);
+  where = tree_.input->locate(where);
   return concat({name_, ":", where.line, ":", where.column, ": "});
 }
 
@@ -51,7 +51,7 @@ void TreeBuilder::add_scalar(std::string_view text, bool plain, Position where, 
   node.first = static_cast<std::uint32_t>(tree_.text.size());
   node.size = static_cast<std::uint32_t>(text.size());
   node.plain = plain;
-  node.has_default = where.line != 0 && tree_.passage->has_default(where);
+  node.has_default = where.line != 0 && tree_.input->has_default(where);
   tree_.text.append(text);
   subtree.bytes = text.size();
   written_bytes_ += text.size();

@@ -15,10 +15,10 @@ namespace detail {
 
 class TreeBuilder {
  public:
-  /// The positions that it is given are in the lines of `passage`.
-  TreeBuilder(const Passage& passage, std::string_view name, const NodeVisitor& visit)
+  /// The positions that it is given are in the lines of `input`.
+  TreeBuilder(const SourceText& input, std::string_view name, const NodeVisitor& visit)
       : name_(name), visit_(visit) {
-    tree_.passage = &passage;
+    tree_.input = &input;
   }
 
   void add_scalar(std::string_view text, bool plain, Position where, std::string_view anchor = {});

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "source/passage.hpp"
+#include "source/source_text.hpp"
 #include "syntax/tree_builder.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -16,7 +16,7 @@ struct YamlIsAbsent : Failure {
 
 /// Calls `visit` with the root of each document, which lasts only for the call. Values of JSON may follow one
 /// another. After a broken document it goes on with the next, and then throws the first SyntaxError.
-void read_yaml(const Passage& passage, std::string_view name, const NodeVisitor& visit);
+void read_yaml(const SourceText& input, std::string_view name, const NodeVisitor& visit);
 
 /// The part of that which needs libyaml.
 void parse_yaml(std::string_view text, std::string_view name, int lines_before, TreeBuilder& builder);

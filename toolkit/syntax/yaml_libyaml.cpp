@@ -94,7 +94,7 @@ void parse_documents(std::string_view text, int lines_before, TreeBuilder& build
                  static_cast<int>(parser.problem_mark.column) + 1, 0};
   const char* remedy = likely_remedy(text, parser.problem_mark.line);
   if (parser.error == YAML_READER_ERROR) {  // It has an offset, but no mark.
-    where = Passage{text}.locate(parser.problem_offset, 0);
+    where = SourceText{text}.locate(parser.problem_offset, 0);
     remedy = "; save the file as UTF-8 text";
   }
   where.line += lines_before;

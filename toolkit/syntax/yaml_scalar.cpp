@@ -20,15 +20,15 @@ std::size_t escape_size(std::string_view source) {
 
 }  // namespace
 
-Mapped map_yaml_scalar(const Passage& passage, std::size_t start, std::string_view value) {
-  const std::string_view source = passage.text();
+MappedText map_yaml_scalar(const SourceText& input, std::size_t start, std::string_view value) {
+  const std::string_view source = input.text();
   std::size_t at = after_anchor_and_tag(source, start);
   const char style = at < source.size() ? source[at] : '\0';
   if (style == '|' || style == '>') at = std::min(source.find('\n', at), source.size() - 1);
   if (contains("|>'\"", style)) ++at;
 
   // YAML keeps the order of a scalar's characters. It only drops or folds white space, and reads escapes.
-  Mapped mapped;
+  MappedText mapped;
   while (!value.empty() && at < source.size()) {
     const bool is_escape = (style == '"' && source[at] == '\\') || (style == '\'' && source[at] == '\'');
     std::size_t same = 0;
@@ -37,7 +37,7 @@ Mapped map_yaml_scalar(const Passage& passage, std::size_t start, std::string_vi
         !(contains("'\"", style) && contains("\\'", value[same]) && (style == '"') == (value[same] == '\\')))
       ++same;
     if (same > 0) {
-      mapped.append(passage.piece({at, at + same}));
+      mapped.append(input.piece({at, at + same}));
       value.remove_prefix(same);
       at += same;
     } else if (is_escape && starts_with(source.substr(at), "\\\n")) {
@@ -46,7 +46,7 @@ Mapped map_yaml_scalar(const Passage& passage, std::size_t start, std::string_vi
       std::size_t size = 1;
       while (size < value.size() && is_utf8_continuation(value[size])) ++size;
       const std::size_t used = is_escape ? escape_size(source.substr(at)) : is_space(source[at]) ? 1 : 0;
-      mapped.append(Mapped::written(value.substr(0, size), passage.in_file({at, at + used})));
+      mapped.append(MappedText::written(value.substr(0, size), input.in_file({at, at + used})));
       value.remove_prefix(size);
       at += used;
     } else if (is_space(source[at])) {
@@ -55,7 +55,7 @@ Mapped map_yaml_scalar(const Passage& passage, std::size_t start, std::string_vi
       break;
     }
   }
-  mapped.append(Mapped::written(value, passage.in_file({start, start})));
+  mapped.append(MappedText::written(value, input.in_file({start, start})));
   return mapped;
 }
 

@@ -4,13 +4,13 @@
 #include <cstddef>
 #include <string_view>
 
-#include "source/passage.hpp"
+#include "source/source_text.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-/// `value` is what the scalar at the offset `start` of `passage` came to.
-Mapped map_yaml_scalar(const Passage& passage, std::size_t start, std::string_view value);
+/// `value` is what the scalar at the offset `start` of `input` came to.
+MappedText map_yaml_scalar(const SourceText& input, std::size_t start, std::string_view value);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -36,7 +36,7 @@ std::string build_in(std::string_view line) {
   return listed(build, " ");
 }
 
-void read_summary(std::string_view line, const std::optional<WorkerName>& speaker, const Passage& passage,
+void read_summary(std::string_view line, const std::optional<WorkerName>& speaker, const SourceText& input,
                   bool is_repeat, FileReading& file) {
   StatedText abridged;
   Dump dump;
@@ -49,12 +49,12 @@ void read_summary(std::string_view line, const std::optional<WorkerName>& speake
     value = value.substr(0, std::min(value.find(" --"), value.find(" worker_id=")));
     if (starts_with(value, "(")) {  // "(16)[a:8476,a:8477,...,d:8479]"
       addresses = {read_natural(value.substr(1, value.find(')') - 1)), addresses.name,
-                   passage.locate(value.substr(0, value.find(')') + 1))};
+                   input.locate(value.substr(0, value.find(')') + 1))};
       value = value.substr(value.find('[') + 1);
       value = value.substr(0, value.find(']'));
       if (contains(value, "...")) abridged = {value, {}, addresses.where};
     }
-    if (!starts_with(value, "WARNING")) dump.set(name, trim(value), passage.locate(value));
+    if (!starts_with(value, "WARNING")) dump.set(name, trim(value), input.locate(value));
   }
   const Maybe<Extents> grid =
       read_extents(DumpAccess::find(dump, "TPU_PROCESS_BOUNDS").value.value_or(""), ',');
@@ -67,7 +67,7 @@ void read_summary(std::string_view line, const std::optional<WorkerName>& speake
   const std::string build = build_in(line);
   const StatedText stated_build{build.empty() ? std::nullopt : std::optional<std::string_view>{build},
                                 {},
-                                passage.locate(line.substr(0, 0))};
+                                input.locate(line.substr(0, 0))};
   add_environment({{std::move(dump)},
                    ProcessEnvironment::Completeness::partial,
                    addresses,
@@ -81,9 +81,9 @@ void read_summary(std::string_view line, const std::optional<WorkerName>& speake
 
 }  // namespace
 
-void read_libtpu_summaries(const Passage& passage, FileReading& file) {
+void read_libtpu_summaries(const SourceText& input, FileReading& file) {
   constexpr std::size_t most_summaries = 50'000;
-  const std::string_view text = passage.text();
+  const std::string_view text = input.text();
   // A process that also printed its variables, or that was started again, is still one member of its job.
   const bool is_repeat = !file.facts.environments.empty();
   const std::optional<WorkerName> of_file = worker_of_file(file.name);
@@ -94,7 +94,7 @@ void read_libtpu_summaries(const Passage& passage, FileReading& file) {
     at += line.size();
     if (seen.size() == most_summaries)
       fail({file.name, " is past the limit of 50,000 summaries of libtpu; split it"});
-    if (seen.emplace(speaker, line).second) read_summary(line, speaker, passage, is_repeat, file);
+    if (seen.emplace(speaker, line).second) read_summary(line, speaker, input, is_repeat, file);
   }
 }
 

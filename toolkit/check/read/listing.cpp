@@ -57,8 +57,8 @@ bool scan_device(std::string_view& text, ListedDevice& listed) {
 
 /// Every TpuDevice(id=0, ...), TPU_0(process=0,(0,0,0,0)) and Pathways' device(0,TPU_DEVICE,...) in the text,
 /// whatever stands around them.
-Listing scan_listing(const Passage& passage) {
-  const std::string_view text = passage.text();
+Listing scan_listing(const SourceText& input) {
+  const std::string_view text = input.text();
   Listing listing;
   for (std::size_t at = text.find('T'); at != npos; at = text.find('T', at + 1)) {
     std::string_view rest = text.substr(at);
@@ -69,7 +69,7 @@ Listing scan_listing(const Passage& passage) {
     }
     ListedDevice listed;
     if (!scan_device(rest, listed)) continue;
-    listed.where = passage.locate(at, text.size() - rest.size() - at + 1);
+    listed.where = input.locate(at, text.size() - rest.size() - at + 1);
     listing.devices.push_back(listed);
     // "..." right after a device stands for those left out.
     if (!listed.is_numbered) rest.remove_prefix(std::min(rest.substr(0, 256).find(')'), rest.size()));
@@ -77,7 +77,7 @@ Listing scan_listing(const Passage& passage) {
     const std::string_view after = next == npos ? "" : rest.substr(next);
     listing.elided = listing.elided || starts_with(after, "...") || starts_with(after, "\xe2\x80\xa6");
   }
-  if (const std::size_t cpu = text.find("CpuDevice(id="); cpu != npos) listing.cpu = passage.locate(cpu, 9);
+  if (const std::size_t cpu = text.find("CpuDevice(id="); cpu != npos) listing.cpu = input.locate(cpu, 9);
   std::stable_sort(listing.devices.begin(), listing.devices.end(),
                    [](const ListedDevice& a, const ListedDevice& b) { return a.slice < b.slice; });
   return listing;
@@ -85,8 +85,8 @@ Listing scan_listing(const Passage& passage) {
 
 }  // namespace
 
-void read_listing(const Passage& passage, StatementId first_beside, FileReading& file) {
-  Listing listing = scan_listing(passage);
+void read_listing(const SourceText& input, StatementId first_beside, FileReading& file) {
+  Listing listing = scan_listing(input);
   if (listing.devices.empty() && !listing.cpu) return;
   listing.first_beside = first_beside;
   listing.id = file.facts.new_statement(false);

@@ -43,8 +43,8 @@ std::optional<WorkerName> worker_in_words(std::string_view line) {
 
 class LogReader {
  public:
-  LogReader(const Passage& passage, FileReading& file)
-      : passage_(passage), text_(passage.text()), file_(file), of_file_(worker_of_file(file.name)) {}
+  LogReader(const SourceText& input, FileReading& file)
+      : input_(input), text_(input.text()), file_(file), of_file_(worker_of_file(file.name)) {}
 
   void run(bool is_log) {
     if (is_log) find_speakers();
@@ -61,7 +61,7 @@ class LogReader {
   WorkerLog& entry_of(const std::optional<WorkerName>& name, std::string_view line) {
     const auto found = logs_.find(name);
     if (found != logs_.end()) return found->second;
-    return logs_.emplace(name, WorkerLog{name, passage_.locate(line.substr(0, 0))}).first->second;
+    return logs_.emplace(name, WorkerLog{name, input_.locate(line.substr(0, 0))}).first->second;
   }
 
   WorkerLog& log_of(const std::optional<WorkerName>& name, std::string_view line) {
@@ -90,7 +90,7 @@ class LogReader {
     const auto is_same = [&](const LoggedMessage& earlier) { return earlier.message == &message; };
     if (std::any_of(messages.begin(), messages.end(), is_same)) return;
     LoggedMessage& logged = messages.emplace_back(
-        LoggedMessage{&message, passage_.locate(offset, message.fragment.size()), time_of_line(line)});
+        LoggedMessage{&message, input_.locate(offset, message.fragment.size()), time_of_line(line)});
     if (message.detail == LogMessage::Detail::nothing) return;
     constexpr std::size_t most_kept = 1000;
     const auto column = static_cast<std::size_t>(text_.data() + offset - line.data());
@@ -111,13 +111,13 @@ class LogReader {
     if (hit.mark == exit_status_mark) {
       if (log.status) return;
       log.status = leading_number(text_after(line, exit_status_words));
-      log.status_at = passage_.locate(hit.offset + 2, 0);
+      log.status_at = input_.locate(hit.offset + 2, 0);
       return;
     }
     const std::string_view host = text_after(text_after(line, job_end_start), "(");
     const std::string_view job = text_after(line, "), in ");
     const Result<Slice> slice = parse(Fields{text_after(job, " x "), ' '}.next());
-    log.ends.push_back({passage_.locate(line.substr(0, 0)), slice ? std::optional{*slice} : std::nullopt,
+    log.ends.push_back({input_.locate(line.substr(0, 0)), slice ? std::optional{*slice} : std::nullopt,
                         std::max(1, leading_number(job)),
                         printable(host.substr(0, host.find(')')).substr(0, 60)),
                         printable(text_after(line, job_end_mark).substr(0, 8))});
@@ -137,10 +137,10 @@ class LogReader {
     WorkerLog& log = entry_of(WorkerName{0, worker}, line);
     if (log.status) return;
     log.status = status;
-    log.status_at = passage_.locate(hit.offset, 0);
+    log.status_at = input_.locate(hit.offset, 0);
   }
 
-  const Passage& passage_;
+  const SourceText& input_;
   const std::string_view text_;
   FileReading& file_;
   const std::optional<WorkerName> of_file_;
@@ -199,9 +199,7 @@ bool has_startup_error(std::string_view text) {
   });
 }
 
-void read_log(const Passage& passage, bool is_log, FileReading& file) {
-  LogReader{passage, file}.run(is_log);
-}
+void read_log(const SourceText& input, bool is_log, FileReading& file) { LogReader{input, file}.run(is_log); }
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

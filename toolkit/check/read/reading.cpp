@@ -9,21 +9,21 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
-void read_environments(const Passage& passage, FileReading& file) {
-  for (Dump& dump : read_prefixed_dumps(passage.text())) {
-    for (auto& entry : DumpAccess::entries(dump)) entry.where = passage.locate(entry.where);
+void read_environments(const SourceText& input, FileReading& file) {
+  for (Dump& dump : read_prefixed_dumps(input.text())) {
+    for (auto& entry : DumpAccess::entries(dump)) entry.where = input.locate(entry.where);
     add_environment({{std::move(dump)}, ProcessEnvironment::Completeness::whole}, file);
   }
 }
 
-void read_markdown(const Passage& passage, FileReading& file) {
+void read_markdown(const SourceText& input, FileReading& file) {
   file.is_guide = true;
   shell::State state{file.budget};
-  read_fences(passage, [&](const Mapped& block, std::string_view label) {
+  read_fences(input, [&](const MappedText& block, std::string_view label) {
     const Language language = language_of_fence(block.text(), label);
-    if (language != Language::shell) return read_inner_passage({block, passage}, language, file);
+    if (language != Language::shell) return read_inner_text({block, input}, language, file);
     const Nesting nesting{file};
-    read_next_script({block, passage}, state, file);
+    read_next_script({block, input}, state, file);
   });
 }
 
@@ -36,34 +36,34 @@ void add_environment(ProcessEnvironment environment, FileReading& file) {
   file.facts.add(file.facts.environments, std::move(environment));
 }
 
-void read_passage(const Passage& passage, Language language, FileReading& file) {
+void read_text(const SourceText& input, Language language, FileReading& file) {
   const StatementId first = file.facts.statements();
-  if (language == Language::environment) read_environments(passage, file);
+  if (language == Language::environment) read_environments(input, file);
   if (language == Language::environment || language == Language::log) {
-    read_libtpu_summaries(passage, file);
-    read_listing(passage, first, file);
+    read_libtpu_summaries(input, file);
+    read_listing(input, first, file);
     if (!file.is_guide)
-      read_log(passage, language == Language::log, file);  // A guide quotes errors on purpose.
+      read_log(input, language == Language::log, file);  // A guide quotes errors on purpose.
   }
   // Cloud Logging saves its entries as JSON or YAML.
-  if (language == Language::yaml && !file.is_guide && contains(passage.text(), "textPayload"))
-    read_log(passage, false, file);
-  if (language == Language::yaml) read_configs(passage, file);
-  if (language == Language::shell) read_script(passage, {}, file);
-  if (language == Language::terraform) read_terraform(passage, file);
-  if (language == Language::markdown) read_markdown(passage, file);
-  if (language == Language::make) read_makefile(passage, file);
-  if (language == Language::notebook) read_notebook(passage, file);
-  if (language == Language::snapshots) read_host_snapshots(passage, file);
+  if (language == Language::yaml && !file.is_guide && contains(input.text(), "textPayload"))
+    read_log(input, false, file);
+  if (language == Language::yaml) read_configs(input, file);
+  if (language == Language::shell) read_script(input, {}, file);
+  if (language == Language::terraform) read_terraform(input, file);
+  if (language == Language::markdown) read_markdown(input, file);
+  if (language == Language::make) read_makefile(input, file);
+  if (language == Language::notebook) read_notebook(input, file);
+  if (language == Language::snapshots) read_host_snapshots(input, file);
 }
 
-void read_inner_passage(const Passage& passage, Language language, FileReading& file) {
+void read_inner_text(const SourceText& input, Language language, FileReading& file) {
   const Nesting nesting{file};
   try {
-    read_passage(passage, language, file);
+    read_text(input, language, file);
   } catch (const SyntaxError& error) {
-    if (!first_tpu_statement(passage.text()).empty())
-      file.add_flaw(Flaw::Kind::broken_block, {error.what(), {}, passage.locate(0, 0)});
+    if (!first_tpu_statement(input.text()).empty())
+      file.add_flaw(Flaw::Kind::broken_block, {error.what(), {}, input.locate(0, 0)});
   }
 }
 

@@ -26,7 +26,7 @@ struct FileReading {
   Uses& uses;
   References* references;  ///< Null for a text that is in no folder.
 
-  const Passage& whole = sources.whole();
+  const SourceText& whole = sources.whole();
   shell::Budget budget{name, (std::size_t{16} << 20U) + 8 * whole.text().size(),
                        500'000 + 16 * whole.text().size()};
   bool is_guide = false;  ///< Its commands are shown to a reader, among prose and output.
@@ -59,27 +59,27 @@ class Nesting {
 };
 
 /// Runs the readers of a language.
-void read_passage(const Passage& passage, Language language, FileReading& file);
+void read_text(const SourceText& input, Language language, FileReading& file);
 /// The same for a text inside the file, which is only a flaw if it is broken.
-void read_inner_passage(const Passage& passage, Language language, FileReading& file);
+void read_inner_text(const SourceText& input, Language language, FileReading& file);
 
 /// Adds nothing for variables that have nothing to do with TPUs.
 void add_environment(ProcessEnvironment environment, FileReading& file);
 
 // The readers.
-void read_configs(const Passage& passage, FileReading& file);
-void read_makefile(const Passage& passage, FileReading& file);
-void read_notebook(const Passage& passage, FileReading& file);
-void read_terraform(const Passage& passage, FileReading& file);
+void read_configs(const SourceText& input, FileReading& file);
+void read_makefile(const SourceText& input, FileReading& file);
+void read_notebook(const SourceText& input, FileReading& file);
+void read_terraform(const SourceText& input, FileReading& file);
 /// `first_beside` is the first statement that stands in the same text.
-void read_listing(const Passage& passage, StatementId first_beside, FileReading& file);
+void read_listing(const SourceText& input, StatementId first_beside, FileReading& file);
 /// The offset of the first key that only a host's snapshot has, at or after `from`.
 std::size_t find_snapshot(std::string_view text, std::size_t from = 0);
-void read_host_snapshots(const Passage& passage, FileReading& file);
+void read_host_snapshots(const SourceText& input, FileReading& file);
 /// With `is_log`, even a text with nothing that the check knows counts as a worker's log.
-void read_log(const Passage& passage, bool is_log, FileReading& file);
+void read_log(const SourceText& input, bool is_log, FileReading& file);
 inline constexpr std::string_view libtpu_summary_mark = "[libtpu] init:";
-void read_libtpu_summaries(const Passage& passage, FileReading& file);
+void read_libtpu_summaries(const SourceText& input, FileReading& file);
 /// Whether it has a message that only the log of a job would.
 bool has_startup_error(std::string_view text);
 

@@ -79,21 +79,22 @@ HostSnapshot snapshot_in(const Node& node) {
 
 /// Calls `visit` with each snapshot and its position, and `broken` with the position of each that is no JSON.
 template <class Visit, class Broken>
-void scan_snapshots(const Passage& passage, std::string_view name, const Visit& visit, const Broken& broken) {
-  const std::string_view text = passage.text();
+void scan_snapshots(const SourceText& input, std::string_view name, const Visit& visit,
+                    const Broken& broken) {
+  const std::string_view text = input.text();
   constexpr std::ptrdiff_t most_objects = 2'000'000;
   if (std::count(text.begin(), text.end(), '{') > most_objects)
     fail({name, " is past the limit of 2 million objects for snapshots; split it"});
   std::size_t mark = find_snapshot(text);
   const auto report_marks_before = [&](std::size_t end) {
-    for (; mark < end; mark = find_snapshot(text, mark + 1)) broken(passage.locate(mark, 0));
+    for (; mark < end; mark = find_snapshot(text, mark + 1)) broken(input.locate(mark, 0));
   };
   for (std::size_t at = text.find('{'); at != npos && mark != npos;) {
     report_marks_before(at);
     std::size_t reached = 0;
     const std::string_view json = text.substr(at, json_prefix(text.substr(at), &reached));
     if (mark < at + json.size()) {
-      const Position start = passage.locate(at, 0);
+      const Position start = input.locate(at, 0);
       const NodeVisitor read = [&](const Node& document) {
         const Node node = document["host"].is_mapping() ? document["host"] : document;
         const Node version = node["snapshot_version"];
@@ -108,7 +109,7 @@ void scan_snapshots(const Passage& passage, std::string_view name, const Visit& 
         visit(snapshot_in(node), where);
       };
       require_modest_documents(json, name);
-      const Passage own{json};
+      const SourceText own{json};
       TreeBuilder builder{own, name, read};
       parse_json(json, builder);
       mark = find_snapshot(text, at + json.size());
@@ -129,9 +130,9 @@ std::size_t find_snapshot(std::string_view text, std::size_t from) {
   return npos;
 }
 
-void read_host_snapshots(const Passage& passage, FileReading& file) {
+void read_host_snapshots(const SourceText& input, FileReading& file) {
   scan_snapshots(
-      passage, file.name,
+      input, file.name,
       [&](HostSnapshot host, Position where) {
         file.facts.add(file.facts.hosts, {std::make_shared<const HostSnapshot>(std::move(host)), where,
                                           file.facts.new_statement(true)});
@@ -151,7 +152,7 @@ tputopo::Result<std::vector<tputopo::HostSnapshot>> tputopo::read_snapshots(std:
     const std::string decoded = decode_text(std::string{text}, name);
     std::vector<HostSnapshot> hosts;
     scan_snapshots(
-        Passage{decoded}, name, [&](HostSnapshot host, Position) { hosts.push_back(std::move(host)); },
+        SourceText{decoded}, name, [&](HostSnapshot host, Position) { hosts.push_back(std::move(host)); },
         [&](Position where) {
           fail({name, ":", where.line, ": this snapshot is cut short or has no chips; save it again"});
         });

@@ -29,12 +29,12 @@ Number apply(char operation, Number a, Number b) {
 
 class Calculator {
  public:
-  Calculator(const Mapped& expression, Span source, State& state)
+  Calculator(const MappedText& expression, Span source, State& state)
       : rest_(expression.text()), source_(source), state_(state), has_default_(expression.has_default()) {}
 
-  [[nodiscard]] Mapped text_of(Number number) const {
-    if (!number) return Mapped::unknown(source_);
-    const Mapped text = Mapped::written(std::to_string(*number), source_);
+  [[nodiscard]] MappedText text_of(Number number) const {
+    if (!number) return MappedText::unknown(source_);
+    const MappedText text = MappedText::written(std::to_string(*number), source_);
     return has_default_ ? text.as_default() : text;
   }
 
@@ -155,7 +155,7 @@ std::vector<std::string_view> words_of_expression(std::string_view expression) {
   return words;
 }
 
-Mapped calculate(const Mapped& expression, Span source, State& state) {
+MappedText calculate(const MappedText& expression, Span source, State& state) {
   constexpr std::size_t longest_expression = 256;  // Which also bounds the depth of its brackets.
   const std::string_view text = expression.text();
   Number result;
@@ -163,12 +163,12 @@ Mapped calculate(const Mapped& expression, Span source, State& state) {
   if (text.size() <= longest_expression && calculator.run(result)) return calculator.text_of(result);
   if (text.size() > 16 * longest_expression) {
     state.forget_all();
-    return Mapped::unknown(source);
+    return MappedText::unknown(source);
   }
   for (const std::string_view word : words_of_expression(text)) {
     if (is_target(text, word)) state.assign(word, Value::unknown());
   }
-  return Mapped::unknown(source);
+  return MappedText::unknown(source);
 }
 
 }  // namespace detail::shell

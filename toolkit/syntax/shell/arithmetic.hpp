@@ -12,7 +12,7 @@ namespace detail::shell {
 
 /// Works out an expression and makes its assignments, which are written at `source`. Where it has an operator
 /// that is not modelled, its value and every variable that it may assign are unknown.
-Mapped calculate(const Mapped& expression, Span source, State& state);
+MappedText calculate(const MappedText& expression, Span source, State& state);
 
 /// The names and numbers in an expression.
 std::vector<std::string_view> words_of_expression(std::string_view expression);

@@ -56,7 +56,7 @@ Value Evaluator::value_of(const Assignment& assignment) {
   if (assignment.appends ||
       (assignment.kind == Assignment::Kind::scalar && before != nullptr && before->items.size() > 1)) {
     Value whole = before != nullptr ? *before : Value::unknown();
-    for (const Mapped& item : whole.items) state_.budget.spend(item.cost() + 1);
+    for (const MappedText& item : whole.items) state_.budget.spend(item.cost() + 1);
     if (assignment.kind == Assignment::Kind::array) {
       if (value.certain_items != npos)
         whole.certain_items = std::min(whole.certain_items, whole.items.size());
@@ -69,13 +69,13 @@ Value Evaluator::value_of(const Assignment& assignment) {
     value = std::move(whole);
   }
   if (assignment.kind == Assignment::Kind::element) value = Value::unknown();
-  value.written = text_.passage->in_file(assignment.source);
+  value.written = text_.input->in_file(assignment.source);
   return value;
 }
 
 void Evaluator::run_command(const Statement& statement) {
-  const Span first = text_.passage->in_file(statement.source);
-  const Span last = text_.passage->in_file({statement.source.end - 1, statement.source.end});
+  const Span first = text_.input->in_file(statement.source);
+  const Span last = text_.input->in_file({statement.source.end - 1, statement.source.end});
   const bool outer_lost_word = std::exchange(lost_word_, false);
   Command command{expand(statement.words), {first.begin, std::max(first.end, last.end)}};
   command.lacks_word_by_default = std::exchange(lost_word_, outer_lost_word);
@@ -181,7 +181,7 @@ void Evaluator::declare(const Command& command, const std::vector<Assignment>& a
     if (!value) {
       const Value* known = state_.find(name);
       value = known != nullptr ? *known : Value::unknown();
-      for (const Mapped& item : value->items) state_.budget.spend(item.cost() + 1);
+      for (const MappedText& item : value->items) state_.budget.spend(item.cost() + 1);
     }
     value->exported = exports;
     assign(name, *std::move(value));

@@ -9,12 +9,12 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail::shell {
 
-void run_script(const Passage& passage, Genre genre, State& state, const Visitor& visit) {
-  const Script script = parse_script(passage.text(), genre, state.budget.file);
-  Evaluator{passage, script, genre, state, visit}.run_all();
+void run_script(const SourceText& input, Genre genre, State& state, const Visitor& visit) {
+  const Script script = parse_script(input.text(), genre, state.budget.file);
+  Evaluator{input, script, genre, state, visit}.run_all();
 }
 
-void run_words(std::vector<Argument> words, const Passage& file, State& state, const Visitor& visit) {
+void run_words(std::vector<Argument> words, const SourceText& file, State& state, const Visitor& visit) {
   const Span source{words.front().used.begin, std::max(words.front().used.end, words.back().used.end)};
   Evaluator{file, {}, Genre::script, state, visit}.perform({std::move(words), source});
 }
@@ -87,7 +87,7 @@ void Evaluator::run(const Statement& statement) {
       break;
     }
     case Kind::arithmetic:
-      calculate(expand_whole(statement.words[0].parts), text_.passage->in_file(statement.source), state_);
+      calculate(expand_whole(statement.words[0].parts), text_.input->in_file(statement.source), state_);
       note_test(source_of(statement.source));
       break;
     case Kind::test:
@@ -344,21 +344,20 @@ void Evaluator::run_in_frame(const Statement& body, ScriptText text, Call& frame
 
 void Evaluator::run_sourced(const Command& command) {
   constexpr std::size_t deepest_source = 8;
-  const Mapped* text = sourcing_ < deepest_source && depth_ < deepest_call && state_.budget.step()
-                           ? visit_.source(command)
-                           : nullptr;
+  const MappedText* text = sourcing_ < deepest_source && depth_ < deepest_call && state_.budget.step()
+                               ? visit_.source(command)
+                               : nullptr;
   if (text == nullptr) return state_.forget_all();
   auto file = sourced_.find(text);
   if (file == sourced_.end()) {
-    SourcedFile parsed{{*text, *text_.passage},
-                       parse_script(text->text(), Genre::script, state_.budget.file)};
+    SourcedFile parsed{{*text, *text_.input}, parse_script(text->text(), Genre::script, state_.budget.file)};
     file = sourced_.emplace(text, std::move(parsed)).first;
   }
   Call frame{state_.mark(), branches_};
   frame.is_function = false;
   const Value arguments = Value::unknown();
   ++sourcing_;
-  run_in_frame(file->second.script.body, {&file->second.passage, &file->second.script}, frame,
+  run_in_frame(file->second.script.body, {&file->second.input, &file->second.script}, frame,
                command.words.size() > 2 ? &arguments : nullptr);
   --sourcing_;
   settle(frame.returning);

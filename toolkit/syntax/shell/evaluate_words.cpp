@@ -19,14 +19,14 @@ struct Evaluator::Expansion {
   bool is_by_default = false;  ///< What it is given now depends on a default.
   bool lost_default = false;   ///< One expanded to nothing.
 
-  void put(const Mapped& text) {
+  void put(const MappedText& text) {
     if (!std::exchange(in_word, true)) words.emplace_back();
     words.back().append(is_by_default ? text.as_default() : text);
   }
   /// An empty default leaves no text to mark, so the words around it are marked.
   void mark_words_from(std::size_t first) {
     for (std::size_t i = first; lost_default && i < words.size(); ++i) {
-      if (!contains(words[i].text(), '\n')) static_cast<Mapped&>(words[i]) = words[i].as_default();
+      if (!contains(words[i].text(), '\n')) static_cast<MappedText&>(words[i]) = words[i].as_default();
     }
     lost_default = false;
   }
@@ -35,12 +35,12 @@ struct Evaluator::Expansion {
   }
 
   /// What an expansion gave, which falls into words unless it is quoted.
-  void put_result(const Mapped& text, bool quoted) {
+  void put_result(const MappedText& text, bool quoted) {
     state.budget.spend(text.cost());
     lost_default = lost_default || (text.text().empty() && (is_by_default || text.has_default()));
     if (quoted || !splits) return put(text);
     if (state.was_assigned("IFS") && !text.text().empty()) {
-      put(Mapped::unknown(text.place_of(0, npos).span));
+      put(MappedText::unknown(text.place_of(0, npos).span));
       words.back().may_be_several = true;
       return;
     }
@@ -56,7 +56,7 @@ struct Evaluator::Expansion {
   void put_all(const Value& list, bool quoted, bool joined) {
     for (std::size_t i = 0; i < list.items.size(); ++i) {
       if (i > 0 && (joined || !splits))
-        put(state.was_assigned("IFS") ? Mapped::unknown() : Mapped::written(" ", {}));
+        put(state.was_assigned("IFS") ? MappedText::unknown() : MappedText::written(" ", {}));
       if (i > 0 && !joined && splits) end_word();
       put_result(list.items[i], quoted);
       if (i >= list.certain_items && !words.empty()) words.back().may_be_several = true;
@@ -74,12 +74,12 @@ std::vector<Argument> Evaluator::expand(const std::vector<Word>& words) {
     lost_word_ = lost_word_ || out.lost_default;
     out.mark_words_from(first);
     for (std::size_t i = first; i < out.words.size(); ++i)
-      out.words[i].used = text_.passage->in_file(word.source);
+      out.words[i].used = text_.input->in_file(word.source);
   }
   return std::move(out.words);
 }
 
-Mapped Evaluator::expand_whole(const std::vector<WordPart>& parts) {
+MappedText Evaluator::expand_whole(const std::vector<WordPart>& parts) {
   Expansion out{state_, false};
   out.put({});
   expand(parts, out, false);
@@ -92,22 +92,21 @@ void Evaluator::expand(const std::vector<WordPart>& parts, Expansion& out, bool 
   ++depth_;
   for (const WordPart& part : parts) {
     state_.budget.step(1 + (part.kind == Kind::text ? part.source.size() / 64 : 0));
-    const Span source = text_.passage->in_file(part.source);
-    if (part.kind == Kind::text && splits_text)
-      out.put_result(text_.passage->piece(part.source), part.quoted);
-    if (part.kind == Kind::text && !splits_text) out.put(text_.passage->piece(part.source));
-    if (part.kind == Kind::escape) out.put(Mapped::written({&part.character, 1}, source));
+    const Span source = text_.input->in_file(part.source);
+    if (part.kind == Kind::text && splits_text) out.put_result(text_.input->piece(part.source), part.quoted);
+    if (part.kind == Kind::text && !splits_text) out.put(text_.input->piece(part.source));
+    if (part.kind == Kind::escape) out.put(MappedText::written({&part.character, 1}, source));
     if (part.kind == Kind::parameter) expand_parameter(part, out);
     if (part.kind == Kind::arithmetic) out.put(calculate(expand_whole(part.operand), source, state_));
     if (part.body != nullptr) in_subshell([&] { run(*part.body); });
     if (part.kind == Kind::substitution || part.kind == Kind::unknown)
-      out.put_result(Mapped::unknown(source), part.quoted);
+      out.put_result(MappedText::unknown(source), part.quoted);
   }
   --depth_;
 }
 
 void Evaluator::expand_parameter(const WordPart& part, Expansion& out) {
-  const Mapped unknown = Mapped::unknown(text_.passage->in_file(part.source));
+  const MappedText unknown = MappedText::unknown(text_.input->in_file(part.source));
   const std::string_view operation = part.operation;
   const bool is_positional = !part.name.empty() && is_digit(part.name[0]);
   const bool takes_all = part.name == "@" || part.name == "*" || starts_with(operation, "[");
@@ -140,14 +139,14 @@ void Evaluator::expand_parameter(const WordPart& part, Expansion& out) {
 /// `item` is null if it is the caller's.
 void Evaluator::expand_item(const WordPart& part, const Value* item, Expansion& out) {
   if (!part.operation.empty() && !contains("#%", part.operation[0])) return expand_fallback(part, item, out);
-  Mapped text = Mapped::unknown(text_.passage->in_file(part.source));
-  if (item != nullptr) text = item->items.empty() ? Mapped{} : item->items[0];
+  MappedText text = MappedText::unknown(text_.input->in_file(part.source));
+  if (item != nullptr) text = item->items.empty() ? MappedText{} : item->items[0];
   out.put_result(part.operation.empty() ? text : without_match(text, part), part.quoted);
 }
 
 /// ${X:-a}, ${X:=a}, ${X:+a} and ${X:?a}, with or without the colon. `value` is null if it is the caller's.
 void Evaluator::expand_fallback(const WordPart& part, const Value* value, Expansion& out) {
-  const Span source = text_.passage->in_file(part.source);
+  const Span source = text_.input->in_file(part.source);
   const char operation = part.operation.back();
   const bool is_variable = !is_digit(part.name[0]);
   if (value == nullptr && operation == '?' && is_variable)
@@ -158,9 +157,9 @@ void Evaluator::expand_fallback(const WordPart& part, const Value* value, Expans
   out.is_by_default = out.is_by_default || by_default;
   if (!by_default && (value == nullptr || (!value->items.empty() && !value->items[0].is_known()))) {
     maybe([&] { expand_whole(part.operand); });
-    const Mapped result = value != nullptr && operation != '+' && value->is_unknown()
-                              ? value->items[0]
-                              : Mapped::unknown(source);
+    const MappedText result = value != nullptr && operation != '+' && value->is_unknown()
+                                  ? value->items[0]
+                                  : MappedText::unknown(source);
     if (operation == '=' && is_variable) assign(part.name, {{result}, 0, source});
     return out.put_result(result, part.quoted);
   }
@@ -172,17 +171,17 @@ void Evaluator::expand_fallback(const WordPart& part, const Value* value, Expans
     out.lost_default = out.lost_default || out.is_by_default;
     return;
   }
-  if (operation == '?') return out.put_result(Mapped::unknown(source), part.quoted);
+  if (operation == '?') return out.put_result(MappedText::unknown(source), part.quoted);
   if (operation != '=' || !is_variable) return expand(part.operand, out, true);
-  const Mapped fallback = expand_whole(part.operand);
+  const MappedText fallback = expand_whole(part.operand);
   assign(part.name, {{out.is_by_default ? fallback.as_default() : fallback}, npos, source});
   out.put_result(fallback, part.quoted);
 }
 
 /// ${X#a}, ${X##a}, ${X%a} and ${X%%a}.
-Mapped Evaluator::without_match(const Mapped& text, const WordPart& part) {
+MappedText Evaluator::without_match(const MappedText& text, const WordPart& part) {
   constexpr std::size_t longest_text = 256;
-  const Mapped pattern = expand_whole(part.operand);
+  const MappedText pattern = expand_whole(part.operand);
   const std::string& whole = text.text();
   // Quotes and backslashes would take the meaning from some of its signs.
   const bool is_quoted =
@@ -190,7 +189,7 @@ Mapped Evaluator::without_match(const Mapped& text, const WordPart& part) {
   if (!text.is_known() || !pattern.is_known() || pattern.has_default() ||
       whole.size() + pattern.text().size() > longest_text ||
       pattern.text().find_first_of(is_quoted ? "*?[\\" : "\\") != npos || !state_.budget.step(whole.size()))
-    return Mapped::unknown(text_.passage->in_file(part.source));
+    return MappedText::unknown(text_.input->in_file(part.source));
   const bool from_start = part.operation[0] == '#';
   for (std::size_t i = 0; i <= whole.size(); ++i) {
     const std::size_t size = part.operation.size() == 2 ? whole.size() - i : i;

@@ -17,8 +17,8 @@ namespace detail::shell {
 
 class Evaluator {
  public:
-  Evaluator(const Passage& passage, const Script& script, Genre genre, State& state, const Visitor& visit)
-      : text_{&passage, &script}, genre_(genre), state_(state), visit_(visit) {}
+  Evaluator(const SourceText& input, const Script& script, Genre genre, State& state, const Visitor& visit)
+      : text_{&input, &script}, genre_(genre), state_(state), visit_(visit) {}
 
   void run_all();
   /// `assignments` are those that stand before its words.
@@ -34,11 +34,11 @@ class Evaluator {
 
   /// The script's own text, or that of a file which it sources.
   struct ScriptText {
-    const Passage* passage;
+    const SourceText* input;
     const Script* script;
   };
   struct SourcedFile {
-    Passage passage;
+    SourceText input;
     Script script;
   };
   struct Loop {
@@ -65,7 +65,7 @@ class Evaluator {
   struct Expansion;
 
   [[nodiscard]] std::string_view source_of(Span bytes) const {
-    return text_.passage->text().substr(bytes.begin, bytes.size());
+    return text_.input->text().substr(bytes.begin, bytes.size());
   }
 
   // Flow.
@@ -101,12 +101,12 @@ class Evaluator {
 
   // Words.
   std::vector<Argument> expand(const std::vector<Word>& words);
-  Mapped expand_whole(const std::vector<WordPart>& parts);
+  MappedText expand_whole(const std::vector<WordPart>& parts);
   void expand(const std::vector<WordPart>& parts, Expansion& out, bool splits_text);
   void expand_parameter(const WordPart& part, Expansion& out);
   void expand_item(const WordPart& part, const Value* item, Expansion& out);
   void expand_fallback(const WordPart& part, const Value* value, Expansion& out);
-  Mapped without_match(const Mapped& text, const WordPart& part);
+  MappedText without_match(const MappedText& text, const WordPart& part);
 
   ScriptText text_;
   Genre genre_;
@@ -127,7 +127,7 @@ class Evaluator {
   std::vector<std::string_view> piped_to_;
   std::map<std::string_view, std::vector<const Statement*>> functions_;
   std::map<const Statement*, ScriptText> homes_;  ///< Of the functions.
-  std::map<const Mapped*, SourcedFile> sourced_;
+  std::map<const MappedText*, SourcedFile> sourced_;
   std::set<const Statement*> running_;
   std::set<const Statement*> visited_;
   std::optional<Names> since_directive_;  ///< What has been assigned since a template's last directive.

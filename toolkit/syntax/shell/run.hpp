@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "source/passage.hpp"
+#include "source/source_text.hpp"
 #include "syntax/shell/state.hpp"
 #include "syntax/shell/tree.hpp"
 
@@ -13,7 +13,7 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail::shell {
 
 /// A word after expansion.
-struct Argument : Mapped {
+struct Argument : MappedText {
   Span used = {};               ///< Where in the file the command has it.
   bool may_be_several = false;  ///< Something unknown in it is not quoted.
 };
@@ -23,7 +23,7 @@ struct Command {
   Span source = {};  ///< In the file.
   /// The variables that are set for it alone, as in `A=1 python`. The State has their values.
   std::vector<std::string> own_variables = {};
-  std::vector<Mapped> here_documents = {};
+  std::vector<MappedText> here_documents = {};
   std::vector<std::string_view> piped_to = {};  ///< The first word of each later command of its pipeline.
   bool lacks_word_by_default = false;           ///< One expanded to nothing, unless the caller sets it.
 };
@@ -31,18 +31,18 @@ struct Command {
 struct Visitor {
   /// Takes each simple command that some way through the script reaches, and one in a function for each call.
   std::function<void(const Command&)> command;
-  /// Takes text of the passage that is not shell, and the reason.
+  /// Takes text of the input that is not shell, and the reason.
   std::function<void(Span, std::string_view)> unread = [](Span, std::string_view) {};
   /// Gives the text of the file that a `source` command names, which must last; null if it cannot be seen.
-  std::function<const Mapped*(const Command&)> source = [](const Command&) { return nullptr; };
+  std::function<const MappedText*(const Command&)> source = [](const Command&) { return nullptr; };
 };
 
 /// While `visit` has a command, `state` has the values that every way to it gives. Afterwards it has those at
 /// the end.
-void run_script(const Passage& passage, Genre genre, State& state, const Visitor& visit);
+void run_script(const SourceText& input, Genre genre, State& state, const Visitor& visit);
 
 /// The same for words that no shell expands, such as a container's.
-void run_words(std::vector<Argument> words, const Passage& file, State& state, const Visitor& visit);
+void run_words(std::vector<Argument> words, const SourceText& file, State& state, const Visitor& visit);
 
 }  // namespace detail::shell
 TPUTOPO_END_NAMESPACE

@@ -12,7 +12,7 @@ bool is_same(const Value* a, const Value* b) {
   if (a == nullptr || b == nullptr || a == b) return a == b;
   return a->certain_items == b->certain_items &&
          std::equal(a->items.begin(), a->items.end(), b->items.begin(), b->items.end(),
-                    [](const Mapped& x, const Mapped& y) {
+                    [](const MappedText& x, const MappedText& y) {
                       return x.text() == y.text() && x.is_known() == y.is_known();
                     });
 }
@@ -20,18 +20,18 @@ bool is_same(const Value* a, const Value* b) {
 }  // namespace
 
 bool Value::is_unknown() const {
-  return items.size() == 1 && !items[0].is_known() && items[0].text() == Mapped::unknown().text();
+  return items.size() == 1 && !items[0].is_known() && items[0].text() == MappedText::unknown().text();
 }
 
 bool Value::has_default() const {
-  return std::any_of(items.begin(), items.end(), [](const Mapped& item) { return item.has_default(); });
+  return std::any_of(items.begin(), items.end(), [](const MappedText& item) { return item.has_default(); });
 }
 
 Value Value::as_default() const {
   Value marked{{}, certain_items, written, exported};
-  for (const Mapped& item : items) marked.items.push_back(item.as_default());
+  for (const MappedText& item : items) marked.items.push_back(item.as_default());
   // What is unset expands to nothing, and the caller may set it.
-  if (items.empty()) marked.items.push_back(Mapped{}.as_default());
+  if (items.empty()) marked.items.push_back(MappedText{}.as_default());
   return marked;
 }
 

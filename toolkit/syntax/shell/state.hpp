@@ -10,13 +10,13 @@
 #include <utility>
 #include <vector>
 
-#include "source/mapped.hpp"
+#include "source/mapped_text.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail::shell {
 
 struct Value {
-  std::vector<Mapped> items = {};  ///< One, unless it is an array or unset.
+  std::vector<MappedText> items = {};  ///< One, unless it is an array or unset.
   /// How many items are certain to stand where they do. What is not known may be any number of words.
   std::size_t certain_items = npos;
   Span written = {};  ///< In the file. Empty for what the script inherits.
@@ -24,8 +24,8 @@ struct Value {
   mutable std::shared_ptr<const Value> doubted =
       {};  ///< The State's copy of it as a default, once it needs one.
 
-  static Value of(Mapped text) { return {{std::move(text)}}; }
-  static Value unknown() { return {{Mapped::unknown()}, 0}; }
+  static Value of(MappedText text) { return {{std::move(text)}}; }
+  static Value unknown() { return {{MappedText::unknown()}, 0}; }
   [[nodiscard]] bool is_unknown() const;
   [[nodiscard]] bool has_default() const;
   [[nodiscard]] Value as_default() const;

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "source/mapped.hpp"
+#include "source/mapped_text.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail::shell {

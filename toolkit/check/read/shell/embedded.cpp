@@ -11,24 +11,25 @@ namespace {
 
 /// Replaces each text from `open` to `close` with what `value_of` gives for the text between them.
 template <class ValueOf>
-Mapped with_holes_filled(const Mapped& written, std::string_view open, std::string_view close,
-                         const ValueOf& value_of) {
+MappedText with_holes_filled(const MappedText& written, std::string_view open, std::string_view close,
+                             const ValueOf& value_of) {
   const std::string_view text = written.text();
-  Mapped filled;
+  MappedText filled;
   std::size_t copied = 0;
   for (std::size_t at = text.find(open); at != npos; at = text.find(open, copied)) {
     const std::size_t end = text.find(close, at);
     if (end == npos) break;
     filled.append(written.sub(copied, at - copied));
     copied = end + close.size();
-    const std::optional<Mapped> value = value_of(trim(text.substr(at + open.size(), end - at - open.size())));
-    filled.append(value ? *value : Mapped::unknown(written.place_of(at, copied - at).span));
+    const std::optional<MappedText> value =
+        value_of(trim(text.substr(at + open.size(), end - at - open.size())));
+    filled.append(value ? *value : MappedText::unknown(written.place_of(at, copied - at).span));
   }
   filled.append(written.sub(copied));
   return filled;
 }
 
-void read_cell(const Mapped& cell, FileReading& file) {
+void read_cell(const MappedText& cell, FileReading& file) {
   const std::string_view text = cell.text();
   const std::string_view magic = text.substr(0, text.find_first_of(" \n"));
   if (is_among(magic, "%%bash,%%sh,%%shell")) return read_quoted_script(cell.sub(text.find('\n')), {}, file);
@@ -40,18 +41,20 @@ void read_cell(const Mapped& cell, FileReading& file) {
     if (mark >= end || text[mark] != '!') continue;
     // Python fills in {name}, so that is not known.
     read_quoted_script(with_holes_filled(cell.sub(mark + 1, end - mark - 1), "{", "}",
-                                         [](std::string_view) { return std::optional<Mapped>{}; }),
+                                         [](std::string_view) { return std::optional<MappedText>{}; }),
                        {}, file);
   }
 }
 
-Mapped with_expressions(const Node& node, const Setting& setting, FileReading& file) {
-  return with_holes_filled(node.mapped(), "${{", "}}", [&](std::string_view name) -> std::optional<Mapped> {
-    const auto found = strip_prefix(name, "env.") ? setting.variables.find(name) : setting.variables.end();
-    if (found == setting.variables.end()) return std::nullopt;
-    file.budget.spend(found->second.cost());
-    return found->second;
-  });
+MappedText with_expressions(const Node& node, const Setting& setting, FileReading& file) {
+  return with_holes_filled(
+      node.mapped(), "${{", "}}", [&](std::string_view name) -> std::optional<MappedText> {
+        const auto found =
+            strip_prefix(name, "env.") ? setting.variables.find(name) : setting.variables.end();
+        if (found == setting.variables.end()) return std::nullopt;
+        file.budget.spend(found->second.cost());
+        return found->second;
+      });
 }
 
 Setting with_variables_of(const Node& part, Setting setting, FileReading& file) {
@@ -70,32 +73,32 @@ void read_steps(const Node& job, Setting setting, FileReading& file) {
     read_quoted_script(with_expressions(step["run"], own, file), own, file);
     if (!contains(step["run"].text(), "GITHUB_ENV")) continue;
     for (auto& variable : setting.variables) {
-      if (contains(step["run"].text(), variable.first + "=")) variable.second = Mapped::unknown();
+      if (contains(step["run"].text(), variable.first + "=")) variable.second = MappedText::unknown();
     }
   }
 }
 
 }  // namespace
 
-void read_makefile(const Passage& passage, FileReading& file) {
-  const Makefile make = parse_makefile(passage, file.budget);
+void read_makefile(const SourceText& input, FileReading& file) {
+  const Makefile make = parse_makefile(input, file.budget);
   const std::size_t stated = file.facts.known_statements();
-  for (const Mapped& script : make.scripts) read_quoted_script(script, {}, file);
+  for (const MappedText& script : make.scripts) read_quoted_script(script, {}, file);
   if (file.facts.known_statements() != stated) return;
   std::vector<StatedText> values;
   for (const auto& [name, value] : make.variables) {
-    if (const Mapped::Place place = value.place_of(0, npos); value.is_known() && place.is_whole)
+    if (const MappedText::Place place = value.place_of(0, npos); value.is_known() && place.is_whole)
       values.push_back({value.text(), name, file.whole.locate(place.span)});
   }
   read_loose_defaults(values, file);
 }
 
-void read_notebook(const Passage& passage, FileReading& file) {
+void read_notebook(const SourceText& input, FileReading& file) {
   file.is_guide = true;
-  read_yaml(passage, file.name, [&](const Node& root) {
+  read_yaml(input, file.name, [&](const Node& root) {
     for (const Node& cell : root["cells"].items()) {
       if (cell["cell_type"].text() != "code") continue;
-      Mapped source = cell["source"].mapped();
+      MappedText source = cell["source"].mapped();
       for (const Node& line : cell["source"].items()) source.append(line.mapped());
       read_cell(source, file);
     }

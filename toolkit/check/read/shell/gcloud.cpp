@@ -100,7 +100,7 @@ void read_group(const Invocation& call, std::size_t /*after_verb*/) {
 }
 
 void read_ssh(const Invocation& call, std::size_t after_verb) {
-  const std::optional<Mapped> command = call.flag_text("--command");
+  const std::optional<MappedText> command = call.flag_text("--command");
   if (!command) return;
   Setting setting;
   const auto tpu = call.file.tpu_vms.find(resource_name(call, after_verb));

@@ -48,7 +48,7 @@ StatedText Invocation::tail(const Argument& word, std::size_t skip, std::string_
   if (!word.is_known() && !word.sub(skip).is_known())
     return {std::nullopt, name, file.whole.locate(used), true};
   const std::string_view text = std::string_view{word.text()}.substr(skip);
-  const Mapped::Place place = word.place_of(skip, npos);
+  const MappedText::Place place = word.place_of(skip, npos);
   const bool by_default = word.has_default(std::min(skip, word.text().size() - 1));
   if (text.empty() || !place.is_whole) return {text, name, file.whole.locate(used), false, by_default};
   if (!word.used.holds(place.span)) file.uses.add(place.span, used);
@@ -74,7 +74,7 @@ StatedText Invocation::flag(std::string_view flag) const {
   return tail(*found.word, found.skip, flag);
 }
 
-std::optional<Mapped> Invocation::flag_text(std::string_view flag) const {
+std::optional<MappedText> Invocation::flag_text(std::string_view flag) const {
   const FlagValue found = find_flag(flag);
   if (found.word == nullptr || found.skip == npos) return std::nullopt;
   return found.word->sub(found.skip);
@@ -119,8 +119,8 @@ AllWordsKnown Invocation::is_whole(std::size_t from) const {
 StatedText Invocation::variable(std::string_view name) const {
   const shell::Value* assigned = state.slot_of(name).value.get();
   if (assigned == nullptr || !assigned->exported || assigned->items.size() != 1) return {};
-  const Mapped& text = assigned->items[0];
-  const Mapped::Place place = text.place_of(0, npos);
+  const MappedText& text = assigned->items[0];
+  const MappedText::Place place = text.place_of(0, npos);
   const Position where =
       file.whole.locate(place.is_whole && text.is_known() ? place.span : assigned->written);
   if (state.find(name) == nullptr || !text.is_known()) return {std::nullopt, name, where, true};

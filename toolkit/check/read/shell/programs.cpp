@@ -111,7 +111,7 @@ void read_torchrun(const Invocation& call, const Hardware& hardware) {
 }
 
 /// sbatch reads its options from the comments at the top of the script.
-StatedNumber sbatch_nodes(const Passage& script) {
+StatedNumber sbatch_nodes(const SourceText& script) {
   StatedNumber nodes;
   for (Fields lines{script.text(), '\n'}; !lines.done();) {
     std::string_view line = trim(lines.next());

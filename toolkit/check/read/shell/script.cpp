@@ -38,7 +38,7 @@ class ScriptReader {
   }
 
   /// What was written before the offset `own_from` belongs to an earlier block of a guide.
-  void run(const Passage& script, std::size_t own_from = 0) {
+  void run(const SourceText& script, std::size_t own_from = 0) {
     own_from_ = own_from;
     environment_ = ScriptEnvironment{own_from};
     const std::size_t stated = file_.facts.known_statements();
@@ -52,7 +52,7 @@ class ScriptReader {
   void run(std::vector<Argument> words) { shell::run_words(std::move(words), file_.whole, state_, visitor_); }
 
  private:
-  void note_unread(const Passage& script, Span bytes, std::string_view reason) {
+  void note_unread(const SourceText& script, Span bytes, std::string_view reason) {
     // A guide's blocks hold output and prose too, and a template is shell only once it is rendered.
     const std::string_view text = script.text().substr(bytes.begin, bytes.size());
     const bool matters = (contains(text, " --") || contains(text, '=')) && !first_tpu_statement(text).empty();
@@ -66,7 +66,7 @@ class ScriptReader {
   void visit(const shell::Command& command) {
     file_.uses.commands[command.source.begin] = command.source.end;
     const std::string_view program = base_name(command.words[0].text());
-    for (const Mapped& body : command.here_documents) read_here_document(body, command, program);
+    for (const MappedText& body : command.here_documents) read_here_document(body, command, program);
     if (is_among(program, "echo,printf,log,info,warn,unset,:,[,test")) return;
     if (is_among(program, "cd,pushd")) sourced_.note_change_of_folder(command);
     if (program == "eval") return read_evaluated(command.words);
@@ -89,10 +89,10 @@ class ScriptReader {
   }
 
   void read_evaluated(const std::vector<Argument>& words) {
-    Mapped script;
+    MappedText script;
     for (auto word = words.begin() + 1; word != words.end(); ++word) {
       script.append(*word);
-      script.append(Mapped::written(" ", {word->used.end, word->used.end}));
+      script.append(MappedText::written(" ", {word->used.end, word->used.end}));
     }
     if (contains(script.text(), " --") || contains(script.text(), "_parallelism="))
       read_quoted_script(script, inner_setting(/*only_exported=*/false), file_);
@@ -106,12 +106,12 @@ class ScriptReader {
       if ((only_exported && !value.exported) || value.items.size() != 1) return;
       file_.budget.spend(value.items[0].cost());
       child.variables[std::string{name}] =
-          state_.find(name) != nullptr ? state_.find(name)->items[0] : Mapped::unknown(value.written);
+          state_.find(name) != nullptr ? state_.find(name)->items[0] : MappedText::unknown(value.written);
     });
     return child;
   }
 
-  void read_here_document(const Mapped& body, const shell::Command& command, std::string_view program) {
+  void read_here_document(const MappedText& body, const shell::Command& command, std::string_view program) {
     // A comment, or text that is yet to change.
     const auto is_editor = [](std::string_view name) { return is_among(name, "sed,awk,perl,yq,jq"); };
     if (is_among(program, ":,true,false") || starts_with(program, "python") || is_editor(program) ||
@@ -120,7 +120,7 @@ class ScriptReader {
     const Language kind =
         is_among(program, "sh,bash,ssh") ? Language::shell : language_of_file(body.text(), {});
     if (kind == Language::shell || kind == Language::yaml || kind == Language::terraform)
-      read_inner_passage({body, file_.whole}, kind, file_);
+      read_inner_text({body, file_.whole}, kind, file_);
   }
 
   /// What the script sets for a later command or a reader, which may yet be overridden.
@@ -134,7 +134,7 @@ class ScriptReader {
       // Only a short value with a digit can state a slice, and finding a position takes time.
       const std::string_view text = value.items[0].text();
       if (text.size() >= 40 || std::none_of(text.begin(), text.end(), is_digit)) return;
-      const Mapped::Place place = value.items[0].place_of(0, npos);
+      const MappedText::Place place = value.items[0].place_of(0, npos);
       values.push_back({text, name, file_.whole.locate(place.is_whole ? place.span : value.written)});
     });
     read_loose_defaults(values, file_);
@@ -155,16 +155,16 @@ class ScriptReader {
 
 }  // namespace
 
-void read_script(const Passage& script, const Setting& setting, FileReading& file) {
+void read_script(const SourceText& script, const Setting& setting, FileReading& file) {
   shell::State state{file.budget};
   ScriptReader{setting, state, file}.run(script);
 }
 
-void read_next_script(const Passage& script, shell::State& state, FileReading& file) {
+void read_next_script(const SourceText& script, shell::State& state, FileReading& file) {
   ScriptReader{{}, state, file}.run(script, script.in_file({0, 0}).begin);
 }
 
-void read_quoted_script(const Mapped& script, const Setting& setting, FileReading& file) {
+void read_quoted_script(const MappedText& script, const Setting& setting, FileReading& file) {
   const Nesting nesting{file};
   read_script({script, file.whole}, setting, file);
 }

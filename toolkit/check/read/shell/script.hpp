@@ -17,20 +17,20 @@ using shell::Argument;
 /// Where a script runs, as far as the file around it says.
 struct Setting {
   Hardware hardware = {};
-  std::map<std::string, Mapped, std::less<>> variables = {};
+  std::map<std::string, MappedText, std::less<>> variables = {};
   /// In a container the platform adds variables, so what the script exports is no whole environment.
   bool in_container = false;
   /// A file or a ConfigMap adds variables, which may set a program's options.
   bool has_unseen_variables = false;
 };
 
-void read_script(const Passage& script, const Setting& setting, FileReading& file);
+void read_script(const SourceText& script, const Setting& setting, FileReading& file);
 
 /// Reads a block of a guide, which runs in the shell that the blocks before it have left.
-void read_next_script(const Passage& script, shell::State& state, FileReading& file);
+void read_next_script(const SourceText& script, shell::State& state, FileReading& file);
 
 /// Reads a script that is quoted in the file.
-void read_quoted_script(const Mapped& script, const Setting& setting, FileReading& file);
+void read_quoted_script(const MappedText& script, const Setting& setting, FileReading& file);
 
 /// Reads a command that no shell starts. It has at least one word.
 void read_words(std::vector<Argument> words, const Setting& setting, FileReading& file);
@@ -53,7 +53,7 @@ class Invocation {
   /// The last value of `--flag=value` or `--flag value`. It is unreadable unless all of it is known.
   [[nodiscard]] StatedText flag(std::string_view flag) const;
   /// The same with any unknown text in it, as for a script.
-  [[nodiscard]] std::optional<Mapped> flag_text(std::string_view flag) const;
+  [[nodiscard]] std::optional<MappedText> flag_text(std::string_view flag) const;
   /// The name of the resource that a flag refers to, without any path before it. One that is not known is the
   /// variable that stands for it, so that "$C", "${C}" and $C are one name.
   [[nodiscard]] StatedText name_in_flag(std::string_view flag) const;

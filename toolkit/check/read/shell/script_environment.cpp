@@ -42,8 +42,8 @@ void ScriptEnvironment::add(const Invocation& call, bool needs_export, Completen
       continue;
     }
     if (needs_export && !value->exported) continue;
-    const Mapped& text = value->items[0];
-    const Mapped::Place place = text.place_of(0, npos);
+    const MappedText& text = value->items[0];
+    const MappedText::Place place = text.place_of(0, npos);
     const Position where =
         call.file.whole.locate(place.is_whole && text.is_known() ? place.span : value->written);
     variables.set(text.is_known()

@@ -16,8 +16,8 @@ int count_in(std::string_view text, std::string_view part) {
 
 /// Nothing is run, so the ways to write the script's folder are told by their words: $(dirname "$0"),
 /// ${BASH_SOURCE%/*}, $(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd) and git's --show-toplevel.
-std::optional<std::string> SourcedFiles::from_own_folder(const Mapped& path) const {
-  const Mapped rest = path.sub(Mapped::unknown().text().size());
+std::optional<std::string> SourcedFiles::from_own_folder(const MappedText& path) const {
+  const MappedText rest = path.sub(MappedText::unknown().text().size());
   const Span start = path.place_of(0, 1).span;
   if (path.is_known() || path.is_known_at(0) || !rest.is_known() || start.size() == 0) return std::nullopt;
   const Position where = file_.whole.locate(start);
@@ -43,10 +43,10 @@ void SourcedFiles::note_change_of_folder(const shell::Command& cd) {
   has_left_ = !place || (*place != own + "." && *place != file_.references->root() + ".");
 }
 
-const Mapped* SourcedFiles::open(const shell::Command& source) {
+const MappedText* SourcedFiles::open(const shell::Command& source) {
   constexpr std::size_t most_bytes = std::size_t{1} << 20U;
   if (file_.references == nullptr || source.words.size() < 2) return nullptr;
-  const Mapped& path = source.words[1];
+  const MappedText& path = source.words[1];
   std::vector<std::string> candidates;
   if (const std::optional<std::string> whole = from_own_folder(path)) candidates = {*whole};
   // A script is run from its own folder, or from the top of the repository.
@@ -62,7 +62,7 @@ const Mapped* SourcedFiles::open(const shell::Command& source) {
     if (file_.sourced_bytes > most_bytes) return nullptr;
     const std::size_t base = file_.sources.include(opened);
     file_.uses.sourced_at.try_emplace(base, source.source);
-    const Mapped text = Mapped::written(opened->text, {base, base + opened->text.size()});
+    const MappedText text = MappedText::written(opened->text, {base, base + opened->text.size()});
     return &(texts_[candidate] = path.has_default() ? text.as_default() : text);
   }
   return nullptr;

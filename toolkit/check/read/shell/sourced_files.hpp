@@ -15,15 +15,15 @@ class SourcedFiles {
   explicit SourcedFiles(FileReading& file) : file_(file) {}
 
   /// The text that `source PATH` reads; null if the path is not known, or leads to no file of the check.
-  const Mapped* open(const shell::Command& source);
+  const MappedText* open(const shell::Command& source);
   /// After `cd` to anywhere but the script's own folder, a relative path is no longer known.
   void note_change_of_folder(const shell::Command& cd);
 
  private:
-  [[nodiscard]] std::optional<std::string> from_own_folder(const Mapped& path) const;
+  [[nodiscard]] std::optional<std::string> from_own_folder(const MappedText& path) const;
 
   FileReading& file_;
-  std::map<std::string, Mapped> texts_;
+  std::map<std::string, MappedText> texts_;
   bool has_left_ = false;
 };
 

@@ -23,7 +23,7 @@ Setting setting_of_workload(const Invocation& call, StatementId slice) {
   for (std::size_t i = 1; i < call.words.size(); ++i) {
     const bool is_joined = starts_with(call.words[i].text(), "--env=");
     if (!is_joined && call.words[i - 1].text() != "--env") continue;
-    const Mapped variable = call.words[i].sub(is_joined ? 6 : 0);
+    const MappedText variable = call.words[i].sub(is_joined ? 6 : 0);
     const std::size_t equals = variable.text().find('=');
     if (equals == npos || !variable.is_known_at(0)) setting.has_unseen_variables = true;
     if (equals != npos) setting.variables[variable.text().substr(0, equals)] = variable.sub(equals + 1);
@@ -60,7 +60,7 @@ bool read_xpk(const Invocation& call) {
     return true;
   }
   if (capacity.name) facts.add(facts.demands, capacity);
-  if (const std::optional<Mapped> command = call.flag_text("--command"))
+  if (const std::optional<MappedText> command = call.flag_text("--command"))
     read_quoted_script(*command, setting_of_workload(call, slice), call.file);
   return true;
 }
@@ -87,7 +87,7 @@ bool read_gcluster(const Invocation& call) {
     facts.add(facts.demands, {Provider::cluster, cluster, slice});
   if (const StatedText policy = call.name_in_flag("--placement-policy"))
     facts.add(facts.demands, {Provider::policy, policy, slice});
-  if (const std::optional<Mapped> command = call.flag_text(call.has_flag("-e") ? "-e" : "--command"))
+  if (const std::optional<MappedText> command = call.flag_text(call.has_flag("-e") ? "-e" : "--command"))
     read_quoted_script(*command, setting_of_workload(call, slice), call.file);
   return true;
 }

@@ -44,9 +44,9 @@ void add_json_blocks(const TopBlock& block, std::size_t labels, std::vector<TopB
 
 using BodyVisitor = std::function<void(const Node& body, const std::vector<TopBlock>& blocks)>;
 
-void read_body(const Passage& passage, std::string_view name, const BodyVisitor& visit) {
-  const bool is_json = starts_with(trim(passage.text()), "{");
-  (is_json ? read_yaml : read_hcl)(passage, name, [&](const Node& body) {
+void read_body(const SourceText& input, std::string_view name, const BodyVisitor& visit) {
+  const bool is_json = starts_with(trim(input.text()), "{");
+  (is_json ? read_yaml : read_hcl)(input, name, [&](const Node& body) {
     std::vector<TopBlock> blocks;
     for (const auto& [key, block] : body.members()) {
       const std::string_view type = key.text();
@@ -100,7 +100,7 @@ const Definitions& References::terraform_module(const std::string& folder) {
       };
       // A file that cannot be read adds nothing, and has a report of its own.
       static_cast<void>(guarded([&] {
-        read_body(source->passage, name, define);
+        read_body(source->located, name, define);
         return true;
       }));
     }
@@ -108,9 +108,9 @@ const Definitions& References::terraform_module(const std::string& folder) {
   return *all;
 }
 
-void read_terraform(const Passage& passage, FileReading& file) {
+void read_terraform(const SourceText& input, FileReading& file) {
   const ModuleFile role = file.depth == 0 ? role_of_file(file.sources.checked().path) : ModuleFile::other;
-  read_body(passage, file.name, [&](const Node& body, const std::vector<TopBlock>& blocks) {
+  read_body(input, file.name, [&](const Node& body, const std::vector<TopBlock>& blocks) {
     Definitions definitions;
     if (role > ModuleFile::override || file.references == nullptr)
       define_blocks(blocks, {}, false, definitions);

@@ -8,11 +8,11 @@ namespace {
 
 /// Kubernetes fills in $(NAME) from the container's variables, and turns $$ into $. A template's holes are
 /// unknown.
-Mapped as_started(const Mapped& written, const Setting& setting, FileReading& file) {
+MappedText as_started(const MappedText& written, const Setting& setting, FileReading& file) {
   const std::string_view text = written.text();
-  Mapped word;
+  MappedText word;
   std::size_t copied = 0;
-  const auto replace = [&](std::size_t at, std::size_t size, const Mapped& with) {
+  const auto replace = [&](std::size_t at, std::size_t size, const MappedText& with) {
     file.budget.spend(with.cost());
     word.append(written.sub(copied, at - copied));
     word.append(with);
@@ -26,7 +26,7 @@ Mapped as_started(const Mapped& written, const Setting& setting, FileReading& fi
     if (!name.empty() && found != setting.variables.end() && starts_with(near.substr(2 + name.size()), ")")) {
       replace(at, name.size() + 3, found->second);
     } else if (const std::size_t end = starts_with(near, "{{") ? near.find("}}") : npos; end != npos) {
-      replace(at, end + 2, Mapped::unknown(written.place_of(at, end + 2).span));
+      replace(at, end + 2, MappedText::unknown(written.place_of(at, end + 2).span));
     } else if (starts_with(near, "$$")) {
       replace(at, 2, written.sub(at, 1));
     }
@@ -47,14 +47,14 @@ void read_container_command(const Node& container, const Hardware& hardware, Fil
     const Node value = item["value"];
     setting.variables[std::string{item["name"].text()}] =
         item["valueFrom"] || is_placeholder(value.text())
-            ? Mapped::unknown(file.sources.span_of(item["name"].where()))
+            ? MappedText::unknown(file.sources.span_of(item["name"].where()))
             : value.mapped();
   }
   std::vector<Argument> words;
   for (const Node& item : items) {
     const Span used = file.sources.span_of(item.where());
     words.push_back(
-        {item.is_scalar() ? as_started(item.mapped(), setting, file) : Mapped::unknown(used), used});
+        {item.is_scalar() ? as_started(item.mapped(), setting, file) : MappedText::unknown(used), used});
   }
   // An image's own entry point is not in the file. One that is given a whole command line must be a shell,
   // and vLLM's images start the server.
@@ -62,7 +62,7 @@ void read_container_command(const Node& container, const Hardware& hardware, Fil
   if (!has_entry_point && words.size() == 1 && contains(first, ' ') && !starts_with(first, "-"))
     return read_quoted_script(words[0], setting, file);
   if (!has_entry_point && contains(container["image"].text(), "vllm"))
-    words.insert(words.begin(), {Mapped::written("vllm", words[0].used), words[0].used});
+    words.insert(words.begin(), {MappedText::written("vllm", words[0].used), words[0].used});
   read_words(std::move(words), setting, file);
 }
 

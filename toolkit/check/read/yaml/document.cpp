@@ -111,18 +111,18 @@ StatedNumber number_at(const Node& parent, std::string_view key, Document& docum
   return text.as<int>(std::nullopt);
 }
 
-void read_configs(const Passage& passage, FileReading& file) {
-  const std::string_view text = passage.text();
+void read_configs(const SourceText& input, FileReading& file) {
+  const std::string_view text = input.text();
   const std::size_t statements = file.facts.statements();
   try {
-    read_yaml(passage, file.name, [&](const Node& root) { read_document(root, {file}); });
+    read_yaml(input, file.name, [&](const Node& root) { read_document(root, {file}); });
   } catch (const SyntaxError&) {
     if (!is_template(text)) throw;
-    if (mentions_tpus(text)) file.add_flaw(Flaw::Kind::unrendered, {{}, {}, passage.locate(0, 0)});
+    if (mentions_tpus(text)) file.add_flaw(Flaw::Kind::unrendered, {{}, {}, input.locate(0, 0)});
     return;
   }
   if (file.facts.statements() == statements && mentions_tpus(text))
-    file.add_flaw(Flaw::Kind::no_workload, {{}, {}, passage.locate(0, 0)});
+    file.add_flaw(Flaw::Kind::no_workload, {{}, {}, input.locate(0, 0)});
 }
 
 }  // namespace detail

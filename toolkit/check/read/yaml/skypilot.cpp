@@ -69,10 +69,10 @@ void read_resources(const Node& resources, bool on_kubernetes, Document& documen
 }
 
 void read_commands(const Node& task, StatementId slice, Document& document) {
-  Mapped script = task["run"].mapped();
+  MappedText script = task["run"].mapped();
   for (const Node& command : task["commands"].items()) {
     script.append(command.mapped());
-    script.append(Mapped::written("\n", {}));
+    script.append(MappedText::written("\n", {}));
   }
   // The caller may override a task's variables, so they are left unknown.
   const bool has_variables = task["env"] || task["envs"];

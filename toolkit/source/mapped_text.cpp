@@ -1,23 +1,23 @@
-#include "source/mapped.hpp"
+#include "source/mapped_text.hpp"
 
 #include <algorithm>
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-Mapped Mapped::written(std::string_view text, Span from) {
-  Mapped mapped;
+MappedText MappedText::written(std::string_view text, Span from) {
+  MappedText mapped;
   mapped.add(text, from, text.size() == from.size() ? Kind::literal : Kind::escaped);
   return mapped;
 }
 
-Mapped Mapped::unknown(Span from) {
-  Mapped mapped;
+MappedText MappedText::unknown(Span from) {
+  MappedText mapped;
   mapped.add("$_", from, Kind::unknown);
   return mapped;
 }
 
-void Mapped::add(std::string_view text, Span from, Kind kind, bool is_default) {
+void MappedText::add(std::string_view text, Span from, Kind kind, bool is_default) {
   if (text.empty()) return;
   const auto narrow = [](std::size_t offset) { return static_cast<std::uint32_t>(offset); };
   if (kind == Kind::literal && !parts_.empty() && parts_.back().kind == kind &&
@@ -31,28 +31,28 @@ void Mapped::add(std::string_view text, Span from, Kind kind, bool is_default) {
   text_ += text;
 }
 
-std::size_t Mapped::segment_at(std::size_t offset) const {
+std::size_t MappedText::segment_at(std::size_t offset) const {
   const auto after = std::partition_point(parts_.begin(), parts_.end(),
                                           [&](const Segment& part) { return part.at <= offset; });
   return static_cast<std::size_t>(after - parts_.begin()) - 1;
 }
 
-std::size_t Mapped::end_of(std::size_t segment) const {
+std::size_t MappedText::end_of(std::size_t segment) const {
   return segment + 1 < parts_.size() ? parts_[segment + 1].at : text_.size();
 }
 
-Span Mapped::source_of(std::size_t segment, Span wanted) const {
+Span MappedText::source_of(std::size_t segment, Span wanted) const {
   const Segment& part = parts_[segment];
   if (part.kind != Kind::literal) return {part.begin, part.end};
   return {part.begin + std::max<std::size_t>(wanted.begin, part.at) - part.at,
           part.begin + std::min(wanted.end, end_of(segment)) - part.at};
 }
 
-bool Mapped::is_known_at(std::size_t offset) const {
+bool MappedText::is_known_at(std::size_t offset) const {
   return is_known() || parts_[segment_at(offset)].kind != Kind::unknown;
 }
 
-bool Mapped::has_default(std::size_t offset, std::size_t size) const {
+bool MappedText::has_default(std::size_t offset, std::size_t size) const {
   if (!has_default_ || text_.empty()) return has_default_;
   const std::size_t end = offset + std::min(size, text_.size());
   for (std::size_t i = segment_at(offset); i < parts_.size() && parts_[i].at < end; ++i) {
@@ -61,14 +61,14 @@ bool Mapped::has_default(std::size_t offset, std::size_t size) const {
   return false;
 }
 
-Mapped Mapped::as_default() const {
-  Mapped marked = *this;
+MappedText MappedText::as_default() const {
+  MappedText marked = *this;
   marked.has_default_ = true;
   for (Segment& part : marked.parts_) part.is_default = true;
   return marked;
 }
 
-void Mapped::append(const Mapped& more) {
+void MappedText::append(const MappedText& more) {
   if (text_.empty() && more.text_.empty()) has_default_ = has_default_ || more.has_default_;
   for (std::size_t i = 0; i < more.parts_.size(); ++i) {
     const Segment& part = more.parts_[i];
@@ -77,8 +77,8 @@ void Mapped::append(const Mapped& more) {
   }
 }
 
-Mapped Mapped::sub(std::size_t offset, std::size_t size) const {
-  Mapped piece;
+MappedText MappedText::sub(std::size_t offset, std::size_t size) const {
+  MappedText piece;
   if (offset >= text_.size()) return piece;
   const Span wanted{offset, offset + std::min(size, text_.size() - offset)};
   for (std::size_t i = segment_at(offset); i < parts_.size() && parts_[i].at < wanted.end; ++i) {
@@ -89,7 +89,7 @@ Mapped Mapped::sub(std::size_t offset, std::size_t size) const {
   return piece;
 }
 
-Mapped::Place Mapped::place_of(std::size_t offset, std::size_t size) const {
+MappedText::Place MappedText::place_of(std::size_t offset, std::size_t size) const {
   if (parts_.empty()) return {{}, false};
   constexpr std::size_t most_quotes = 2;  // As between the parts of 'v4'"-8".
   offset = std::min(offset, text_.size());

@@ -1,4 +1,4 @@
-#include "source/passage.hpp"
+#include "source/source_text.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -17,13 +17,13 @@ std::size_t count_characters(std::string_view text) {
          static_cast<std::size_t>(std::count_if(text.begin(), text.end(), is_utf8_continuation));
 }
 
-void Passage::advance(Checkpoint& at) const {
+void SourceText::advance(Checkpoint& at) const {
   // Each record of `env -0` counts as a line.
   if (const char c = text_[at.offset++]; c == '\n' || c == '\0') at = {at.offset, at.line + 1, 0};
   if (at.offset == text_.size() || !is_utf8_continuation(text_[at.offset])) ++at.column;
 }
 
-void Passage::advance_to(Checkpoint& at, std::size_t offset) const {
+void SourceText::advance_to(Checkpoint& at, std::size_t offset) const {
   const auto ends_line = [](char c) { return c == '\n' || c == '\0'; };
   std::size_t last_line = offset;
   while (last_line > at.offset && !ends_line(text_[last_line - 1])) --last_line;
@@ -35,7 +35,7 @@ void Passage::advance_to(Checkpoint& at, std::size_t offset) const {
   while (at.offset < offset) advance(at);
 }
 
-const std::vector<Passage::Checkpoint>& Passage::checkpoints() const {
+const std::vector<SourceText::Checkpoint>& SourceText::checkpoints() const {
   if (!checkpoints_.empty()) return checkpoints_;
   Checkpoint at{0, 1, 1};
   for (std::size_t offset = 0; offset <= text_.size(); offset += checkpoint_spacing) {
@@ -45,26 +45,26 @@ const std::vector<Passage::Checkpoint>& Passage::checkpoints() const {
   return checkpoints_;
 }
 
-Mapped Passage::piece(Span bytes) const {
+MappedText SourceText::piece(Span bytes) const {
   if (inner_ != nullptr) return inner_->sub(bytes.begin, bytes.size());
-  return Mapped::written(text_.substr(bytes.begin, bytes.size()), bytes);
+  return MappedText::written(text_.substr(bytes.begin, bytes.size()), bytes);
 }
 
-Span Passage::in_file(Span bytes) const {
+Span SourceText::in_file(Span bytes) const {
   return inner_ != nullptr ? inner_->place_of(bytes.begin, bytes.size()).span : bytes;
 }
 
-Position Passage::locate(Position own) const {
+Position SourceText::locate(Position own) const {
   if (inner_ == nullptr || own.line == 0) return own;
   return locate(offset_of(own), static_cast<std::size_t>(own.length));
 }
 
-bool Passage::has_default(Position own) const {
+bool SourceText::has_default(Position own) const {
   return inner_ != nullptr && inner_->has_default() &&
          inner_->has_default(offset_of(own), static_cast<std::size_t>(own.length));
 }
 
-Position Passage::locate(std::size_t offset, std::size_t size) const {
+Position SourceText::locate(std::size_t offset, std::size_t size) const {
   if (sources_ != nullptr) return sources_->locate(offset, size);
   offset = std::min(offset, text_.size());
   std::string_view part = text_.substr(offset, std::min<std::size_t>(size, 256));
@@ -80,7 +80,7 @@ Position Passage::locate(std::size_t offset, std::size_t size) const {
   return {at.line, at.column, static_cast<int>(part.size())};
 }
 
-std::size_t Passage::offset_of(Position own) const {
+std::size_t SourceText::offset_of(Position own) const {
   const auto is_before = [&](const Checkpoint& at) {
     return std::pair{at.line, at.column} < std::pair{own.line, own.column};
   };

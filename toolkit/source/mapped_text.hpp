@@ -22,13 +22,13 @@ struct Span {
 };
 
 /// A word, a fenced block or a here-document: text put together from pieces of a check's Sources.
-class Mapped {
+class MappedText {
  public:
   /// Text that stands for the bytes `from` of the file. They are those very bytes, or an escape for them.
-  static Mapped written(std::string_view text, Span from);
+  static MappedText written(std::string_view text, Span from);
   /// Stands for text that depends on a branch, a command or the caller. Every reader takes it for a
   /// placeholder, so it stays unknown when it is parsed again.
-  static Mapped unknown(Span from = {});
+  static MappedText unknown(Span from = {});
 
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] bool is_known() const { return unknown_parts_ == 0; }
@@ -36,12 +36,12 @@ class Mapped {
   /// Whether any of those bytes is only a default, which the caller may override.
   [[nodiscard]] bool has_default(std::size_t offset = 0, std::size_t size = npos) const;
   /// The same text, all of it a default.
-  [[nodiscard]] Mapped as_default() const;
+  [[nodiscard]] MappedText as_default() const;
   /// What it takes in memory.
   [[nodiscard]] std::size_t cost() const { return text_.size() + parts_.size() * sizeof(Segment); }
 
-  void append(const Mapped& more);
-  [[nodiscard]] Mapped sub(std::size_t offset, std::size_t size = npos) const;
+  void append(const MappedText& more);
+  [[nodiscard]] MappedText sub(std::size_t offset, std::size_t size = npos) const;
 
   /// Where the start of those bytes was written, as far as they go on in that place.
   struct Place {

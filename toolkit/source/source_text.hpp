@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "source/mapped.hpp"
+#include "source/mapped_text.hpp"
 #include "tputopo/core/position.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -16,20 +16,20 @@ std::size_t count_characters(std::string_view text);
 class Sources;
 
 /// It views what it is made of.
-class Passage {
+class SourceText {
  public:
   /// A whole file.
-  explicit Passage(std::string_view text, const Sources* sources = nullptr)
+  explicit SourceText(std::string_view text, const Sources* sources = nullptr)
       : text_(text), sources_(sources) {}
   /// A text that was put together from the file of `outer`.
-  Passage(const Mapped& inner, const Passage& outer)
+  SourceText(const MappedText& inner, const SourceText& outer)
       : text_(inner.text()), inner_(&inner), file_(&outer.file()) {}
 
   [[nodiscard]] std::string_view text() const { return text_; }
-  [[nodiscard]] const Passage& file() const { return file_ != nullptr ? *file_ : *this; }
+  [[nodiscard]] const SourceText& file() const { return file_ != nullptr ? *file_ : *this; }
 
   /// Some bytes of the text, which remember their place in the file.
-  [[nodiscard]] Mapped piece(Span bytes) const;
+  [[nodiscard]] MappedText piece(Span bytes) const;
   /// Where in the file those bytes start, and how far they go on there.
   [[nodiscard]] Span in_file(Span bytes) const;
 
@@ -63,8 +63,8 @@ class Passage {
 
   std::string_view text_;
   const Sources* sources_ = nullptr;
-  const Mapped* inner_ = nullptr;
-  const Passage* file_ = nullptr;
+  const MappedText* inner_ = nullptr;
+  const SourceText* file_ = nullptr;
   mutable std::vector<Checkpoint> checkpoints_;
 };
 
