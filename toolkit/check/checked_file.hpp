@@ -9,7 +9,7 @@
 #include <tuple>
 #include <vector>
 
-#include "check/rules/judgement.hpp"
+#include "check/rules/context.hpp"
 #include "check/uses.hpp"
 #include "source/sources.hpp"
 
@@ -24,7 +24,7 @@ struct CheckedFile {
   Findings findings;
   std::unique_ptr<Sources> sources = {};
   Uses uses = {};
-  std::vector<Statement> statements = {};
+  std::vector<ResolvedSlice> statements = {};
   std::optional<Error> error = {};
   Speakers speakers = {};
   /// If only some lines of a large log were kept: the number in the file of each.

@@ -175,15 +175,15 @@ class Checker {
 
   void judge_file(CheckedFile& file) {
     const std::string name = display_name(file.path);
-    Judgement judgement{file.findings,
+    RuleContext context{file.findings,
                         options_.slice,
                         {},
                         name,
                         options_.together ? &job_ : nullptr,
                         options_.together ? &logs_ : nullptr};
-    judge(file.facts, judgement);
-    file.statements = std::move(judgement.statements);
-    file.speakers = std::move(judgement.speakers);
+    run_rules(file.facts, context);
+    file.statements = std::move(context.statements);
+    file.speakers = std::move(context.speakers);
     for (const Finding& finding : file.findings.report().findings()) {
       if (finding.severity != Severity::note)
         reported_.emplace(file.path, finding.where.line, finding.where.column, finding.code);
@@ -202,7 +202,7 @@ class Checker {
       return std::any_of(file.statements.begin(), file.statements.end(), test);
     };
     const bool has_result = !file.findings.report().findings().empty() ||
-                            any_statement([](const Statement& one) { return one.compared != 0; });
+                            any_statement([](const ResolvedSlice& one) { return one.compared != 0; });
     const SourceText& whole = file.sources->whole();
     const std::string_view mention = has_result ? "" : first_tpu_statement(whole.text());
     if (file.error && file.is_found) {
@@ -213,7 +213,7 @@ class Checker {
       return true;
     }
     if (has_result || file.error || mention.empty()) return has_result || !file.is_found;
-    if (file.is_found && !any_statement([](const Statement& one) { return one.is_listed; })) {
+    if (file.is_found && !any_statement([](const ResolvedSlice& one) { return one.is_listed; })) {
       if (options_.on_left_out) options_.on_left_out(file.path, LeftOut::only_mentions_tpus);
       return false;
     }

@@ -109,7 +109,7 @@ int real_line(int line, const CheckedFile& file) {
 /// A function that is called twice states its slice twice.
 std::vector<SliceStatement> distinct_statements(const CheckedFile& file) {
   std::vector<SliceStatement> slices;
-  for (const Statement& statement : file.statements) {
+  for (const ResolvedSlice& statement : file.statements) {
     if (statement.is_listed)
       slices.emplace_back(statement.summary()).line = real_line(own_line(statement.where, file), file);
   }
@@ -130,10 +130,11 @@ FileReport finish_report(const CheckedFile& file, const std::vector<std::string>
   const Report rest = file.findings.report().without(ignore);
   Findings kept;
   std::map<std::pair<int, int>, Position> held_to;
-  for (const Statement& statement : file.statements) {
+  for (const ResolvedSlice& statement : file.statements) {
     if (statement.compared != 0) kept.judged();
-    for (std::size_t i = 0; !rest.findings().empty() && i < statement.held.size(); ++i)
-      held_to.try_emplace({statement.held[i].line, statement.held[i].column}, statement.where);
+    for (std::size_t i = 0; !rest.findings().empty() && i < statement.compared_values.size(); ++i)
+      held_to.try_emplace({statement.compared_values[i].line, statement.compared_values[i].column},
+                          statement.where);
   }
   for (const auto& [own, other] : file.contradictions) held_to[{own.line, own.column}] = other;
   std::vector<PlacedFinding> sorted;

@@ -69,7 +69,7 @@ class SliceResolver {
     if (!readable) return none;
     if (generation_ && !named_ && !claims_.topology)
       check_chips_of_any_host(claims_.chips_per_host, known_row(), out_);
-    if (claims_.topology.unreadable) return none;
+    if (claims_.topology.is_unknown) return none;
     const bool generation_known = static_cast<bool>(generation_);
     const Maybe<Topology> topology = claims_.topology ? stated_topology() : named_topology();
     if (!topology) return none;
@@ -92,7 +92,7 @@ class SliceResolver {
 
   constexpr bool set_generation(const GenerationRow& row, const StatedText& source) {
     if (generation_ && *generation_ != row.id) {
-      out_.error(Code::generation_mismatch, source.where, {said(source), ", which is ", row.name},
+      out_.error(Code::generation_mismatch, source.where, {describe(source), ", which is ", row.name},
                  {"the accelerator is ", known_row().name}, {"make both name one generation"});
       return false;
     }
@@ -101,7 +101,7 @@ class SliceResolver {
   }
 
   constexpr void report_unlisted(const StatedText& name) {
-    out_.warning(Code::unknown_generation, name.where, {said(name)},
+    out_.warning(Code::unknown_generation, name.where, {describe(name)},
                  {"this release knows only ", generations_with()},
                  {"check the spelling; if the hardware is real, a later tputopo may know it"});
   }
@@ -123,7 +123,7 @@ class SliceResolver {
     }
     Text<120> fix{"use a name that `tputopo list` shows"};
     if (!error.nearest().empty()) fix.write({", such as ", error.nearest()[error.nearest().size() - 1]});
-    out_.error(Code::invalid_accelerator, name.where, {said(name)}, {error.message()}, {fix});
+    out_.error(Code::invalid_accelerator, name.where, {describe(name)}, {error.message()}, {fix});
     return false;
   }
 
@@ -144,7 +144,7 @@ class SliceResolver {
     }
     const GenerationRow& row = name ? *name->row : likely_generation(*text);
     const char* mix_up = wants_label ? ", a machine type" : ", a label";
-    out_.error(code, text.where, {said(text), name && lower_case ? mix_up : ""},
+    out_.error(code, text.where, {describe(text), name && lower_case ? mix_up : ""},
                {"it must be ", wants_label ? "one of GKE's accelerator labels" : "a TPU machine type"},
                {"for ", row.name, " write ", wants_label ? row.gke.label : row.gke.machine_family,
                 wants_label ? ShortText{} : ShortText{"-", usual_chips_per_host(row), "t"}});
@@ -169,19 +169,20 @@ class SliceResolver {
     const StatedText& text = claims_.topology;
     if (!generation_) generation_ = any_generation_with(*text);
     if (!generation_) {
-      out_.error(Code::invalid_topology, text.where, {said(text)}, {"no generation has that shape"},
+      out_.error(Code::invalid_topology, text.where, {describe(text)}, {"no generation has that shape"},
                  {"use a topology that `tputopo list --shapes` shows"});
       return none;
     }
     const Result<Topology> topology = read_topology(known_row(), *text);
     if (!topology) {
-      out_.error(Code::invalid_topology, text.where, {said(text)}, {topology.error().message()},
+      out_.error(Code::invalid_topology, text.where, {describe(text)}, {topology.error().message()},
                  {"use a topology that `tputopo list ", known_row().name, " --shapes` shows"});
       return none;
     }
     const int chips = topology->shape.product();
     if (named_ && named_->chips() != chips) {
-      out_.error(Code::topology_mismatch, text.where, {said(text), ", which has ", Counted{chips, "chip"}},
+      out_.error(Code::topology_mismatch, text.where,
+                 {describe(text), ", which has ", Counted{chips, "chip"}},
                  {named_->name(), " has ", named_->chips(), ": the number in a name counts TensorCores"},
                  {"write ", named_->topology(), ", or name the slice ", size_name(known_row(), chips)});
       return none;
@@ -207,7 +208,7 @@ class SliceResolver {
     if (stated) out_.judged();
     if (stated && *stated != chips) {
       const bool either = has_two_layouts(known_row(), slice.chips()) && !machine_;
-      out_.error(Code::chips_per_host, stated.where, {said(stated)},
+      out_.error(Code::chips_per_host, stated.where, {describe(stated)},
                  {"a host of ", known.text(), " has ",
                   either ? Text<31>{usual_chips_per_host(known_row()), " or ", slice.chips(), " chips"}
                          : Text<31>{Counted{chips, "chip"}}},
@@ -216,12 +217,12 @@ class SliceResolver {
     }
     if (machine_) out_.judged();
     if (machine_ && (machine_->chips_per_host != chips || !gke_name_fits(*machine_, slice))) {
-      out_.error(Code::machine_type, claims_.machine_type.where, {said(claims_.machine_type)},
+      out_.error(Code::machine_type, claims_.machine_type.where, {describe(claims_.machine_type)},
                  {"the hosts of ", known.text(), " are ", slice.machine_type()},
                  {"write ", slice.machine_type()});
     }
     if (label_ && !gke_name_fits(*label_, slice)) {
-      out_.error(Code::gke_label, claims_.gke_accelerator.where, {said(claims_.gke_accelerator)},
+      out_.error(Code::gke_label, claims_.gke_accelerator.where, {describe(claims_.gke_accelerator)},
                  {"that label is not for ", known.text(), " on ", Counted{slice.hosts(), "host"}},
                  {"write ", slice.gke_accelerator()});
     }
@@ -265,7 +266,7 @@ constexpr bool check_host_count(const StatedNumber& hosts, const KnownSlice& kno
   if (*hosts == slice.hosts()) return true;
   const bool cores_as_chips = known.generation_known && *hosts == slice.hosts() * slice.cores_per_chip();
   out.error(
-      Code::host_count, hosts.where, {said(hosts)},
+      Code::host_count, hosts.where, {describe(hosts)},
       {known.text(), " has ", Counted{slice.hosts(), "host"}, " of ", Counted{slice.chips_per_host(), "chip"},
        cores_as_chips ? "; the number in its name counts TensorCores, not chips" : ""},
       {"make it ", slice.hosts(), advice.empty() ? "" : "; ", advice});
@@ -275,7 +276,7 @@ constexpr bool check_host_count(const StatedNumber& hosts, const KnownSlice& kno
 template <class Out>
 constexpr bool check_slice_count(const StatedNumber& slices, Out& out) {
   if (!slices || is_slice_count(*slices)) return true;
-  out.error(Code::slice_count, slices.where, {said(slices)}, {"a job has 1 to ", most_slices, " slices"},
+  out.error(Code::slice_count, slices.where, {describe(slices)}, {"a job has 1 to ", most_slices, " slices"},
             {"write 1 for a single slice"});
   return false;
 }
@@ -286,7 +287,7 @@ constexpr void check_multislice_exists(const StatedNumber& slices, const KnownSl
   const std::string_view fault =
       slices && known.generation_known ? multislice_fault(known.slice, *slices) : "";
   if (fault.empty()) return;
-  out.error(Code::multislice, slices.where, {said(slices), " for ", known.slice.name()}, {fault},
+  out.error(Code::multislice, slices.where, {describe(slices), " for ", known.slice.name()}, {fault},
             {"use one larger slice"});
 }
 

@@ -27,7 +27,7 @@ inline void check_stated_variables(const EnvironmentFacts& facts, Findings& find
 
   const StatedText skip = facts.find("TPU_SKIP_MDS_QUERY");
   if (skip && (*skip == "0" || equal_ignoring_case(*skip, "false"))) {
-    findings.warning(Code::skip_mds_value, skip.where, {said(skip)},
+    findings.warning(Code::skip_mds_value, skip.where, {describe(skip)},
                      {"JAX and torch_xla take any value as true"}, {"unset it to use the metadata server"});
   }
 }
@@ -65,7 +65,7 @@ inline void check_nothing_missing(const EnvironmentFacts& facts, Findings& findi
   expect(!facts.slice_id.absent(), "MEGASCALE_SLICE_ID");
   expect(!facts.find("MEGASCALE_COORDINATOR_ADDRESS").absent(), "MEGASCALE_COORDINATOR_ADDRESS");
   if (facts.slices && *facts.slices > 1 && !missing.empty()) {
-    findings.warning(Code::missing_variable, facts.slices.where, {said(facts.slices)},
+    findings.warning(Code::missing_variable, facts.slices.where, {describe(facts.slices)},
                      {"nothing here gives ", missing}, {"set them, unless the platform's metadata does"});
   }
 }

@@ -25,19 +25,19 @@ inline bool is_part_of_host(Bounds part, const Slice& slice) {
 /// `grid` times `chips` must be the slice, or lie within one host. False after an error.
 inline bool check_bounds_pair(const EnvironmentFacts& facts, const StatedBounds& grid,
                               const StatedBounds& chips, Findings& findings) {
-  if (!facts.known || (!grid && !chips) || chips.unreadable) return true;
+  if (!facts.known || (!grid && !chips) || chips.is_unknown) return true;
   findings.judged();
   const Slice& slice = facts.known->slice;
   const Bounds each = chips ? chips->bounds : slice.chips_per_host_bounds();
   if (each.product() > slice.chips_per_host()) {
     findings.error(Code::chips_per_host, chips.where,
-                   {said(chips), ", which is ", Counted{each.product(), "chip"}},
+                   {describe(chips), ", which is ", Counted{each.product(), "chip"}},
                    {"a host of ", facts.known->text(), " has ", slice.chips_per_host()},
                    {"write ", slice.chips_per_host_bounds().text()});
     return false;
   }
   if (!is_part_of_host(each, slice)) {
-    findings.error(Code::bounds_mismatch, chips.where, {said(chips)},
+    findings.error(Code::bounds_mismatch, chips.where, {describe(chips)},
                    {"that is no part of a host of ", facts.known->text(), ", which is ",
                     slice.chips_per_host_bounds().text()},
                    {"write that, or 1,1,1 for one chip"});
@@ -45,7 +45,7 @@ inline bool check_bounds_pair(const EnvironmentFacts& facts, const StatedBounds&
   }
   if (!grid) return true;
   if (grid->fourth > most_processes_per_host(slice) / slice.chips_per_host()) {
-    findings.error(Code::bounds_mismatch, grid.where, {said(grid)},
+    findings.error(Code::bounds_mismatch, grid.where, {describe(grid)},
                    {"a chip of ", facts.known->text(), " cannot be shared by ", grid->fourth, " processes"},
                    {"drop the fourth field"});
     return false;
@@ -62,7 +62,7 @@ inline bool check_bounds_pair(const EnvironmentFacts& facts, const StatedBounds&
       facts.known->generation_known && mesh.product() == slice.cores() && slice.cores() != slice.chips();
   findings.error(
       Code::bounds_mismatch, grid.where,
-      {said(grid), ", which with ", each.text(), " chips each makes ", mesh.text(), " (",
+      {describe(grid), ", which with ", each.text(), " chips each makes ", mesh.text(), " (",
        Counted{mesh.product(), "chip"}, ")"},
       {facts.known->text(), " has ", slice.chip_bounds().text(), " (", Counted{slice.chips(), "chip"}, ")",
        cores_as_chips ? ": the number in its name counts TensorCores, not chips" : ""},
@@ -78,7 +78,7 @@ inline void check_families_agree(const EnvironmentFacts& facts, Findings& findin
   const Bounds by_processes = facts.process_bounds->bounds * facts.own_chips()->bounds;
   if (by_hosts == by_processes || by_processes.product() <= facts.host_chips->product()) return;
   findings.error(Code::bounds_mismatch, facts.process_bounds.where,
-                 {said(facts.process_bounds), ", which makes a mesh of ", by_processes.text()},
+                 {describe(facts.process_bounds), ", which makes a mesh of ", by_processes.text()},
                  {"the host bounds make ", by_hosts.text()},
                  {"unset the pair that is left over from another launch"});
 }
@@ -98,13 +98,14 @@ inline void check_bounds(const EnvironmentFacts& facts, Findings& findings) {
         by_hosts.product() == slice.chips()) {
       findings.warning(
           Code::conflicting_variables, facts.host_bounds.where,
-          {said(facts.host_bounds), ", which makes ", by_hosts.text()},
+          {describe(facts.host_bounds), ", which makes ", by_hosts.text()},
           {"libtpu takes ", facts.process_bounds.name, ", which makes ", slice.chip_bounds().text()},
           {"unset the one that is left over from another launch"});
     }
   }
   if (grid && grid->product() == 1 && facts.known->slice.hosts() > 1) {
-    findings.add(Severity::note, Code::part_of_slice, grid.where, {said(grid), ", so this host runs alone"},
+    findings.add(Severity::note, Code::part_of_slice, grid.where,
+                 {describe(grid), ", so this host runs alone"},
                  {facts.known->text(), " has ", facts.known->slice.hosts(), " hosts"},
                  {"if that is meant, `tputopo env --profile split` gives the whole environment for it"});
   }
@@ -119,7 +120,7 @@ inline void check_twins(const EnvironmentFacts& facts, Findings& findings) {
     const StatedText own = facts.find(name);
     const StatedText twin = facts.find(other_name);
     if (!own || !twin || bare_numbers(*own) == bare_numbers(*twin)) continue;
-    findings.warning(Code::conflicting_variables, twin.where, {said(twin)}, {said(own)},
+    findings.warning(Code::conflicting_variables, twin.where, {describe(twin)}, {describe(own)},
                      {"make them equal, or unset ", twin.name});
   }
 }
@@ -131,7 +132,7 @@ inline void check_wrap(const EnvironmentFacts& facts, Findings& findings) {
   const Slice& slice = facts.known->slice;
   const bool established = row_of(slice).axes == 3 || row_of(slice).ring_length != 0;
   if (!established || equal_ignoring_case(*wrap, slice.wrap().text())) return;
-  findings.warning(Code::wrap_mismatch, wrap.where, {said(wrap)},
+  findings.warning(Code::wrap_mismatch, wrap.where, {describe(wrap)},
                    {"GKE gives ", facts.known->text(), " ", slice.wrap().text()},
                    {"write ", slice.wrap().text()});
 }
@@ -160,7 +161,7 @@ inline int count_chip_indexes(const EnvironmentFacts& facts, const StatedText& v
     const int index = read_natural(trim(fields.next()));
     if (index == not_a_number || index >= available || (seen >> static_cast<unsigned>(index) & 1U) != 0) {
       findings.error(
-          Code::visible_chips, visible.where, {said(visible)},
+          Code::visible_chips, visible.where, {describe(visible)},
           {"it must list distinct indexes from 0 to ", available - 1,
            ", with commas: they start again on each host"},
           {contains(*visible, ' ') ? "separate them with commas" : "use the local rank, not the global one"});
@@ -178,7 +179,7 @@ inline int count_device_paths(const StatedText& visible, Findings& findings) {
   for (Fields fields{*visible, ','}; !fields.done();)
     are_paths = contains(paths.emplace_back(trim(fields.next())), '/') && are_paths;
   if (are_paths && repeated_entry(paths).empty()) return static_cast<int>(paths.size());
-  findings.error(Code::visible_chips, visible.where, {said(visible)},
+  findings.error(Code::visible_chips, visible.where, {describe(visible)},
                  {"it must list distinct device nodes, with commas"},
                  {"write paths such as /dev/vfio/0, or give indexes in TPU_VISIBLE_CHIPS"});
   return 0;
@@ -196,7 +197,7 @@ inline void check_visible_chips(const EnvironmentFacts& facts, Findings& finding
   if (fit == VisibleCount::fits) return;
   findings.add(fit == VisibleCount::conflicts ? Severity::error : Severity::warning, Code::visible_chips,
                visible.where, {visible.name, " lists ", Counted{count, "chip"}},
-               {said(own), ", which is ", own->product()},
+               {describe(own), ", which is ", own->product()},
                {"make them agree; `tputopo env --profile split` sets both"});
 }
 

@@ -26,7 +26,7 @@ inline constexpr int fewest_chips_of_a_peer = [] {
 }();
 
 /// "TPU_HOST_BOUNDS is 1,1,4"
-inline Text<127> said(const StatedBounds& stated) {
+inline Text<127> describe(const StatedBounds& stated) {
   Text<127> text{stated.name, " is ", stated->bounds.text()};
   if (stated->fields == 4) text.write({",", stated->fourth});
   return text;
@@ -145,7 +145,7 @@ struct EnvironmentFacts {
   /// The mesh of chips that the bounds make. Where they state no chips, the host is the slice's or else the
   /// usual one.
   [[nodiscard]] Maybe<Bounds> mesh_on(const GenerationRow& row) const {
-    if (!grid() || own_chips().unreadable) return none;
+    if (!grid() || own_chips().is_unknown) return none;
     const Bounds host = known ? known->slice.chips_per_host_bounds() : row.host.chips;
     return grid()->bounds * (own_chips() ? own_chips()->bounds : host);
   }
@@ -205,7 +205,7 @@ struct EnvironmentFacts {
     if (twisted) known = KnownSlice{*twisted};
     // libtpu reads no twist on a 2D generation.
     if (twisted || row_of(slice).axes == 2) return;
-    findings.error(Code::invalid_topology, text.where, {said(text), ", which asks for a twisted torus"},
+    findings.error(Code::invalid_topology, text.where, {describe(text), ", which asks for a twisted torus"},
                    {twisted.error().message()}, {"write false"});
   }
 
@@ -229,7 +229,7 @@ struct EnvironmentFacts {
     constexpr int most_places = 1 << 15;  // Twice any pod, and small enough that two bounds multiply safely.
     if (extents && extents->fields >= 3 && extents->product() <= most_places)
       return text.as<Extents>(*extents);
-    findings.error(Code::invalid_value, text.where, {said(text)},
+    findings.error(Code::invalid_value, text.where, {describe(text)},
                    {"bounds are three positive numbers with commas"},
                    {"write them as in 2,2,1; `tputopo describe` gives a slice's bounds"});
     return text.as<Extents>(std::nullopt);
@@ -298,7 +298,7 @@ struct EnvironmentFacts {
     if (!stale_name && !stale_topology) return;
     const StatedText& stale = stale_name ? accelerator : topology;
     findings.warning(
-        Code::topology_mismatch, stale.where, {said(stale)},
+        Code::topology_mismatch, stale.where, {describe(stale)},
         {"the bounds make ", topology_text(*mesh, row.axes), ", a part of that slice"},
         {"if this is a sub-slice, write ", stale_name ? size_name(row, mesh->product()) : named->topology()});
     if (stale_name) claims.accelerator.value = row.name;

@@ -14,10 +14,10 @@ inline bool check_id(const StatedNumber& id, std::optional<int> count, std::stri
   if (count) findings.judged();
   if (*id >= 0 && (!count || *id < *count)) return true;
   if (!count || *count < 1) {
-    findings.error(code, id.where, {said(id)}, {"ids start at 0"}, {"number each ", things, " from 0"});
+    findings.error(code, id.where, {describe(id)}, {"ids start at 0"}, {"number each ", things, " from 0"});
     return false;
   }
-  findings.error(code, id.where, {said(id)},
+  findings.error(code, id.where, {describe(id)},
                  {"with ", Counted{*count, things}, " it must be ", *count == 1 ? "" : "0 to ", *count - 1},
                  {"number each ", things, " from 0"});
   return false;
@@ -71,7 +71,7 @@ inline void check_host_list(const EnvironmentFacts& facts, Findings& findings) {
   if (facts.host_bounds && *places % entries == 0 && may_share_host(facts, *places / entries)) return;
   const bool lone_process = facts.process_bounds && facts.process_bounds->product() == 1;
   if (entries == 1 && lone_process) return;
-  const Text<127> source = facts.host_bounds ? Text<127>{said(facts.host_bounds), ", which is "}
+  const Text<127> source = facts.host_bounds ? Text<127>{describe(facts.host_bounds), ", which is "}
                                              : Text<127>{facts.known->text(), " has "};
   findings.error(
       Code::host_count, hosts.where, {hosts.name, " lists ", Counted{entries, "host"}},
@@ -84,11 +84,11 @@ inline void check_local_addresses(const EnvironmentFacts& facts, Findings& findi
   const StatedText& text = facts.local_addresses;
   const int processes = facts.processes().value_or(1);
   if (processes > 1) {
-    findings.error(Code::local_addresses, text.where, {said(text), ", one address"},
+    findings.error(Code::local_addresses, text.where, {describe(text), ", one address"},
                    {"the job has ", processes, " processes"},
                    {"unset it, or list one host:port for each process"});
   } else {
-    findings.warning(Code::local_addresses, text.where, {said(text), ", which suits one process"},
+    findings.warning(Code::local_addresses, text.where, {describe(text), ", which suits one process"},
                      {"a launch of several will inherit it and fail"},
                      {"unset it before using torch_xla's spawn"});
   }
@@ -98,7 +98,7 @@ inline void check_own_port(const EnvironmentFacts& facts, Findings& findings) {
   const StatedNumber port = read_number(facts.find("TPU_PROCESS_PORT"), findings);
   if (!port) return;
   if (!is_port(*port)) {
-    findings.error(Code::process_port, port.where, {said(port)}, {"a port is 1 to ", highest_port},
+    findings.error(Code::process_port, port.where, {describe(port)}, {"a port is 1 to ", highest_port},
                    {"write the process's own port"});
     return;
   }
@@ -112,10 +112,10 @@ inline void check_own_port(const EnvironmentFacts& facts, Findings& findings) {
   }
   if (indexed) {
     const std::string_view own = (*facts.addresses)[static_cast<std::size_t>(*id)];
-    findings.error(Code::process_port, port.where, {said(port)},
-                   {said(id), ", whose address is ", Quoted{own}}, {"write ", port_of(own)});
+    findings.error(Code::process_port, port.where, {describe(port)},
+                   {describe(id), ", whose address is ", Quoted{own}}, {"write ", port_of(own)});
   } else {
-    findings.error(Code::process_port, port.where, {said(port)},
+    findings.error(Code::process_port, port.where, {describe(port)},
                    {facts.addresses.name, " has no address with that port"},
                    {"write the port of this process's own entry"});
   }
@@ -136,7 +136,7 @@ inline void check_addresses(const EnvironmentFacts& facts, Findings& findings) {
   if (grid && count != grid->product()) {
     findings.error(Code::address_count, addresses.where,
                    {addresses.name, " lists ", Counted{count, "address"}},
-                   {said(grid), ", which is ", Counted{grid->product(), "process"}},
+                   {describe(grid), ", which is ", Counted{grid->product(), "process"}},
                    {"list one host:port for each process, or unset a list left over from another launch"});
   } else if (facts.known && count > facts.known->slice.devices()) {
     findings.error(Code::address_count, addresses.where,
@@ -180,7 +180,7 @@ inline void check_xrt(const EnvironmentFacts& facts, Findings& findings) {
   // xmp.spawn rewrites these to count devices, and adds the local ordinal.
   const bool spawned = !facts.find("XRT_SHARD_LOCAL_ORDINAL").absent();
   if (!facts.xrt_hosts || !places || spawned || *facts.xrt_hosts == *places) return;
-  findings.error(Code::world_size, facts.xrt_hosts.where, {said(facts.xrt_hosts)},
+  findings.error(Code::world_size, facts.xrt_hosts.where, {describe(facts.xrt_hosts)},
                  {"it counts hosts, and there are ", *places}, {"make it ", *places});
 }
 
@@ -190,8 +190,8 @@ inline void check_torch_ranks(const EnvironmentFacts& facts, Findings& findings)
   const int each = facts.process_bounds->product();
   const int size = *facts.world_size;
   if (size >= each && size % each == 0 && (!facts.slices || size / each == *facts.slices)) return;
-  findings.error(Code::world_size, facts.world_size.where, {said(facts.world_size)},
-                 {said(facts.process_bounds), ", which is ", Counted{each, "rank"}, " in each slice"},
+  findings.error(Code::world_size, facts.world_size.where, {describe(facts.world_size)},
+                 {describe(facts.process_bounds), ", which is ", Counted{each, "rank"}, " in each slice"},
                  {"make it ", each, " times the number of slices"});
 }
 
@@ -204,7 +204,7 @@ inline void check_multislice(const EnvironmentFacts& facts, Findings& findings) 
   std::string_view fault = host_fault(is_port(port_of(*coordinator)) ? host_of(*coordinator) : *coordinator);
   if (contains(*coordinator, ',')) fault = "is a list";
   if (fault.empty()) return;
-  findings.error(Code::invalid_host, coordinator.where, {said(coordinator)}, {"that ", fault},
+  findings.error(Code::invalid_host, coordinator.where, {describe(coordinator)}, {"that ", fault},
                  {"write one host, worker 0 of slice 0, with or without a port"});
 }
 

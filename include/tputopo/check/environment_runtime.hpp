@@ -27,7 +27,7 @@ inline void check_runtime_name(const EnvironmentFacts& facts, Findings& findings
   const Result<Generation> generation = named ? named->generation() : parse_generation(*name);
   if (!generation || is_runtime_name(*name, row_of(*generation))) return;
   const GenerationRow& row = row_of(*generation);
-  findings.warning(Code::invalid_accelerator, name.where, {said(name)},
+  findings.warning(Code::invalid_accelerator, name.where, {describe(name)},
                    {"libtpu does not know that spelling, and without a word sets no wraparound, twist or "
                     "chip configuration"},
                    {"write ", facts.known ? facts.known->slice.name() : ShortText{row.prefix, "-", "SIZE"}});
@@ -35,7 +35,8 @@ inline void check_runtime_name(const EnvironmentFacts& facts, Findings& findings
 
 inline void report_fatal_value(const StatedText& text, std::string_view wanted, Pieces fix,
                                Findings& findings) {
-  findings.error(Code::invalid_value, text.where, {said(text)}, {"libtpu exits unless it is ", wanted}, fix);
+  findings.error(Code::invalid_value, text.where, {describe(text)}, {"libtpu exits unless it is ", wanted},
+                 fix);
 }
 
 inline void check_switches(const EnvironmentFacts& facts, Findings& findings) {
@@ -66,14 +67,14 @@ inline void check_runtime_ports(const EnvironmentFacts& facts, Findings& finding
         place == 0 ||
         (facts.addresses && size_of(facts.addresses) > static_cast<int>(host_runs(facts.addresses).size()));
     findings.add(is_read ? Severity::error : Severity::warning, Code::invalid_value, metrics.where,
-                 {said(metrics)}, {"libtpu exits unless the entry of its process is a number"},
+                 {describe(metrics)}, {"libtpu exits unless the entry of its process is a number"},
                  {"list a port for each chip, as in 8431,8432,8433,8434"});
     break;
   }
   const StatedText port = facts.find("TPU_PROCESS_PORT");
   if (port && facts.hosts && facts.addresses.absent() && !facts.local_addresses &&
       is_port(read_natural(*port)) && read_natural(*port) != bare_host_port && size_of(facts.hosts) > 1) {
-    findings.warning(Code::process_port, port.where, {said(port)},
+    findings.warning(Code::process_port, port.where, {describe(port)},
                      {"the others call a host of ", facts.hosts.name, " on ", bare_host_port},
                      {"unset it, or give each host with its port in TPU_PROCESS_ADDRESSES"});
   }

@@ -84,7 +84,7 @@ inline std::intptr_t tally_key(const StatedText& kept) { return kept ? tally_key
 inline void report_disagreement(const Member& member, const StatedText& own, std::string_view others_have,
                                 std::string_view theirs) {
   constexpr std::size_t longest_shown_whole = 40;
-  Text<191> found{said(own)};
+  Text<191> found{describe(own)};
   Text<100> expected{Quoted{theirs}};
   if (own->size() > longest_shown_whole || theirs.size() > longest_shown_whole) {
     Fields ours{*own, ','};

@@ -94,7 +94,7 @@ class JobRules {
 
   /// Catches a variable that only one side has, such as one left over from another launch.
   void check_same_size(const Member& member) const {
-    const bool comparable = member.processes && first_.processes && !member.slices.unreadable;
+    const bool comparable = member.processes && first_.processes && !member.slices.is_unknown;
     if (!comparable || member.size_of_job() == first_.size_of_job()) return;
     member.findings->error(Code::workers_disagree, member.grid,
                            {"this environment describes a job of ", Counted{member.size_of_job(), "process"}},
@@ -137,7 +137,7 @@ class JobRules {
     if (rank == 0) rank = static_cast<int>(by_slice_[slice].size());
     const Member* holder = by_slice_[slice][static_cast<std::size_t>(rank) - 1];
     if (holder == &member) return;
-    member.findings->error(Code::duplicate_process, id.where, {said(id), in_slice(slice)},
+    member.findings->error(Code::duplicate_process, id.where, {describe(id), in_slice(slice)},
                            {holder->label, " has that id too"}, {"give each process its own id, from 0"});
   }
 

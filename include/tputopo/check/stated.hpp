@@ -9,22 +9,22 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-/// Absent, or present with a value, or present but unreadable: a placeholder, or already reported as
+/// Absent, or present with a value, or present but unknown: a placeholder, or already reported as
 /// malformed.
 template <class T>
 struct Stated {
   std::optional<T> value = {};
   std::string_view name = {};  ///< What the user calls it.
   Position where = {};
-  bool unreadable = false;
+  bool is_unknown = false;
   bool by_default = false;  ///< The caller of a script or a module may give another value.
 
   constexpr explicit operator bool() const { return value.has_value(); }
   constexpr const T& operator*() const { return *value; }
   constexpr const T* operator->() const { return &*value; }
-  [[nodiscard]] constexpr bool absent() const { return !value && !unreadable; }
+  [[nodiscard]] constexpr bool absent() const { return !value && !is_unknown; }
 
-  /// The same statement, read as another type; unreadable if that failed.
+  /// The same statement, read as another type; unknown if that failed.
   template <class Other>
   [[nodiscard]] constexpr Stated<Other> as(std::optional<Other> read) const {
     const bool failed = !read && !absent();
@@ -39,7 +39,7 @@ using StatedNumber = Stated<int>;
 
 /// "parallelism is 4"
 template <class T>
-constexpr Text<127> said(const Stated<T>& stated) {
+constexpr Text<127> describe(const Stated<T>& stated) {
   if constexpr (std::is_same_v<T, std::string_view>) {
     return {stated.name, " is ", Quoted{*stated}};
   } else {
@@ -79,7 +79,7 @@ inline StatedNumber read_number(const StatedText& text, Findings& findings) {
   const bool negative = strip_prefix(digits, "-");
   const int number = read_natural(digits);
   if (number != not_a_number) return text.as<int>(negative ? -number : number);
-  findings.error(Code::invalid_value, text.where, {said(text)}, {"it must be a whole number"},
+  findings.error(Code::invalid_value, text.where, {describe(text)}, {"it must be a whole number"},
                  {"write digits only"});
   return text.as<int>(std::nullopt);
 }

@@ -153,7 +153,8 @@ class SourceReader {
                            2 * facts_.host_chips->product() == named.chips_per_host() &&
                            (!facts_.host_bounds || facts_.host_bounds->product() == 2 * named.hosts());
       if (!reading.half_hosts)
-        return contradiction({said(facts_.host_chips), ", which is only a part of a host of ", named.name()});
+        return contradiction(
+            {describe(facts_.host_chips), ", which is only a part of a host of ", named.name()});
     }
     reading.shares_host = own_chips < named.chips_per_host() / (reading.half_hosts ? 2 : 1);
     if (const MaybeError error = reading.shares_host ? none : narrow_to_part(reading)) return *error;
@@ -181,7 +182,7 @@ class SourceReader {
     if (listed != hosts && !(by_hosts && listed == 0 && reading.has_name)) {
       if (by_hosts)
         return contradiction(
-            {said(facts_.host_bounds), ", but ", whole.name(), " has ", whole.hosts(), " hosts"});
+            {describe(facts_.host_bounds), ", but ", whole.name(), " has ", whole.hosts(), " hosts"});
       warn({"passed over ", facts_.grid().name, " in ", source_.label,
             " as left over from another launch: it makes ", Counted{hosts, "host"}, " of the ", whole.hosts(),
             " of ", whole.name(), ", and no list of hosts agrees"});
@@ -193,8 +194,8 @@ class SourceReader {
                    {"the bounds in ", source_.label, " make a box of ", mesh->text(), " chips in a ",
                     whole.name(), ", and no slice has that shape; unset them, or name the slice"}};
     }
-    warn({said(facts_.grid()), " in ", source_.label, ", so this job has ", hosts, " of the ", whole.hosts(),
-          " hosts of ", whole.name()});
+    warn({describe(facts_.grid()), " in ", source_.label, ", so this job has ", hosts, " of the ",
+          whole.hosts(), " hosts of ", whole.name()});
     reading.slice = trusted_slice(row_of(whole), *mesh, whole.chips_per_host(), Twist::no);
     reading.is_part = reading.has_name = reading.has_shape = reading.has_layout = true;
     return none;
@@ -208,7 +209,7 @@ class SourceReader {
     const auto listed = static_cast<int>(list_.hosts.size());
     if (listed > 1) return contradiction({reading.slice.name(), " has one host, but its list has ", listed});
     if (facts_.worker && *facts_.worker >= most && !facts_.task)
-      return contradiction({reading.slice.name(), " has one host, but ", said(facts_.worker)});
+      return contradiction({reading.slice.name(), " has one host, but ", describe(facts_.worker)});
     return none;
   }
 

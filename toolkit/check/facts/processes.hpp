@@ -23,7 +23,7 @@ struct Hardware {
   bool is_one_worker = false;  ///< The program is started on only one host of it.
 };
 
-/// True if all of a command's words are known, and else unreadable: a further one may set anything.
+/// True if all of a command's words are known, and else unknown: a further one may set anything.
 using AllWordsKnown = Stated<bool>;
 
 /// One run of MaxText, or of MaxDiffusion, which has the same keys.
@@ -97,7 +97,7 @@ struct Variables {
   /// `value` is named for its variable.
   void set(const StatedText& value) {
     if (value) dump.set(value.name, *value, value.where);
-    if (value.unreadable) dump.set_unknown(value.name, value.where);
+    if (value.is_unknown) dump.set_unknown(value.name, value.where);
     if (value.by_default) defaults.push_back(checked_variable(value.name));
   }
 };

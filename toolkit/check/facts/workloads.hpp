@@ -42,7 +42,7 @@ struct Pod {
     StatedNumber total;
     for (const Container& container : containers) {
       const StatedNumber own = container.chips();
-      if (own.unreadable) return own;
+      if (own.is_unknown) return own;
       if (!own || *own == 0) continue;
       const long long sum = static_cast<long long>(total.value.value_or(0)) + *own;
       total = {static_cast<int>(sum < huge_number ? sum : huge_number),

@@ -54,10 +54,10 @@ void add_node_pool(NodePool pool, FileReading& file) {
                             ? looks_like_tpu_machine(*pool.machine_type) || find_gke_name(*pool.machine_type)
                             : pool.topology || is_policy_of_tpus(pool.policy_topology);
   if (has_tpus) {
-    pool.id = facts.new_statement(!pool.topology.unreadable);
+    pool.id = facts.new_statement(!pool.topology.is_unknown);
     facts.add(facts.pools, pool);
   }
-  if (!has_tpus && !pool.machine_type.unreadable) return;
+  if (!has_tpus && !pool.machine_type.is_unknown) return;
   facts.add(facts.offers, {Provider::any_pool, {}, pool.id});
   facts.add(facts.offers, {Provider::node_pool, pool.name, pool.id});
   if (pool.cluster) facts.add(facts.offers, {Provider::cluster, pool.cluster, pool.id});

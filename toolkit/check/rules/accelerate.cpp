@@ -5,17 +5,17 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
-void check_accelerate(const AccelerateConfig& config, Judgement& judgement) {
-  Findings& findings = judgement.findings;
-  const std::optional<Slice>& slice = judgement.supplied;
+void check_accelerate(const AccelerateConfig& config, RuleContext& context) {
+  Findings& findings = context.findings;
+  const std::optional<Slice>& slice = context.supplied;
   const StatedNumber& rank = config.machine_rank;
   if (rank && config.machines && (*rank < 0 || *rank >= *config.machines)) {
-    findings.error(Code::machine_rank, rank.where, {said(rank)},
-                   {said(config.machines), ", and ranks start at 0"}, {"number the machines from 0"});
+    findings.error(Code::machine_rank, rank.where, {describe(rank)},
+                   {describe(config.machines), ", and ranks start at 0"}, {"number the machines from 0"});
   }
   const StatedText& type = config.distributed_type;
   if (type && *type == "TPU") {
-    findings.warning(Code::accelerate_advice, type.where, {said(type)},
+    findings.warning(Code::accelerate_advice, type.where, {describe(type)},
                      {"accelerate has called it XLA since 0.28"}, {"write XLA"});
   }
   if (!slice) {
@@ -23,17 +23,17 @@ void check_accelerate(const AccelerateConfig& config, Judgement& judgement) {
                         {findings.how_to_supply()});
     return;
   }
-  judgement.slice_under({config.id, /*is_supplied=*/true})->compare(Aspect::hosts, type.where);
+  context.slice_under({config.id, /*is_supplied=*/true})->compare(Aspect::hosts, type.where);
   const StatedNumber& processes = config.processes;
   if (processes && *processes != slice->devices_per_host() && *processes != 1) {
     findings.warning(
-        Code::accelerate_advice, processes.where, {said(processes)},
+        Code::accelerate_advice, processes.where, {describe(processes)},
         {"it counts the devices of one host, and ", slice->name(), " has ", slice->devices_per_host()},
         {"make it ", slice->devices_per_host(),
          "; accelerate 1.3 to 1.7 fails otherwise, and older ones do with torch_xla 2.6"});
   }
   if (config.machines && *config.machines != 1 && *config.machines != slice->hosts()) {
-    findings.warning(Code::accelerate_advice, config.machines.where, {said(config.machines)},
+    findings.warning(Code::accelerate_advice, config.machines.where, {describe(config.machines)},
                      {slice->name(), " has ", Counted{slice->hosts(), "host"}},
                      {"make it 1: each host runs its own launcher"});
   }
@@ -48,8 +48,8 @@ void check_accelerate(const AccelerateConfig& config, Judgement& judgement) {
 
 }  // namespace
 
-void check_accelerate_configs(const Facts& facts, Judgement& judgement) {
-  for (const AccelerateConfig& config : facts.accelerate_configs) check_accelerate(config, judgement);
+void check_accelerate_configs(const Facts& facts, RuleContext& context) {
+  for (const AccelerateConfig& config : facts.accelerate_configs) check_accelerate(config, context);
 }
 
 }  // namespace detail

@@ -10,7 +10,7 @@ namespace {
 
 struct Offer {
   const CheckedFile* file;
-  const Statement* statement;  ///< Null for any hardware, and for a queue.
+  const ResolvedSlice* statement;  ///< Null for any hardware, and for a queue.
   StatedText passes_to;
   long long slices;
 };
@@ -20,8 +20,8 @@ using OfferList = std::vector<Offer>;
 bool is_same_offer(const Offer& a, const Offer& b) {
   if (a.statement == nullptr || b.statement == nullptr)
     return a.statement == b.statement && a.passes_to.value == b.passes_to.value;
-  const Statement& x = *a.statement;
-  const Statement& y = *b.statement;
+  const ResolvedSlice& x = *a.statement;
+  const ResolvedSlice& y = *b.statement;
   if (x.known && y.known) return x.known->slice == y.known->slice;
   return !x.known && !y.known && x.hosts && y.hosts && x.hosts->row == y.hosts->row &&
          x.hosts->chips_per_host == y.hosts->chips_per_host && x.is_one_host == y.is_one_host;
@@ -71,7 +71,7 @@ class Offers {
   }
 
   void add(const Capacity& stated, const CheckedFile& file) {
-    const Statement* statement = stated.statement == npos ? nullptr : &file.statements[stated.statement];
+    const ResolvedSlice* statement = stated.statement == npos ? nullptr : &file.statements[stated.statement];
     const Offer offer{&file, statement, stated.passes_to,
                       statement != nullptr && stated.provider == Provider::cluster
                           ? statement->slices.value_or(most_slices)
@@ -97,7 +97,7 @@ class Offers {
   std::unordered_map<std::string, OfferList> lists_;
 };
 
-bool can_run(const Statement* offer, const Statement& wanted) {
+bool can_run(const ResolvedSlice* offer, const ResolvedSlice& wanted) {
   if (offer == nullptr) return true;
   if (offer->hosts && wanted.hosts && offer->hosts->row != wanted.hosts->row) return false;
   if (!wanted.known) return true;
@@ -113,7 +113,7 @@ bool can_run(const Statement* offer, const Statement& wanted) {
   return !offer->hosts || !offer->is_one_host || slice.chips() == offer->hosts->chips_per_host;
 }
 
-Text<80> hardware_text(const Statement& statement) {
+Text<80> hardware_text(const ResolvedSlice& statement) {
   if (statement.known) return {statement.known->text()};
   if (!statement.is_one_host) return {statement.hosts->row->name};
   return {"single ", statement.hosts->row->name, " hosts of ",
@@ -124,7 +124,7 @@ void check_demand(const Capacity& demand, const OfferList& offers, CheckedFile& 
   // In the order of Provider.
   constexpr std::string_view providers[] = {"",     "pool", "cluster", "ComputeClass", "workload policy",
                                             "queue"};
-  const Statement& wanted = file.statements[demand.statement];
+  const ResolvedSlice& wanted = file.statements[demand.statement];
   if (offers.empty() || (!wanted.known && !wanted.hosts)) return;
   long long slices = 0;
   for (const Offer& offer : offers) slices += can_run(offer.statement, wanted) ? offer.slices : 0;
@@ -162,7 +162,7 @@ void check_quotas(const CheckedFiles& files) {
   for (CheckedFile* file : files) {
     for (const auto& [name, chips] : file->facts.quotas) {
       const OfferList* flavors = name ? offers.find(Provider::flavor, *name, *file) : nullptr;
-      const Statement* flavor =
+      const ResolvedSlice* flavor =
           flavors != nullptr && flavors->size() == 1 ? flavors->front().statement : nullptr;
       if (flavor == nullptr || !flavor->known || *chips >= flavor->known->slice.chips()) continue;
       const int needed = flavor->known->slice.chips();

@@ -5,15 +5,15 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-void check_container_runs(const Facts& facts, Judgement& judgement) {
+void check_container_runs(const Facts& facts, RuleContext& context) {
   for (const ContainerRun& run : facts.container_runs) {
-    Statement* statement = judgement.slice_under({run.on.statement, run.on.is_supplied});
+    ResolvedSlice* statement = context.slice_under({run.on.statement, run.on.is_supplied});
     const GenerationRow* row = statement != nullptr && statement->known->generation_known
                                    ? &row_of(statement->known->slice)
                                    : nullptr;
     if (row != nullptr) statement->compare(Aspect::environment, run.request.where);
     const Text<127> asks{"this container asks for the TPU with ", Quoted{*run.request}};
-    Findings& findings = judgement.findings;
+    Findings& findings = context.findings;
     if (!run.has_accel_nodes && !run.has_vfio_nodes) {
       findings.warning(
           Code::container, run.request.where, {asks}, {"it gets no device"},

@@ -8,34 +8,34 @@ namespace {
 void check_abridged_list(const StatedNumber& addresses, const EnvironmentFacts& variables,
                          Findings& findings) {
   const StatedBounds& grid = variables.process_bounds;
-  if (!grid || !addresses || !variables.addresses.unreadable || *addresses == grid->product()) return;
+  if (!grid || !addresses || !variables.addresses.is_unknown || *addresses == grid->product()) return;
   findings.error(Code::address_count, addresses.where, {"libtpu has ", Counted{*addresses, "address"}},
                  {"its bounds are ", grid->bounds.text(), ", which is ", Counted{grid->product(), "process"}},
                  {"set TPU_HOST_BOUNDS to the slice's, or unset a list left over from another launch"});
 }
 
-EnvironmentFacts check_variables(const ProcessEnvironment& environment, Judgement& judgement) {
+EnvironmentFacts check_variables(const ProcessEnvironment& environment, RuleContext& context) {
   const Dump& dump = environment.variables.dump;
   if (environment.completeness == ProcessEnvironment::Completeness::whole)
-    return check_environment(dump, judgement.supplied, judgement.findings);
+    return check_environment(dump, context.supplied, context.findings);
   EnvironmentFacts variables =
-      EnvironmentFacts::read(dump, judgement.supplied, Parts::allowed, judgement.findings);
-  check_stated_variables(variables, judgement.findings);
+      EnvironmentFacts::read(dump, context.supplied, Parts::allowed, context.findings);
+  check_stated_variables(variables, context.findings);
   return variables;
 }
 
 }  // namespace
 
-void check_environments(const Facts& facts, Judgement& judgement) {
-  Findings& findings = judgement.findings;
+void check_environments(const Facts& facts, RuleContext& context) {
+  Findings& findings = context.findings;
   bool is_first = true;
   for (const ProcessEnvironment& environment : facts.environments) {
     const Findings::Mark start = findings.mark();
-    const EnvironmentFacts variables = check_variables(environment, judgement);
+    const EnvironmentFacts variables = check_variables(environment, context);
     check_abridged_list(environment.addresses, variables, findings);
     if (!variables.about_tpus()) continue;
     const Maybe<Position> first = DumpAccess::first_tpu_variable(environment.variables.dump);
-    Statement& statement = judgement.statements[environment.id];
+    ResolvedSlice& statement = context.statements[environment.id];
     statement.known = variables.known;
     statement.is_listed = true;
     statement.where = variables.accelerator.absent() && first ? *first : variables.accelerator.where;
@@ -46,31 +46,31 @@ void check_environments(const Facts& facts, Judgement& judgement) {
     const bool has_verdict = findings.judged_since(start);
     if (has_verdict || !variables.accelerator) statement.note(Aspect::name, variables.accelerator);
     if (has_verdict) statement.compare(Aspect::environment);
-    std::string label{judgement.file};
+    std::string label{context.file};
     if (!std::exchange(is_first, false) && first) label += concat({":", first->line});
-    if (environment.speaker && first && (judgement.job != nullptr || facts.environments.size() > 1))
-      label = judgement.speakers[first->line] = text_of(*environment.speaker, names_several_slices(facts));
-    if (judgement.job == nullptr || environment.is_repeat) continue;
+    if (environment.speaker && first && (context.job != nullptr || facts.environments.size() > 1))
+      label = context.speakers[first->line] = text_of(*environment.speaker, names_several_slices(facts));
+    if (context.job == nullptr || environment.is_repeat) continue;
     // The job outlives the facts, and so must the names that it is given.
-    judgement.job->add(
+    context.job->add(
         variables, label, findings, Evidence::environment,
         {{environment.build.value, build_of_libtpu, environment.build.where},
          {environment.abridged_list.value, abridged_addresses, environment.abridged_list.where}});
   }
 }
 
-void check_narrowed_chips(const Facts& facts, Judgement& judgement) {
+void check_narrowed_chips(const Facts& facts, RuleContext& context) {
   for (const auto& [hardware, visible] : facts.narrowed_chips) {
-    const Statement* statement = judgement.slice_under(hardware);
+    const ResolvedSlice* statement = context.slice_under(hardware);
     if (statement == nullptr || !visible) continue;
     const int chips = statement->known->slice.chips_per_host();
     const auto shown = static_cast<int>(std::count(visible->begin(), visible->end(), ',')) + 1;
     if (shown >= chips) continue;
-    judgement.findings.warning(
-        Code::visible_chips, visible.where, {said(visible), ", which shows ", Counted{shown, "chip"}},
-        {"GKE sets the bounds for all ", chips, " of the host"},
-        {"set TPU_CHIPS_PER_PROCESS_BOUNDS and TPU_PROCESS_BOUNDS too, as `tputopo env "
-         "--profile isolated` does"});
+    context.findings.warning(Code::visible_chips, visible.where,
+                             {describe(visible), ", which shows ", Counted{shown, "chip"}},
+                             {"GKE sets the bounds for all ", chips, " of the host"},
+                             {"set TPU_CHIPS_PER_PROCESS_BOUNDS and TPU_PROCESS_BOUNDS too, as `tputopo env "
+                              "--profile isolated` does"});
   }
 }
 

@@ -24,7 +24,7 @@ void report_flaw(Flaw::Kind kind, const StatedText& text, Findings& findings) {
           {"a key should stand once; this value wins, and strict validation rejects the file"},
           {"remove one of them"});
     case Flaw::Kind::misspelt_kind:
-      return findings.error(Code::invalid_value, where, {said(text)},
+      return findings.error(Code::invalid_value, where, {describe(text)},
                             {"Kubernetes takes only the exact name of a kind"},
                             {"spell it as in JobSet or Job"});
     case Flaw::Kind::repeated_address:
@@ -53,9 +53,9 @@ void report_flaw(Flaw::Kind kind, const StatedText& text, Findings& findings) {
 
 }  // namespace
 
-void check_flaws(const Facts& facts, Judgement& judgement) {
+void check_flaws(const Facts& facts, RuleContext& context) {
   for (const Flaw& flaw : facts.flaws) {
-    if (!flaw.text.unreadable) report_flaw(flaw.kind, flaw.text, judgement.findings);
+    if (!flaw.text.is_unknown) report_flaw(flaw.kind, flaw.text, context.findings);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "check/rules/judgement.hpp"
+#include "check/rules/context.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {

@@ -76,12 +76,12 @@ Dump with_platform_values(Dump dump, const HostCase& it) {
   return dump;
 }
 
-void check_host(const ObservedHost& observed, bool is_among_others, Judgement& judgement) {
+void check_host(const ObservedHost& observed, bool is_among_others, RuleContext& context) {
   const HostSnapshot& host = *observed.host;
-  Findings& findings = judgement.findings;
+  Findings& findings = context.findings;
   std::optional<Slice> slice = host.slice();
-  if (judgement.supplied && !host.given_slice && (!slice || slice->name() != judgement.supplied->name()))
-    slice = judgement.supplied;
+  if (context.supplied && !host.given_slice && (!slice || slice->name() != context.supplied->name()))
+    slice = context.supplied;
   Dump dump;
   for (const auto& [name, value] : host.variables) dump.set(name, value, observed.where);
   Findings of_variables{"name the slice, as in `tputopo doctor v4-32`"};
@@ -92,7 +92,7 @@ void check_host(const ObservedHost& observed, bool is_among_others, Judgement& j
   }
 
   const HostCase it{host, observed.where, slice, row_of_chips(host, slice), variables, findings};
-  Statement& statement = judgement.statements[observed.id];
+  ResolvedSlice& statement = context.statements[observed.id];
   if (slice) statement.known = KnownSlice{*slice};
   statement.is_listed = true;
   statement.where = observed.where;
@@ -108,20 +108,20 @@ void check_host(const ObservedHost& observed, bool is_among_others, Judgement& j
   const Dump effective = with_platform_values(dump, it);
   Findings reported_above;
   const EnvironmentFacts member = EnvironmentFacts::read(effective, slice, Parts::allowed, reported_above);
-  const std::string& label = judgement.speakers[observed.where.line] = label_of(host, member);
+  const std::string& label = context.speakers[observed.where.line] = label_of(host, member);
   const std::string chips =
       concat({host.chips.size(), " x ", host.generation.empty() ? "TPU" : host.generation});
   // With a slice, each host's chips have been held to that.
   const StatedText compared{slice ? std::nullopt : std::optional<std::string_view>{chips}, chips_of_host,
                             observed.where};
-  if (judgement.job != nullptr) judgement.job->add(member, label, findings, Evidence::snapshot, {compared});
+  if (context.job != nullptr) context.job->add(member, label, findings, Evidence::snapshot, {compared});
 }
 
 }  // namespace
 
-void check_hosts(const Facts& facts, Judgement& judgement) {
+void check_hosts(const Facts& facts, RuleContext& context) {
   for (const ObservedHost& observed : facts.hosts)
-    check_host(observed, facts.hosts.size() > 1 || judgement.job != nullptr, judgement);
+    check_host(observed, facts.hosts.size() > 1 || context.job != nullptr, context);
 }
 
 }  // namespace detail

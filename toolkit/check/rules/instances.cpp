@@ -18,13 +18,13 @@ std::string_view generation_in(std::string_view word) {
 
 void check_group_settings(const Instances& group, Findings& findings) {
   if (group.bare_policy) {
-    findings.warning(Code::platform, group.bare_policy.where, {said(group.bare_policy)},
+    findings.warning(Code::platform, group.bare_policy.where, {describe(group.bare_policy)},
                      {"Compute Engine is reported to refuse a bare name"},
                      {"write projects/PROJECT/regions/REGION/resourcePolicies/NAME"});
   }
   // A public guide leaves the mode out, so only another one is a doubt.
   if (!group.size_mode || equal_ignoring_case(*group.size_mode, "bulk")) return;
-  findings.warning(Code::platform, group.size_mode.where, {said(group.size_mode)},
+  findings.warning(Code::platform, group.size_mode.where, {describe(group.size_mode)},
                    {"the hosts of a slice are created all at once"}, {"write bulk"});
 }
 
@@ -42,19 +42,19 @@ void check_image(const StatedText& image, const GenerationRow& row, std::string_
     names_ours = names_ours || (!named.empty() && contains(row.name, named));
   }
   if (!names_any || (names_ours && (!contains(*image, "-lite") || contains(row.prefix, "lite")))) return;
-  findings.warning(Code::runtime_version, image.where, {said(image)},
+  findings.warning(Code::runtime_version, image.where, {describe(image)},
                    {"that image is named for another generation than ", row.name},
                    {"write ", right.empty() ? "one for this generation" : right});
 }
 
-void check_instances(const Facts& facts, Judgement& judgement) {
-  Findings& findings = judgement.findings;
+void check_instances(const Facts& facts, RuleContext& context) {
+  Findings& findings = context.findings;
   for (const Instances& group : facts.instances) {
     if (!group.machine_type || !looks_like_tpu_machine(*group.machine_type)) continue;
     SliceClaims claims;
     claims.machine_type = group.machine_type;
     claims.topology = group.topology;
-    Statement& statement = judgement.resolve(group.id, claims);
+    ResolvedSlice& statement = context.resolve(group.id, claims);
     if (!statement.hosts) continue;
     const GenerationRow& row = *statement.hosts->row;
     statement.compare(Aspect::machine_type);

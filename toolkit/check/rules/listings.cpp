@@ -8,7 +8,7 @@ namespace detail {
 namespace {
 
 void check_listed_slice(const ListedDevice* first, const ListedDevice* last, const Slice& slice, bool elided,
-                        Statement& statement, Findings& findings) {
+                        ResolvedSlice& statement, Findings& findings) {
   std::vector<bool> seen(static_cast<std::size_t>(slice.devices()));
   int count = 0;
   const ListedDevice* misplaced = nullptr;
@@ -66,7 +66,7 @@ void check_listed_slice(const ListedDevice* first, const ListedDevice* last, con
   }
 }
 
-void check_listed_devices(const Listing& listing, const std::optional<Slice>& slice, Statement& statement,
+void check_listed_devices(const Listing& listing, const std::optional<Slice>& slice, ResolvedSlice& statement,
                           Findings& findings) {
   if (listing.devices.empty()) {
     if (!listing.cpu || !slice) return;
@@ -91,15 +91,15 @@ void check_listed_devices(const Listing& listing, const std::optional<Slice>& sl
 
 }  // namespace
 
-void check_listings(const Facts& facts, Judgement& judgement) {
+void check_listings(const Facts& facts, RuleContext& context) {
   for (const Listing& listing : facts.listings) {
-    std::optional<Slice> slice = judgement.supplied;
+    std::optional<Slice> slice = context.supplied;
     for (StatementId id = listing.id; !slice && !listing.devices.empty() && id-- > listing.first_beside;) {
-      if (judgement.statements[id].is_whole_environment) slice = judgement.statements[id].known->slice;
+      if (context.statements[id].is_whole_environment) slice = context.statements[id].known->slice;
     }
-    Statement& statement = judgement.statements[listing.id];
+    ResolvedSlice& statement = context.statements[listing.id];
     if (slice) statement.known = KnownSlice{*slice};
-    check_listed_devices(listing, slice, statement, judgement.findings);
+    check_listed_devices(listing, slice, statement, context.findings);
   }
 }
 

@@ -48,14 +48,14 @@ bool names_several_slices(const Facts& facts) {
   return first != facts.logs.end() && first->name->slice != facts.logs.back().name->slice;
 }
 
-void check_logs(const Facts& facts, Judgement& judgement) {
-  explain_messages(facts, judgement.findings);
+void check_logs(const Facts& facts, RuleContext& context) {
+  explain_messages(facts, context.findings);
   JobLogs own;
-  JobLogs& logs = judgement.logs != nullptr ? *judgement.logs : own;
-  for (const WorkerLog& log : facts.logs) logs.entries.push_back({log, &judgement.findings});
-  if (judgement.supplied) logs.slice = judgement.supplied;
+  JobLogs& logs = context.logs != nullptr ? *context.logs : own;
+  for (const WorkerLog& log : facts.logs) logs.entries.push_back({log, &context.findings});
+  if (context.supplied) logs.slice = context.supplied;
   for (const ProcessEnvironment& environment : facts.environments) {
-    const Statement& statement = judgement.statements[environment.id];
+    const ResolvedSlice& statement = context.statements[environment.id];
     logs.has_environments = true;
     if (!logs.slice && statement.is_whole_environment) logs.slice = statement.known->slice;
     const StatedText slices = DumpAccess::find(environment.variables.dump, "MEGASCALE_NUM_SLICES");

@@ -12,12 +12,12 @@ void check_multi_host_pool(const NodePool& pool, const KnownSlice& known, Findin
   if (pool.nodes.value != 0)
     check_host_count(pool.nodes, known, findings, "a multi-host pool is exactly one slice");
   if (pool.max_nodes && *pool.max_nodes != hosts) {
-    findings.warning(Code::node_pool, pool.max_nodes.where, {said(pool.max_nodes)},
+    findings.warning(Code::node_pool, pool.max_nodes.where, {describe(pool.max_nodes)},
                      {"a pool of ", known.text(), " scales from none to all ", hosts, " of its hosts"},
                      {"make it ", hosts});
   }
   if (pool.total_max_nodes && pool.max_nodes.absent()) {
-    findings.warning(Code::node_pool, pool.total_max_nodes.where, {said(pool.total_max_nodes)},
+    findings.warning(Code::node_pool, pool.total_max_nodes.where, {describe(pool.total_max_nodes)},
                      {"GKE is reported to refuse a multi-host pool that has only a total limit"},
                      {"set the limit for each zone to ", hosts, " instead (max_node_count, --max-nodes)"});
   }
@@ -27,7 +27,7 @@ void check_multi_host_pool(const NodePool& pool, const KnownSlice& known, Findin
   }
   if (known.generation_known && row_of(known.slice).has(Feature::workload_policy) &&
       pool.policy_name.absent() && !pool.open) {
-    findings.warning(Code::node_pool, pool.topology.where, {said(pool.topology), ", with no policy"},
+    findings.warning(Code::node_pool, pool.topology.where, {describe(pool.topology), ", with no policy"},
                      {"a multi-host ", row_of(known.slice).name, " pool needs a workload policy"},
                      {"create one with the topology, and name it as the placement policy"});
   }
@@ -47,33 +47,33 @@ bool is_older_release(std::string_view release, std::string_view oldest) {
 void check_gke_release(const StatedText& release, const GenerationRow& row, Findings& findings) {
   const std::string_view oldest = routes_of(row.id).oldest_gke;
   if (!release || oldest.empty() || !is_older_release(*release, oldest)) return;
-  findings.warning(Code::platform, release.where, {said(release)},
+  findings.warning(Code::platform, release.where, {describe(release)},
                    {"a ", row.name, " pool needs GKE ", oldest}, {"write that release, or a later one"});
 }
 
 void check_policy_agrees(const NodePool& pool, Findings& findings) {
   if (!pool.topology || !pool.policy_topology || equal_ignoring_case(*pool.topology, *pool.policy_topology))
     return;
-  findings.error(Code::topology_mismatch, pool.topology.where, {said(pool.topology)},
+  findings.error(Code::topology_mismatch, pool.topology.where, {describe(pool.topology)},
                  {"its workload policy has ", Quoted{*pool.policy_topology}}, {"make them agree"});
 }
 
-void check_node_pool(const NodePool& pool, Judgement& judgement) {
-  Findings& findings = judgement.findings;
+void check_node_pool(const NodePool& pool, RuleContext& context) {
+  Findings& findings = context.findings;
   if (pool.second_count) {
     findings.warning(Code::node_pool, pool.second_count.where,
-                     {said(pool.second_count), ", beside node_count"},
+                     {describe(pool.second_count), ", beside node_count"},
                      {"the provider refuses a new pool that has both"}, {"remove one of them"});
   }
   SliceClaims claims;
   claims.machine_type = pool.machine_type;
   claims.topology = pool.topology.otherwise(pool.policy_topology);
   if (!pool.machine_type) claims.hosts = pool.nodes.value;
-  Statement& statement = judgement.resolve(pool.id, claims);
+  ResolvedSlice& statement = context.resolve(pool.id, claims);
   statement.note(Aspect::slices, pool.slices);
   check_policy_agrees(pool, findings);
   if (statement.hosts) check_gke_release(pool.gke_version, *statement.hosts->row, findings);
-  if (pool.topology.unreadable) return explain_unknown_topology(pool.topology, findings);
+  if (pool.topology.is_unknown) return explain_unknown_topology(pool.topology, findings);
   if (!claims.topology && (statement.hosts || is_part_of_v5p_host(pool.machine_type.value.value_or(""))))
     statement.compare(Aspect::machine_type);
   // With no topology, each node is a slice of its own.
@@ -89,7 +89,7 @@ void check_node_pool(const NodePool& pool, Judgement& judgement) {
   if (known.generation_known && row_of(known.slice).has(Feature::workload_policy) && !pool.open &&
       pool.topology) {
     findings.warning(
-        Code::node_pool, pool.topology.where, {said(pool.topology)},
+        Code::node_pool, pool.topology.where, {describe(pool.topology)},
         {"GKE is reported to refuse a topology on a single-host ", row_of(known.slice).name, " pool"},
         {"leave it out"});
   }
@@ -102,22 +102,22 @@ void explain_unknown_topology(const StatedText& topology, Findings& findings) {
                       {"the check needs the slice's shape"}, {"check the rendered file, or a plan"});
 }
 
-void check_node_pools(const Facts& facts, Judgement& judgement) {
-  for (const NodePool& pool : facts.pools) check_node_pool(pool, judgement);
+void check_node_pools(const Facts& facts, RuleContext& context) {
+  for (const NodePool& pool : facts.pools) check_node_pool(pool, context);
 }
 
-void check_node_requests(const Facts& facts, Judgement& judgement) {
-  Findings& findings = judgement.findings;
+void check_node_requests(const Facts& facts, RuleContext& context) {
+  Findings& findings = context.findings;
   for (const NodeRequest& request : facts.node_requests) {
     const StatedText& label = request.claims.gke_accelerator;
     const StatedText& topology = request.claims.topology;
-    Statement& statement = judgement.resolve(request.id, request.claims,
-                                             request.needs_shape ? judgement.supplied : std::nullopt);
+    ResolvedSlice& statement =
+        context.resolve(request.id, request.claims, request.needs_shape ? context.supplied : std::nullopt);
     if (check_slice_count(request.slices, findings)) statement.slices = request.slices.value;
     if (!request.needs_shape && label && statement.hosts) statement.compare(Aspect::name);
     if (!request.needs_shape || statement.known || topology) continue;
     findings.incomplete(
-        topology.where, {"the topology is ", topology.unreadable ? "a placeholder" : "not set"},
+        topology.where, {"the topology is ", topology.is_unknown ? "a placeholder" : "not set"},
         {"the check needs the slice's shape"}, {"check the rendered file, or ", findings.how_to_supply()});
   }
 }

@@ -107,26 +107,26 @@ void check_split(const MaxTextRun& run, const AxisSettings& ici, const Slice& sl
 }
 
 /// The slice that it is compiled for, or else the one that it runs on; null if that is not known.
-Statement* slice_of_run(const MaxTextRun& run, Judgement& judgement) {
-  if (run.compiled_for == npos) return judgement.slice_under(run.on);
+ResolvedSlice* slice_of_run(const MaxTextRun& run, RuleContext& context) {
+  if (run.compiled_for == npos) return context.slice_under(run.on);
   const StatedText name = setting_of(run, "compile_topology");
   if (name && !looks_like_slice_name(*name)) return nullptr;
-  Statement& statement = judgement.resolve(run.compiled_for, SliceClaims::named(name));
+  ResolvedSlice& statement = context.resolve(run.compiled_for, SliceClaims::named(name));
   if (!statement.known) return nullptr;
-  statement.known = in_dialect(name, *statement.known, Dialect::maxtext, judgement.findings);
+  statement.known = in_dialect(name, *statement.known, Dialect::maxtext, context.findings);
   statement.slices = count_of(setting_of(run, "compile_topology_num_slices")).value;
   return &statement;
 }
 
-void check_maxtext(const MaxTextRun& run, Judgement& judgement) {
-  Findings& findings = judgement.findings;
+void check_maxtext(const MaxTextRun& run, RuleContext& context) {
+  Findings& findings = context.findings;
   for (const StatedText& setting : run.settings) {
     if (!has_unlisted_axis(setting)) continue;
     findings.warning(Code::parallelism, setting.where, {setting.name, " is set"},
                      {"MaxText has no such axis, and refuses a key that it does not know"},
                      {"check the spelling against the ici_ keys of your base.yml"});
   }
-  Statement* hardware = slice_of_run(run, judgement);
+  ResolvedSlice* hardware = slice_of_run(run, context);
   // Each of these makes the mesh one of other devices than the slice's.
   const StatedText own_slices = setting_of(run, "num_slices");
   const StatedText kind = setting_of(run, "hardware");
@@ -166,7 +166,7 @@ void check_maxtext(const MaxTextRun& run, Judgement& judgement) {
                 concat({"the job has ", Counted{*hardware->slices, "slice"}}), findings);
 }
 
-void check_vllm(VllmRun run, Statement& target, Findings& findings) {
+void check_vllm(VllmRun run, ResolvedSlice& target, Findings& findings) {
   const Slice& slice = target.known->slice;
   const bool spans_pods = run.uses_ray && slice.hosts() == 1;
   if (spans_pods || run.has_copies_elsewhere) run.data = run.pipeline = {};
@@ -180,7 +180,7 @@ void check_vllm(VllmRun run, Statement& target, Findings& findings) {
     // Its copies and stages may stand in other pods.
     const bool is_certain = !spans_pods && run.is_whole && run.tensor.value.value_or(1) > slice.devices();
     return findings.add(is_certain ? Severity::error : Severity::warning, Code::parallelism, size.where,
-                        {said(size), is_alone ? "" : concat({", so vLLM needs ", devices, " devices"})},
+                        {describe(size), is_alone ? "" : concat({", so vLLM needs ", devices, " devices"})},
                         {target.known->text(), " has ", Counted{slice.devices(), "device"},
                          devices == slice.cores() ? "; the number in its name counts TensorCores" : ""},
                         {is_alone ? "make it " : "make the sizes multiply to ", slice.devices(),
@@ -190,20 +190,20 @@ void check_vllm(VllmRun run, Statement& target, Findings& findings) {
 
 }  // namespace
 
-void check_maxtext_runs(const Facts& facts, Judgement& judgement) {
-  for (const MaxTextRun& run : facts.maxtext_runs) check_maxtext(run, judgement);
+void check_maxtext_runs(const Facts& facts, RuleContext& context) {
+  for (const MaxTextRun& run : facts.maxtext_runs) check_maxtext(run, context);
 }
 
-void check_vllm_runs(const Facts& facts, Judgement& judgement) {
+void check_vllm_runs(const Facts& facts, RuleContext& context) {
   for (const VllmRun& run : facts.vllm_runs) {
-    Statement* target = judgement.slice_under(run.on);
-    if (target != nullptr && target->known->generation_known) check_vllm(run, *target, judgement.findings);
+    ResolvedSlice* target = context.slice_under(run.on);
+    if (target != nullptr && target->known->generation_known) check_vllm(run, *target, context.findings);
   }
 }
 
-void check_torchruns(const Facts& facts, Judgement& judgement) {
+void check_torchruns(const Facts& facts, RuleContext& context) {
   for (const auto& [hardware, nodes, processes] : facts.torchruns) {
-    Statement* target = judgement.slice_under(hardware);
+    ResolvedSlice* target = context.slice_under(hardware);
     if (target == nullptr) continue;
     const KnownSlice& known = *target->known;
     const Slice& slice = known.slice;
@@ -211,19 +211,19 @@ void check_torchruns(const Facts& facts, Judgement& judgement) {
     if (nodes) target->compare(Aspect::hosts, nodes.where);
     // Each slice of a job may have a launcher of its own.
     if (nodes && (*nodes % slice.hosts() != 0 || (target->slices && slice.hosts() > 1 && *nodes > hosts))) {
-      judgement.findings.warning(Code::world_size, nodes.where, {said(nodes)},
-                                 {"the job has ", Counted{hosts, "host"}, ", on ", known.text()},
-                                 {"make it ", hosts, "; a slice starts only when all its hosts do"});
+      context.findings.warning(Code::world_size, nodes.where, {describe(nodes)},
+                               {"the job has ", Counted{hosts, "host"}, ", on ", known.text()},
+                               {"make it ", hosts, "; a slice starts only when all its hosts do"});
     }
     if (!processes || !known.generation_known) continue;
     target->compare(Aspect::parallelism, processes.where);
     const int devices = slice.devices_per_host();
     const bool uses_all = *processes == 1 || *processes == slice.chips_per_host() || *processes == devices;
     if (*processes <= devices && (uses_all || slice.hosts() == 1)) continue;
-    judgement.findings.add(*processes > devices ? Severity::error : Severity::warning, Code::world_size,
-                           processes.where, {said(processes)},
-                           {"a host of ", known.text(), " has ", Counted{devices, "device"}},
-                           {"make it ", devices});
+    context.findings.add(*processes > devices ? Severity::error : Severity::warning, Code::world_size,
+                         processes.where, {describe(processes)},
+                         {"a host of ", known.text(), " has ", Counted{devices, "device"}},
+                         {"make it ", devices});
   }
 }
 

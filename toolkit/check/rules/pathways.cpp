@@ -12,17 +12,17 @@ void check_instance_count(const PathwaysHead& head, std::optional<int> slices, F
   if (count && slices && *count != *slices) {
     // With fewer, the other slices are spares or are wasted.
     findings.add(*count > *slices ? Severity::error : Severity::warning, Code::slice_count, count.where,
-                 {said(count)}, {"the workers' replicas are ", *slices}, {"make them equal"});
+                 {describe(count)}, {"the workers' replicas are ", *slices}, {"make them equal"});
   }
   if (count && head.elastic_slices && *head.elastic_slices > *count) {
-    findings.error(Code::slice_count, head.elastic_slices.where, {said(head.elastic_slices)},
-                   {said(count), ", and no more slices than that can be missing"},
+    findings.error(Code::slice_count, head.elastic_slices.where, {describe(head.elastic_slices)},
+                   {describe(count), ", and no more slices than that can be missing"},
                    {"make it ", *count, " or less"});
   }
 }
 
-void check_pathways_head(const PathwaysHead& head, const Facts& facts, Judgement& judgement) {
-  Statement& statement = judgement.resolve(head.id, SliceClaims::named(head.instance_type));
+void check_pathways_head(const PathwaysHead& head, const Facts& facts, RuleContext& context) {
+  ResolvedSlice& statement = context.resolve(head.id, SliceClaims::named(head.instance_type));
   statement.note(Aspect::slices, head.instance_count);
   if (head.elastic_slices.value.value_or(0) == 0) statement.slices = head.instance_count.value;
   if (!statement.known) return;
@@ -32,7 +32,7 @@ void check_pathways_head(const PathwaysHead& head, const Facts& facts, Judgement
   for (const PodIndex index : head.workers) {
     const Pod& pod = facts.pods[index];
     if (!pod.takes_chips()) continue;
-    const MaybeSlice& worker = judgement.statements[pod.id].known;
+    const MaybeSlice& worker = context.statements[pod.id].known;
     const bool may_match = !worker || is_same_shape(*worker, *statement.known);
     has_match = has_match || may_match;
     if (!may_match && !other) other = worker;
@@ -40,16 +40,16 @@ void check_pathways_head(const PathwaysHead& head, const Facts& facts, Judgement
       slices = slices && pod.slices && worker ? std::optional{std::min(*slices + *pod.slices, huge_number)}
                                               : std::nullopt;
   }
-  check_instance_count(head, has_match ? slices : std::nullopt, judgement.findings);
+  check_instance_count(head, has_match ? slices : std::nullopt, context.findings);
   if (!other || has_match) return;
-  judgement.findings.error(Code::topology_mismatch, head.instance_type.where, {said(head.instance_type)},
-                           {"the workers select ", other->text()}, {"make them agree"});
+  context.findings.error(Code::topology_mismatch, head.instance_type.where, {describe(head.instance_type)},
+                         {"the workers select ", other->text()}, {"make them agree"});
 }
 
 }  // namespace
 
-void check_pathways_heads(const Facts& facts, Judgement& judgement) {
-  for (const PathwaysHead& head : facts.pathways_heads) check_pathways_head(head, facts, judgement);
+void check_pathways_heads(const Facts& facts, RuleContext& context) {
+  for (const PathwaysHead& head : facts.pathways_heads) check_pathways_head(head, facts, context);
 }
 
 }  // namespace detail

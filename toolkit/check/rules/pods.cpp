@@ -21,7 +21,7 @@ void check_sub_slice(const Pod& pod, const KnownSlice& inner, Findings& findings
   const bool joins_cubes =
       row_of(inner.slice).has(Feature::joins_cubes) && out.product() == cube_chips && is_whole_cubes(in);
   findings.add(joins_cubes ? Severity::warning : Severity::error, Code::topology_mismatch,
-               pod.slice_topology.where, {said(pod.slice_topology)},
+               pod.slice_topology.where, {describe(pod.slice_topology)},
                {"that does not fit in the selected ", outer->slice.topology()},
                {"make the selector at least as large, or drop it"});
 }
@@ -35,15 +35,15 @@ void check_container_variables(const Pod& pod, const Container& container, const
   check_stated_variables(facts, findings);
   if (!known) return;
   const bool alone = facts.grid() ? facts.grid()->product() == 1 : facts.hosts && size_of(facts.hosts) == 1;
-  if (alone || facts.grid().unreadable) return;
+  if (alone || facts.grid().is_unknown) return;
   if (has_slice && facts.accelerator && facts.known && facts.known->slice.name() != known->slice.name()) {
-    findings.error(Code::topology_mismatch, facts.accelerator.where, {said(facts.accelerator)},
+    findings.error(Code::topology_mismatch, facts.accelerator.where, {describe(facts.accelerator)},
                    {"the pod selects ", known->text()},
                    {"write ", known->slice.name(), ", or leave the variable to GKE"});
   }
   const bool has_chips = !container.chips().absent() || pod.claims_devices;
   if (facts.worker && pod.replicated && has_chips && known->slice.hosts() > 1) {
-    findings.error(Code::same_worker_id, facts.worker.where, {said(facts.worker), " in every pod"},
+    findings.error(Code::same_worker_id, facts.worker.where, {describe(facts.worker), " in every pod"},
                    {"each of the ", known->slice.hosts(), " hosts needs its own"},
                    {"leave it to GKE, or take it from the pod's index with valueFrom"});
   }
@@ -52,7 +52,7 @@ void check_container_variables(const Pod& pod, const Container& container, const
 void explain_unknown_shape(const Pod& pod, Findings& findings) {
   const StatedText topology = pod.topology();
   if (topology) return;  // What is wrong with it, or with the label, has been reported.
-  if (topology.unreadable) {
+  if (topology.is_unknown) {
     findings.incomplete(topology.where, {topology.name, " is a placeholder"},
                         {"the check needs the slice's shape"},
                         {"check the rendered file, or ", findings.how_to_supply()});
@@ -91,25 +91,25 @@ void check_requests(const Pod& pod, Findings& findings) {
   }
 }
 
-void check_pod(const Pod& pod, Judgement& judgement) {
-  Findings& findings = judgement.findings;
+void check_pod(const Pod& pod, RuleContext& context) {
+  Findings& findings = context.findings;
   check_requests(pod, findings);
   SliceClaims claims = pod.selectors;
   claims.topology = pod.topology().otherwise(pod.given_topology);
   claims.chips_per_host = pod.chips();
   claims.hosts = pod.per_slice.value;
   if (!pod.takes_chips()) {  // A helper that only shares the nodes.
-    resolve(claims, judgement.supplied, findings);
+    resolve(claims, context.supplied, findings);
     return;
   }
-  Statement& statement = judgement.resolve(pod.id, claims, judgement.supplied);
+  ResolvedSlice& statement = context.resolve(pod.id, claims, context.supplied);
   if (statement.where.line == 0) statement.where = pod.where;
   const MaybeSlice& known = statement.known;
   if (!known || known->slice.hosts() > 1) statement.note(Aspect::hosts, pod.per_slice);
   // Replicas of one host are usually as many separate jobs.
   if (known && (known->slice.hosts() > 1 || pod.slices.value == 1)) statement.slices = pod.slices.value;
   if (known && claims.topology && *claims.topology != known->slice.topology()) {
-    findings.error(Code::invalid_topology, claims.topology.where, {said(claims.topology)},
+    findings.error(Code::invalid_topology, claims.topology.where, {describe(claims.topology)},
                    {"a node's label must match to the letter"}, {"write ", known->slice.topology()});
   }
   check_selectors(pod, findings);
@@ -125,8 +125,8 @@ void check_pod(const Pod& pod, Judgement& judgement) {
 
 }  // namespace
 
-void check_pods(const Facts& facts, Judgement& judgement) {
-  for (const Pod& pod : facts.pods) check_pod(pod, judgement);
+void check_pods(const Facts& facts, RuleContext& context) {
+  for (const Pod& pod : facts.pods) check_pod(pod, context);
 }
 
 }  // namespace detail

@@ -8,9 +8,9 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
-void run_rules(const Facts& facts, Judgement& judgement) {
-  judgement.statements.resize(facts.statements());
-  for (Rule* rule : file_rules) rule(facts, judgement);
+void run_each_rule(const Facts& facts, RuleContext& context) {
+  context.statements.resize(facts.statements());
+  for (Rule* rule : file_rules) rule(facts, context);
 }
 
 auto key_of(const Finding& finding) {
@@ -19,26 +19,26 @@ auto key_of(const Finding& finding) {
 
 }  // namespace
 
-void judge(const Facts& facts, Judgement& judgement) {
-  run_rules(facts, judgement);
-  if (!facts.has_defaults() || !judgement.findings.report().has_errors()) return;
+void run_rules(const Facts& facts, RuleContext& context) {
+  run_each_rule(facts, context);
+  if (!facts.has_defaults() || !context.findings.report().has_errors()) return;
 
   Findings certain;
-  Judgement second{certain, judgement.supplied, {}};
-  run_rules(facts.without_defaults(), second);
+  RuleContext second{certain, context.supplied, {}};
+  run_each_rule(facts.without_defaults(), second);
   std::set<decltype(key_of({}))> errors;
   for (const Finding& finding : certain.report().findings()) {
     if (finding.severity == Severity::error) errors.insert(key_of(finding));
   }
-  Findings softened{judgement.findings.how_to_supply()};
-  for (Finding finding : judgement.findings.report().findings()) {
+  Findings softened{context.findings.how_to_supply()};
+  for (Finding finding : context.findings.report().findings()) {
     if (finding.severity == Severity::error && errors.count(key_of(finding)) == 0) {
       finding.severity = Severity::warning;
       finding.found = {"by default ", Text<191>{finding.found}};
     }
     softened.add(finding);
   }
-  judgement.findings = std::move(softened);
+  context.findings = std::move(softened);
 }
 
 }  // namespace detail

@@ -1,12 +1,12 @@
 // Every rule on one file. A new one is a function in this folder and its name in the list.
 #pragma once
 
-#include "check/rules/judgement.hpp"
+#include "check/rules/context.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-using Rule = void(const Facts& facts, Judgement& judgement);
+using Rule = void(const Facts& facts, RuleContext& context);
 
 Rule check_flaws, check_node_pools, check_tpu_vms, check_node_requests, check_pods, check_environments,
     check_jobs, check_pod_names, check_leader_worker_groups, check_ray_groups, check_plain_pods,
@@ -41,7 +41,7 @@ inline constexpr Rule* file_rules[] = {
 };
 
 /// Runs them all. An error that goes away once no default is trusted is only a warning.
-void judge(const Facts& facts, Judgement& judgement);
+void run_rules(const Facts& facts, RuleContext& context);
 
 // What several rules share.
 
@@ -60,7 +60,7 @@ bool names_several_slices(const Facts& facts);
 void explain_unknown_topology(const StatedText& topology, Findings& findings);
 
 /// Ray's count of a host's TPUs, in an autoscaler config or in rayStartParams.
-void check_ray_chips(const StatedNumber& stated, Statement& statement, Findings& findings);
+void check_ray_chips(const StatedNumber& stated, ResolvedSlice& statement, Findings& findings);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -11,26 +11,26 @@ void check_platform_spelling(const StatedText& name, const Slice& slice, Finding
   const GenerationRow& row = row_of(slice);
   if (!name || row.name == row.prefix || split_name(*name).generation != row.name || !contains(*name, '-'))
     return;
-  findings.warning(Code::invalid_accelerator, name.where, {said(name)},
+  findings.warning(Code::invalid_accelerator, name.where, {describe(name)},
                    {"the Cloud TPU API calls this generation ", row.prefix}, {"write ", slice.name()});
 }
 
 void check_gcloud_flags(const TpuVm& tpu, Findings& findings) {
   if (!tpu.name.absent() && tpu.topology) {
     findings.error(Code::invalid_topology, tpu.topology.where,
-                   {said(tpu.topology), ", beside --accelerator-type"},
+                   {describe(tpu.topology), ", beside --accelerator-type"},
                    {"gcloud takes a topology only with --type"},
                    {"drop one of the two, or give the generation as --type"});
   }
   const StatedText& type = tpu.generation;
   if (type && parse_generation(*type) && !is_among(*type, "v2,v3,v4") && tpu.tool == TpuVm::Tool::gcloud) {
-    findings.warning(Code::invalid_accelerator, type.where, {said(type)},
+    findings.warning(Code::invalid_accelerator, type.where, {describe(type)},
                      {"outside its alpha track, gcloud takes only v2, v3 and v4 here"},
                      {"write `gcloud alpha compute`"});
   }
 }
 
-void check_endpoints(const StatedNumber& hosts, Statement& statement, Findings& findings) {
+void check_endpoints(const StatedNumber& hosts, ResolvedSlice& statement, Findings& findings) {
   const Slice& slice = statement.known->slice;
   statement.note(Aspect::hosts, hosts);
   if (hosts && !(has_two_layouts(slice) && *hosts * usual_chips_per_host(row_of(slice)) == slice.chips()))
@@ -44,9 +44,9 @@ void check_api_offers(const StatedText& name, const Slice& slice, Findings& find
                    {"see `tputopo config gce` and `tputopo config node-pool`"});
 }
 
-void check_node_counts(const TpuVm& tpu, Statement& statement, Findings& findings) {
+void check_node_counts(const TpuVm& tpu, ResolvedSlice& statement, Findings& findings) {
   if (tpu.refused_nodes) {
-    findings.error(Code::host_count, tpu.refused_nodes.where, {said(tpu.refused_nodes)},
+    findings.error(Code::host_count, tpu.refused_nodes.where, {describe(tpu.refused_nodes)},
                    {"gcluster refuses that flag for TPUs"}, {"remove it; --num-slices counts slices"});
   }
   for (const StatedNumber& nodes : tpu.node_counts) {
@@ -56,13 +56,13 @@ void check_node_counts(const TpuVm& tpu, Statement& statement, Findings& finding
   }
 }
 
-void check_allocation(const TpuVm& tpu, Statement& statement, Findings& findings) {
+void check_allocation(const TpuVm& tpu, ResolvedSlice& statement, Findings& findings) {
   const StatedNumber& nodes = tpu.allocated_nodes;
   if (!nodes || !tpu.allocated_slices || !is_slice_count(*tpu.allocated_slices)) return;
   statement.note(Aspect::hosts, nodes);
   const int hosts = statement.known->slice.hosts() * *tpu.allocated_slices;
   if (*nodes == hosts) return;
-  findings.warning(Code::host_count, nodes.where, {said(nodes)},
+  findings.warning(Code::host_count, nodes.where, {describe(nodes)},
                    {"the job has ", Counted{hosts, "host"}, ", on ", statement.known->text()},
                    {"make it ", hosts, ", unless the script gives tputopo only some of the nodes"});
 }
@@ -78,13 +78,13 @@ ShortText usual_name(const TpuVm& tpu, Findings& findings) {
   if (tpu.dialect != Dialect::gcluster) return own ? own->name() : ShortText{*tpu.name};
   if (!own) {
     findings.add(tpu.implied_slices ? Severity::error : Severity::warning, Code::invalid_accelerator,
-                 tpu.name.where, {said(tpu.name)}, {own.error().message()},
+                 tpu.name.where, {describe(tpu.name)}, {own.error().message()},
                  {"give a machine type and --topology"});
     return {};
   }
   if (usual && usual->chips() != own->chips()) {
     findings.warning(
-        Code::invalid_accelerator, tpu.name.where, {said(tpu.name)},
+        Code::invalid_accelerator, tpu.name.where, {describe(tpu.name)},
         {"gcluster counts chips, so it orders ", own->chips(), ", where that name has ", usual->chips(),
          " elsewhere"},
         {"write ", own->machine_type(), " with --topology=", usual->topology(), " or ", own->topology()});
@@ -92,27 +92,27 @@ ShortText usual_name(const TpuVm& tpu, Findings& findings) {
   return own->name();
 }
 
-void check_tpu_vm(const TpuVm& tpu, Judgement& judgement) {
-  Findings& findings = judgement.findings;
+void check_tpu_vm(const TpuVm& tpu, RuleContext& context) {
+  Findings& findings = context.findings;
   SliceClaims claims = SliceClaims::named(tpu.name.otherwise(tpu.generation));
   claims.topology = tpu.topology;
   claims.machine_type = tpu.machine_type;
   claims.chips_per_host = tpu.chips_per_host;
-  if (claims.accelerator.absent() && !tpu.topology && !tpu.machine_type && !judgement.supplied) return;
+  if (claims.accelerator.absent() && !tpu.topology && !tpu.machine_type && !context.supplied) return;
   const bool counts_chips = tpu.name && tpu.dialect && row_of(*tpu.dialect).counts == Counts::chips;
   const ShortText usual = counts_chips ? usual_name(tpu, findings) : ShortText{};
   if (counts_chips && usual.empty()) return;
   if (counts_chips) claims.accelerator.value = usual.view();
-  Statement& statement = judgement.resolve(tpu.id, claims, judgement.supplied);
-  if (judgement.supplied && statement.known) statement.compare(Aspect::name);
+  ResolvedSlice& statement = context.resolve(tpu.id, claims, context.supplied);
+  if (context.supplied && statement.known) statement.compare(Aspect::name);
   statement.note(Aspect::slices, tpu.slices);
   statement.note(Aspect::runtime_version, tpu.runtime_version);
   if (tpu.tool == TpuVm::Tool::gcloud || tpu.tool == TpuVm::Tool::gcloud_alpha)
     check_gcloud_flags(tpu, findings);
-  if (!statement.known && claims.accelerator.unreadable) {
+  if (!statement.known && claims.accelerator.is_unknown) {
     findings.incomplete(claims.accelerator.where, {claims.accelerator.name, " is not known here"},
                         {"the check needs the slice"}, {findings.how_to_supply()});
-  } else if (!statement.known && tpu.topology.unreadable) {
+  } else if (!statement.known && tpu.topology.is_unknown) {
     explain_unknown_topology(tpu.topology, findings);
   }
   if (!statement.known) return;
@@ -137,7 +137,7 @@ void check_tpu_vm(const TpuVm& tpu, Judgement& judgement) {
 void check_runtime_version(const StatedText& version, const GenerationRow& row, Findings& findings) {
   check_image(version, row, row.runtime_version, findings);
   if (!row.has(Feature::needs_own_runtime) || version.value != generic_runtime_version) return;
-  findings.warning(Code::runtime_version, version.where, {said(version)},
+  findings.warning(Code::runtime_version, version.where, {describe(version)},
                    {"that image is reported to find no ", row.name, " chips"},
                    {"write ", row.runtime_version});
 }
@@ -148,12 +148,12 @@ KnownSlice in_dialect(const StatedText& name, const KnownSlice& known, Dialect d
   if (own) return {*own};
   const Names& nearest = own.error().nearest();
   findings.warning(
-      Code::invalid_accelerator, name.where, {said(name)}, {own.error().message()},
+      Code::invalid_accelerator, name.where, {describe(name)}, {own.error().message()},
       {nearest.empty() ? Text<191>{"choose a slice that it has"} : Text<191>{"write ", nearest[0]}});
   return known;
 }
 
-void check_ray_chips(const StatedNumber& stated, Statement& statement, Findings& findings) {
+void check_ray_chips(const StatedNumber& stated, ResolvedSlice& statement, Findings& findings) {
   statement.note(Aspect::chips, stated);
   const KnownSlice& known = *statement.known;
   const int chips = known.slice.chips_per_host();
@@ -166,8 +166,8 @@ void check_ray_chips(const StatedNumber& stated, Statement& statement, Findings&
                {"make it ", chips, idiom ? ", unless your tasks count the same way" : ""});
 }
 
-void check_tpu_vms(const Facts& facts, Judgement& judgement) {
-  for (const TpuVm& tpu : facts.tpu_vms) check_tpu_vm(tpu, judgement);
+void check_tpu_vms(const Facts& facts, RuleContext& context) {
+  for (const TpuVm& tpu : facts.tpu_vms) check_tpu_vm(tpu, context);
 }
 
 }  // namespace detail

@@ -9,8 +9,8 @@ namespace detail {
 namespace {
 
 /// None for a pod that takes no chips.
-MaybeSlice slice_of(PodIndex pod, const Facts& facts, const Judgement& judgement) {
-  return pod == npos ? none : judgement.statements[facts.pods[pod].id].known;
+MaybeSlice slice_of(PodIndex pod, const Facts& facts, const RuleContext& context) {
+  return pod == npos ? none : context.statements[facts.pods[pod].id].known;
 }
 
 /// Multislice variables in a template that `replicas` slices share.
@@ -19,12 +19,12 @@ void check_slice_variables(const Pod& pod, const StatedNumber& replicas, Finding
   for (const Container& container : pod.containers) {
     const StatedText slices = DumpAccess::find(container.variables.dump, "MEGASCALE_NUM_SLICES");
     if (slices && read_natural(*slices) != *replicas) {
-      findings.warning(Code::slice_count, slices.where, {said(slices)}, {said(replicas)},
+      findings.warning(Code::slice_count, slices.where, {describe(slices)}, {describe(replicas)},
                        {"make them equal, unless the autoscaler or other groups add the slices"});
     }
     const StatedText id = DumpAccess::find(container.variables.dump, "MEGASCALE_SLICE_ID");
     if (id && *replicas > 1 && !(slices && *slices == "1")) {
-      findings.error(Code::slice_id, id.where, {said(id), " in every slice"},
+      findings.error(Code::slice_id, id.where, {describe(id), " in every slice"},
                      {"each of the ", *replicas, " needs its own"},
                      {"leave it to GKE, or take it from the job's index with valueFrom"});
     }
@@ -52,14 +52,14 @@ void check_batch_job(const BatchJob& job, const KnownSlice& known, Findings& fin
   const StatedNumber pods = one_by_default(job.parallelism, "parallelism, being unset,");
   if (job.in_jobset && pods.value == 1 && job.replicas.value == hosts) {
     findings.warning(Code::hosts_in_replicas, job.replicas.where,
-                     {said(job.replicas), " and parallelism is 1"},
+                     {describe(job.replicas), " and parallelism is 1"},
                      {"replicas counts slices, and parallelism the ", hosts, " hosts of each"},
                      {"make parallelism and completions ", hosts, ", and replicas 1"});
     return;
   }
   const bool pods_right = check_host_count(pods, known, findings, "completions too");
   if (pods_right && job.completions && *job.completions != hosts) {
-    findings.error(Code::completions, job.completions.where, {said(job.completions)},
+    findings.error(Code::completions, job.completions.where, {describe(job.completions)},
                    {"all ", hosts, " pods of ", known.text(), " must run at once"}, {"make it ", hosts});
   } else if (pods_right && job.completions.absent() &&
              (job.in_jobset || job.completion_mode.value != "Indexed")) {
@@ -69,7 +69,7 @@ void check_batch_job(const BatchJob& job, const KnownSlice& known, Findings& fin
   const StatedText& mode = job.completion_mode;
   if (mode ? *mode != "Indexed" : mode.absent() && !job.in_jobset) {
     findings.error(Code::not_indexed, mode ? mode.where : pods.where,
-                   {mode ? said(mode) : Text<127>{"completionMode is not set"}},
+                   {mode ? describe(mode) : Text<127>{"completionMode is not set"}},
                    {"the pods of a multi-host Job take their worker ids from their indexes"},
                    {"set completionMode: Indexed"});
   }
@@ -84,7 +84,7 @@ void check_batch_job(const BatchJob& job, const KnownSlice& known, Findings& fin
 void check_patch(const BatchJob& job, const KnownSlice& known, Findings& findings) {
   const int hosts = known.slice.hosts();
   if (hosts == 1 || !job.parallelism || *job.parallelism == hosts) return;
-  findings.warning(Code::host_count, job.parallelism.where, {said(job.parallelism)},
+  findings.warning(Code::host_count, job.parallelism.where, {describe(job.parallelism)},
                    {known.text(), " has ", hosts, " hosts"},
                    {"make it ", hosts, ", if this is a patch for pods that take chips"});
 }
@@ -109,10 +109,10 @@ void check_lone_pod(const Pod& pod, const KnownSlice& known, Findings& findings)
       {"use a JobSet, an Indexed Job or a LeaderWorkerSet, unless this is a dump of one such pod"});
 }
 
-void check_leader_worker_group(const LeaderWorkerGroup& group, const Facts& facts, Judgement& judgement) {
-  Findings& findings = judgement.findings;
-  const MaybeSlice leader = slice_of(group.leader, facts, judgement);
-  const MaybeSlice worker = slice_of(group.worker, facts, judgement);
+void check_leader_worker_group(const LeaderWorkerGroup& group, const Facts& facts, RuleContext& context) {
+  Findings& findings = context.findings;
+  const MaybeSlice leader = slice_of(group.leader, facts, context);
+  const MaybeSlice worker = slice_of(group.worker, facts, context);
   if (leader && worker && !is_same_shape(*leader, *worker) && group.subgroup_size.absent())
     return report_other_shapes(facts.pods[group.leader].where, "the leader", *leader, *worker, findings);
   const MaybeSlice& known = worker ? worker : leader;
@@ -147,22 +147,22 @@ void check_address_size(const StatedText& jobset, std::string_view job, const St
 void check_excluded_leader(const StatedNumber& size, const StatedNumber& subgroup, Findings& findings) {
   if (!size || !subgroup || *subgroup <= 0 || (*size - 1) % *subgroup == 0) return;
   findings.error(
-      Code::host_count, size.where, {said(size)},
+      Code::host_count, size.where, {describe(size)},
       {"under LeaderExcluded, size less one must be a multiple of subGroupSize, which is ", *subgroup},
       {"make it ", std::max(*size / *subgroup, 1) * *subgroup + 1, ", with a leader that has no chips"});
 }
 
 }  // namespace
 
-void check_jobs(const Facts& facts, Judgement& judgement) {
-  Findings& findings = judgement.findings;
+void check_jobs(const Facts& facts, RuleContext& context) {
+  Findings& findings = context.findings;
   for (const BatchJob& job : facts.jobs) {
     if (!job.in_jobset && job.completion_mode.value == "Indexed" && job.parallelism &&
         job.completions.absent()) {
       findings.error(Code::completions, job.parallelism.where, {"completions is not set"},
                      {"an Indexed Job needs it"}, {"add completions: ", *job.parallelism});
     }
-    const MaybeSlice known = slice_of(job.pod, facts, judgement);
+    const MaybeSlice known = slice_of(job.pod, facts, context);
     if (!known) continue;
     if (job.is_patch) check_patch(job, *known, findings);
     if (!job.is_patch) check_batch_job(job, *known, findings);
@@ -172,38 +172,38 @@ void check_jobs(const Facts& facts, Judgement& judgement) {
 }
 
 /// JobSet's webhook holds the names that it would make to the rules of DNS.
-void check_pod_names(const Facts& facts, Judgement& judgement) {
+void check_pod_names(const Facts& facts, RuleContext& context) {
   for (const auto& [name, job, replicas, completions, pod] : facts.pod_names) {
     if (!name || !job || name->empty()) continue;
     if (is_digit(name->front())) {
-      judgement.findings.error(Code::invalid_value, name.where, {said(name)},
-                               {"JobSet takes only a name that starts with a letter"},
-                               {"put a letter before it"});
+      context.findings.error(Code::invalid_value, name.where, {describe(name)},
+                             {"JobSet takes only a name that starts with a letter"},
+                             {"put a letter before it"});
       continue;
     }
-    if (const MaybeSlice known = slice_of(pod, facts, judgement); known && known->generation_known)
-      check_address_size(name, *job, replicas, facts.pods[pod], known->slice, judgement.findings);
+    if (const MaybeSlice known = slice_of(pod, facts, context); known && known->generation_known)
+      check_address_size(name, *job, replicas, facts.pods[pod], known->slice, context.findings);
     const auto last = [](const StatedNumber& count) { return std::max(count.value.value_or(1), 1) - 1; };
     const std::size_t longest = jobset_pod_name_size(*name, *job, last(replicas), last(completions));
     if (completions.absent() || longest <= longest_host_label) continue;
-    judgement.findings.error(
+    context.findings.error(
         Code::invalid_value, name.where, {"this name makes pod names of ", longest, " characters"},
         {"Kubernetes allows ", longest_host_label}, {"shorten it by ", longest - longest_host_label});
   }
 }
 
-void check_leader_worker_groups(const Facts& facts, Judgement& judgement) {
+void check_leader_worker_groups(const Facts& facts, RuleContext& context) {
   for (const LeaderWorkerGroup& group : facts.leader_worker_groups) {
-    if (group.excludes_leader) check_excluded_leader(group.size, group.subgroup_size, judgement.findings);
-    check_leader_worker_group(group, facts, judgement);
+    if (group.excludes_leader) check_excluded_leader(group.size, group.subgroup_size, context.findings);
+    check_leader_worker_group(group, facts, context);
   }
 }
 
-void check_ray_groups(const Facts& facts, Judgement& judgement) {
-  Findings& findings = judgement.findings;
+void check_ray_groups(const Facts& facts, RuleContext& context) {
+  Findings& findings = context.findings;
   for (const RayGroup& group : facts.ray_groups) {
-    const MaybeSlice head = slice_of(group.head, facts, judgement);
-    const MaybeSlice known = slice_of(group.pod, facts, judgement);
+    const MaybeSlice head = slice_of(group.head, facts, context);
+    const MaybeSlice known = slice_of(group.pod, facts, context);
     if (!known) continue;
     const Pod& pod = facts.pods[group.pod];
     // Before numOfHosts existed, the head was one of the slice's hosts.
@@ -219,16 +219,16 @@ void check_ray_groups(const Facts& facts, Judgement& judgement) {
     } else if (const StatedNumber workers = one_by_default(group.replicas, "replicas")) {
       check_whole_slices({*workers + 1, "replicas plus the head", workers.where}, *known, findings);
     }
-    check_ray_chips(group.ray_chips, judgement.statements[pod.id], findings);
+    check_ray_chips(group.ray_chips, context.statements[pod.id], findings);
   }
 }
 
-void check_plain_pods(const Facts& facts, Judgement& judgement) {
+void check_plain_pods(const Facts& facts, RuleContext& context) {
   for (const PlainPods& plain : facts.plain_pods) {
-    const MaybeSlice known = slice_of(plain.pod, facts, judgement);
+    const MaybeSlice known = slice_of(plain.pod, facts, context);
     if (known && plain.is_stateful)
-      check_whole_slices(facts.pods[plain.pod].per_slice, *known, judgement.findings);
-    if (known && !plain.is_stateful) check_lone_pod(facts.pods[plain.pod], *known, judgement.findings);
+      check_whole_slices(facts.pods[plain.pod].per_slice, *known, context.findings);
+    if (known && !plain.is_stateful) check_lone_pod(facts.pods[plain.pod], *known, context.findings);
   }
 }
 

@@ -82,7 +82,7 @@ std::optional<MappedText> Invocation::flag_text(std::string_view flag) const {
 
 StatedText Invocation::name_in(const Argument& word, std::size_t skip, std::string_view label) const {
   const StatedText last = tail(word, std::max(skip, word.text().rfind('/') + 1), label);
-  if (!last.unreadable) return last;
+  if (!last.is_unknown) return last;
   std::string_view written = file.sources.text_at(last.where);
   written.remove_prefix(written.find_last_of("/=") + 1);
   std::string variable = contains(written, '$') ? "" : "$";

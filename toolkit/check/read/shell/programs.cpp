@@ -131,7 +131,7 @@ void read_tputopo_exec(const Invocation& call) {
   if (name == 0 || name >= call.words.size() || !looks_like_slice_name(call.words[name].text())) return;
   TpuVm tpu{call.tail(call.words[name], 0, "the slice"), unless_prose(call.flag("--topology"))};
   tpu.chips_per_host = count_of(call.flag("--chips-per-host"));
-  if (const StatedText hosts = call.flag("--hosts"); hosts.unreadable || hosts.by_default) {
+  if (const StatedText hosts = call.flag("--hosts"); hosts.is_unknown || hosts.by_default) {
     tpu.allocated_nodes = sbatch_nodes(call.file.whole);
     tpu.allocated_slices = one_by_default(count_of(call.flag("--num-slices")), {});
   }

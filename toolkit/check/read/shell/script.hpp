@@ -50,7 +50,7 @@ class Invocation {
   /// The first word from `index` on that is neither a flag nor a flag's value; past the end if there is none.
   [[nodiscard]] std::size_t operand_from(std::size_t index) const;
   [[nodiscard]] bool has_flag(std::string_view flag) const { return !this->flag(flag).absent(); }
-  /// The last value of `--flag=value` or `--flag value`. It is unreadable unless all of it is known.
+  /// The last value of `--flag=value` or `--flag value`. It is unknown unless all of it is known.
   [[nodiscard]] StatedText flag(std::string_view flag) const;
   /// The same with any unknown text in it, as for a script.
   [[nodiscard]] std::optional<MappedText> flag_text(std::string_view flag) const;

@@ -1,16 +1,16 @@
-#include "check/rules/judgement.hpp"
+#include "check/rules/context.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-void Statement::compare(Aspect aspect, Position value) {
+void ResolvedSlice::compare(Aspect aspect, Position value) {
   compared |= 1U << static_cast<unsigned>(aspect);
   is_listed = true;
   if (where.line == 0) where = value;
-  if (value.line != 0 && value != where) held.push_back(value);
+  if (value.line != 0 && value != where) compared_values.push_back(value);
 }
 
-SliceStatement Statement::summary() const {
+SliceStatement ResolvedSlice::summary() const {
   const bool has_name = known && known->generation_known;
   SliceStatement all{has_name ? known->slice.name() : ShortText{},
                      known ? known->slice.topology() : ShortText{}, where.line};
@@ -21,9 +21,9 @@ SliceStatement Statement::summary() const {
   return all;
 }
 
-Statement& Judgement::resolve(StatementId id, const SliceClaims& claims,
-                              const std::optional<Slice>& stand_in) {
-  Statement& statement = statements[id];
+ResolvedSlice& RuleContext::resolve(StatementId id, const SliceClaims& claims,
+                                    const std::optional<Slice>& stand_in) {
+  ResolvedSlice& statement = statements[id];
   statement.known = detail::resolve(claims, stand_in, findings);
   statement.is_listed = true;
   statement.hosts = find_gke_name(claims.machine_type.otherwise(claims.gke_accelerator).value.value_or(""));
@@ -38,9 +38,9 @@ Statement& Judgement::resolve(StatementId id, const SliceClaims& claims,
   return statement;
 }
 
-Statement* Judgement::slice_under(const Hardware& hardware) {
+ResolvedSlice* RuleContext::slice_under(const Hardware& hardware) {
   if (hardware.statement == npos) return nullptr;
-  Statement& statement = statements[hardware.statement];
+  ResolvedSlice& statement = statements[hardware.statement];
   if (hardware.is_supplied && supplied) statement.known = KnownSlice{*supplied};
   const bool is_whole = statement.known && (!hardware.is_one_worker || statement.known->slice.hosts() == 1);
   return is_whole ? &statement : nullptr;

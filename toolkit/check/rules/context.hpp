@@ -32,7 +32,7 @@ enum class Aspect {
 };
 static_assert(std::size(slice_aspects) == static_cast<std::size_t>(Aspect::environment) + 1);
 
-struct Statement {
+struct ResolvedSlice {
   MaybeSlice known;
   std::optional<int> slices;  ///< Of the job, if the config settles that.
   Position where;
@@ -43,7 +43,7 @@ struct Statement {
   bool is_whole_environment = false;
   unsigned compared = 0;  ///< A bit for each Aspect.
   unsigned unknown = 0;
-  std::vector<Position> held;  ///< The values that were held to it.
+  std::vector<Position> compared_values;  ///< The values that were held to it.
 
   /// Records that something was held to the slice or to the catalogue. A verdict rests on nothing else.
   void compare(Aspect aspect, Position value = {});
@@ -51,7 +51,7 @@ struct Statement {
   template <class T>
   void note(Aspect aspect, const Stated<T>& value) {
     if (value && known) compare(aspect, value.where);
-    if (value.unreadable) unknown |= 1U << static_cast<unsigned>(aspect);
+    if (value.is_unknown) unknown |= 1U << static_cast<unsigned>(aspect);
   }
   [[nodiscard]] SliceStatement summary() const;
 };
@@ -59,10 +59,10 @@ struct Statement {
 /// The worker whose snapshot or log a line is, by the number of that line.
 using Speakers = std::map<int, std::string>;
 
-struct Judgement {
+struct RuleContext {
   Findings& findings;
   const std::optional<Slice>& supplied;
-  std::vector<Statement> statements;  ///< By their ids.
+  std::vector<ResolvedSlice> statements;  ///< By their ids.
   std::string_view file = {};
   JobCheck* job = nullptr;  ///< Set if the environments belong to one job with those of other files.
 
@@ -70,9 +70,10 @@ struct Judgement {
   Speakers speakers = {};
 
   /// Finds the slice of a statement, and notes each of its claims. `stand_in` is for what they leave out.
-  Statement& resolve(StatementId id, const SliceClaims& claims, const std::optional<Slice>& stand_in = {});
+  ResolvedSlice& resolve(StatementId id, const SliceClaims& claims,
+                         const std::optional<Slice>& stand_in = {});
   /// The statement of the slice that a program gets the whole of; null if that is not known.
-  Statement* slice_under(const Hardware& hardware);
+  ResolvedSlice* slice_under(const Hardware& hardware);
 };
 
 }  // namespace detail
