@@ -12,7 +12,7 @@ void write_lws(const Slice& slice, const ConfigOptions& options, Config& config)
   require_label(options.name, "the name of a LeaderWorkerSet",
                 longest_stateful_set - 1 - ShortText{options.num_slices - 1}.size());
   for (const auto& [name, value] : options.extra_variables) {
-    if (is_among(name, "TPU_WORKER_ID,TPU_WORKER_HOSTNAMES"))
+    if (is_one_of_any_case(name, "TPU_WORKER_ID,TPU_WORKER_HOSTNAMES"))
       fail(ErrorCode::invalid_option,
            {"LeaderWorkerSet injects nothing into a pod that sets ", name, "; leave it out"});
   }

@@ -41,7 +41,7 @@ const Target& target_named(std::string_view name) {
 
 void require_own_settings(const Target& target, const ConfigOptions& options) {
   const auto require_taken = [&](bool is_given, std::string_view name, std::string_view title) {
-    if (is_given && !is_among(name, target.settings))
+    if (is_given && !is_one_of_any_case(name, target.settings))
       fail(ErrorCode::invalid_option, {target.name, " takes no ", title, "; leave that out"});
   };
   const ConfigOptions defaults;
@@ -82,7 +82,9 @@ Purchase purchase_of(const ConfigOptions& options) {
 std::vector<ConfigTarget> config_targets() {
   std::vector<ConfigTarget> targets;
   for (const detail::Target* target : detail::all_targets) {
-    const auto takes = [&](std::string_view name) { return detail::is_among(name, target->settings); };
+    const auto takes = [&](std::string_view name) {
+      return detail::is_one_of_any_case(name, target->settings);
+    };
     targets.push_back({target->name, target->summary, {}, takes("--"), takes("set"), target->examples});
     for (const ConfigSetting& setting : detail::config_settings) {
       if (takes(setting.name)) targets.back().settings.push_back(setting);

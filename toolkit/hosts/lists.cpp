@@ -15,8 +15,8 @@ namespace {
 bool is_zone(std::string_view host) {
   const bool shaped = host.size() > 8 && host[host.size() - 2] == '-' && is_lower(host.back()) &&
                       is_digit(host[host.size() - 3]);
-  return shaped &&
-         is_among(Fields{host, '-'}.next(), "us,europe,asia,northamerica,southamerica,australia,me,africa");
+  return shaped && is_one_of_any_case(Fields{host, '-'}.next(),
+                                      "us,europe,asia,northamerica,southamerica,australia,me,africa");
 }
 
 /// A file has more than hosts in it, so a host that is unlike the others may be a heading or another column.

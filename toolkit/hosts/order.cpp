@@ -22,17 +22,18 @@ Says what_it_holds(std::string_view heading) {
   const auto is_about = [name](std::string_view things, std::string_view endings) {
     for (Fields thing{things, ','}; !thing.done();) {
       std::string_view rest = name;
-      if (strip_prefix(rest, thing.next()) && (rest.empty() || is_among(rest, endings))) return true;
+      if (strip_prefix(rest, thing.next()) && (rest.empty() || is_one_of_any_case(rest, endings)))
+        return true;
     }
     return false;
   };
   constexpr std::string_view numbers = "id,index,idx,rank,number,num,nr,no";
   if (is_about("slice", numbers) || name == "slicename") return Says::slice;
-  if (is_about("worker", numbers) || is_among(name, "rank,noderank,hostrank,order,ordinal"))
+  if (is_about("worker", numbers) || is_one_of_any_case(name, "rank,noderank,hostrank,order,ordinal"))
     return Says::worker;
   // An id may as well be an instance's, and an index that of a table that was sorted since.
-  return is_about("node,host,machine,vm", numbers) || is_among(name, numbers) ? Says::maybe_worker
-                                                                              : Says::nothing;
+  return is_about("node,host,machine,vm", numbers) || is_one_of_any_case(name, numbers) ? Says::maybe_worker
+                                                                                        : Says::nothing;
 }
 
 /// A column, or a setting such as worker_id=1: its name, and its value in each row.

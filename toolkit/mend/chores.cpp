@@ -16,8 +16,9 @@ bool looks_like_zone(std::string_view word) {
   const std::string_view area = parts.next();
   const std::string_view region = parts.done() ? "" : parts.next();
   const std::string_view zone = parts.done() ? "" : parts.next();
-  return is_among(area, "us,europe,asia,australia,northamerica,southamerica,africa,me") && parts.done() &&
-         !region.empty() && is_digit(region.back()) && (zone.size() == 1 || starts_with(zone, "ai"));
+  return is_one_of_any_case(area, "us,europe,asia,australia,northamerica,southamerica,africa,me") &&
+         parts.done() && !region.empty() && is_digit(region.back()) &&
+         (zone.size() == 1 || starts_with(zone, "ai"));
 }
 
 Words words_of_text(std::string_view text) {

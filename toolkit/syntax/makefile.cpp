@@ -52,10 +52,10 @@ class MakefileParser {
     line = trim(line.substr(0, line.find('#')));
     if (line.empty()) return;
     const std::string_view first = line.substr(0, line.find_first_of(" \t("));
-    if (is_among(first, "ifeq,ifneq,ifdef,ifndef")) ++conditions_;
+    if (is_one_of_any_case(first, "ifeq,ifneq,ifdef,ifndef")) ++conditions_;
     if (first == "endif" && conditions_ > 0) --conditions_;
-    if (is_among(first, "ifeq,ifneq,ifdef,ifndef,else,endif")) return;
-    has_includes_ = has_includes_ || is_among(first, "include,-include,sinclude");
+    if (is_one_of_any_case(first, "ifeq,ifneq,ifdef,ifndef,else,endif")) return;
+    has_includes_ = has_includes_ || is_one_of_any_case(first, "include,-include,sinclude");
     is_one_shell_ = is_one_shell_ || starts_with(line, ".ONESHELL");
     while (strip_word(line, "export") || strip_word(line, "override")) {
     }

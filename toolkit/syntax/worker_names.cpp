@@ -40,8 +40,8 @@ std::optional<WorkerName> worker_among_words(std::string_view label) {
     if (!rest.empty() && contains("-_ =", rest.front())) rest.remove_prefix(1);
     const std::size_t digits = std::min(rest.find_first_not_of("0123456789"), rest.size());
     if (digits == 0 || digits > 4 || (digits < rest.size() && is_letter(rest[digits]))) continue;
-    if (is_among(word, "w,worker,task")) worker = read_natural(rest.substr(0, digits));
-    if (is_among(word, "s,slice")) slice = read_natural(rest.substr(0, digits));
+    if (is_one_of_any_case(word, "w,worker,task")) worker = read_natural(rest.substr(0, digits));
+    if (is_one_of_any_case(word, "s,slice")) slice = read_natural(rest.substr(0, digits));
   }
   return worker ? std::optional{WorkerName{slice, *worker}} : std::nullopt;
 }
@@ -74,14 +74,15 @@ std::optional<WorkerName> worker_of_line(std::string_view line) {
 std::optional<WorkerName> worker_of_file(std::string_view path) {
   std::string_view name = path.substr(path.rfind('/') + 1);
   if (const std::size_t dot = name.rfind('.');
-      dot != npos && is_among(name.substr(dot), ".log,.out,.err,.txt"))
+      dot != npos && is_one_of_any_case(name.substr(dot), ".log,.out,.err,.txt"))
     name = name.substr(0, dot);
   if (const std::optional<WorkerName> pod = worker_of_pod(name)) return pod;
   if (const std::optional<WorkerName> numbered = worker_numbered(name)) return numbered;
   if (const std::optional<WorkerName> named = worker_among_words(name)) return named;
   const std::string_view folder = path.substr(0, path.rfind('/') == npos ? 0 : path.rfind('/'));
-  return is_among(name, "stdout,stderr,log,output") ? worker_among_words(folder.substr(folder.rfind('/') + 1))
-                                                    : std::nullopt;
+  return is_one_of_any_case(name, "stdout,stderr,log,output")
+             ? worker_among_words(folder.substr(folder.rfind('/') + 1))
+             : std::nullopt;
 }
 
 std::optional<WorkerName> worker_of(std::string_view line, const std::optional<WorkerName>& of_file) {

@@ -56,8 +56,8 @@ inline std::string_view repeated_entry(const std::vector<std::string_view>& entr
 
 /// A boolean as libtpu's flags take it.
 constexpr Maybe<bool> read_truth(std::string_view text) {
-  if (is_among(trim(text), "true,t,yes,y,1")) return true;
-  return is_among(trim(text), "false,f,no,n,0") ? Maybe<bool>{false} : none;
+  if (is_one_of_any_case(trim(text), "true,t,yes,y,1")) return true;
+  return is_one_of_any_case(trim(text), "false,f,no,n,0") ? Maybe<bool>{false} : none;
 }
 constexpr bool is_true(std::string_view text) { return read_truth(text) && *read_truth(text); }
 
@@ -138,7 +138,7 @@ struct EnvironmentFacts {
   [[nodiscard]] StatedText twist() const {
     const StatedText plain = find("ALT");
     const bool counts =
-        !find("TPU_SKIP_MDS_QUERY").absent() || is_among(plain.value.value_or(""), "true,false");
+        !find("TPU_SKIP_MDS_QUERY").absent() || is_one_of_any_case(plain.value.value_or(""), "true,false");
     return find("TPU_TOPOLOGY_ALT").otherwise(counts ? plain : StatedText{});
   }
 

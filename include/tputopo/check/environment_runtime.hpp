@@ -16,8 +16,8 @@ constexpr bool is_runtime_name(std::string_view name, const GenerationRow& row) 
   const bool has_size = !parts.done();
   parts.next();
   return has_size && parts.done() &&
-         (is_among(generation, row.name) || is_among(generation, row.prefix) ||
-          (row.has(Feature::runtime_aliases) && is_among(generation, row.aliases)));
+         (is_one_of_any_case(generation, row.name) || is_one_of_any_case(generation, row.prefix) ||
+          (row.has(Feature::runtime_aliases) && is_one_of_any_case(generation, row.aliases)));
 }
 
 inline void check_runtime_name(const EnvironmentFacts& facts, Findings& findings) {

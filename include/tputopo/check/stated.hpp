@@ -48,7 +48,7 @@ constexpr Text<127> describe(const Stated<T>& stated) {
 }
 
 /// NUM_HOSTS, TOPOLOGY or YOUR_V5_TYPE, but not TRUE, nor gcloud's own V5LITE_POD.
-constexpr bool is_shouted(std::string_view text) {
+constexpr bool is_caps_placeholder(std::string_view text) {
   bool has_digit = false;
   for (const char c : text) {
     if (!is_upper(c) && !is_digit(c) && c != '_' && c != '-') return false;
@@ -63,7 +63,7 @@ constexpr bool is_shouted(std::string_view text) {
 constexpr bool is_placeholder(std::string_view text) {
   const bool lacks_size = ends_with(text, "-XX") || ends_with(text, "-XXX") || ends_with(text, "-N") ||
                           ends_with(text, "-xx") || ends_with(text, "-xxx");
-  if (is_shouted(text) || (lacks_size && starts_with(text, "v"))) return true;
+  if (is_caps_placeholder(text) || (lacks_size && starts_with(text, "v"))) return true;
   for (const char c : text) {
     if (c == '$' || c == '{' || c == '<' || c == '%' || c == '@' || c == '`') return true;
   }

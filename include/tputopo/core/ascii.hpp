@@ -101,7 +101,7 @@ class Fields {
 };
 
 /// In any letter case. The empty text is in no list.
-constexpr bool is_among(std::string_view spelling, std::string_view comma_list) {
+constexpr bool is_one_of_any_case(std::string_view spelling, std::string_view comma_list) {
   for (Fields names{comma_list, ','}; !names.done() && !spelling.empty();) {
     if (equal_ignoring_case(spelling, names.next())) return true;
   }

@@ -31,7 +31,7 @@ constexpr bool is_loopback(std::string_view host) {
 }
 
 constexpr bool is_missing_value(std::string_view host) {
-  return host.size() <= 9 && is_among(host, "null,none,nil,nan,undefined,unknown");
+  return host.size() <= 9 && is_one_of_any_case(host, "null,none,nil,nan,undefined,unknown");
 }
 
 /// Four parts, of which three are numbers.

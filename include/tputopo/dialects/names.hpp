@@ -30,7 +30,7 @@ constexpr int chips_per_host_in(Dialect dialect, const GenerationRow& row, int c
 
 constexpr bool takes_shape(const DialectNames& names, const Slice& slice) {
   return slice.chips() >= names.sizes.fewest_chips &&
-         (names.shapes == any_shape || is_among(slice.topology(), names.shapes));
+         (names.shapes == any_shape || is_one_of_any_case(slice.topology(), names.shapes));
 }
 
 constexpr Error has_no_name(Dialect dialect, const Slice& slice, Pieces why) {
@@ -154,7 +154,7 @@ constexpr Result<Slice> parse(std::string_view text, const SliceOptions& options
     if (const Maybe<GkeName> label = colon == npos ? none : find_gke_name(name.substr(0, colon));
         label && label->row->id == names.generation)
       return parse_counted(name, name.substr(colon + 1), names, options);
-    if (parts.separator != '-' || !is_among(parts.generation, names.prefixes)) continue;
+    if (parts.separator != '-' || !is_one_of_any_case(parts.generation, names.prefixes)) continue;
     // Beside a topology, gcluster does not read the number.
     if (dialect == Dialect::gcluster && !options.topology.empty())
       return make_slice(row_of(names.generation), not_a_number, options);

@@ -62,20 +62,22 @@ constexpr Error product_name_given(const GenerationRow& row, std::string_view si
 
 constexpr bool is_product_name(std::string_view name) {
   bool found = false;
-  for (const GenerationRow& row : generation_table) found = found || is_among(name, row.product_name);
+  for (const GenerationRow& row : generation_table)
+    found = found || is_one_of_any_case(name, row.product_name);
   return found;
 }
 
 constexpr bool is_spelling_of(const GenerationRow& row, std::string_view spelling) {
-  return is_among(spelling, row.name) || is_among(spelling, row.prefix) || is_among(spelling, row.aliases);
+  return is_one_of_any_case(spelling, row.name) || is_one_of_any_case(spelling, row.prefix) ||
+         is_one_of_any_case(spelling, row.aliases);
 }
 
 /// The chips of the host that Pathways means by `prefix`, or 0 if that is not one of its names.
 constexpr int pathways_host(const GenerationRow& row, std::string_view prefix) {
   for (const HostType& lone : row.lone_hosts) {
-    if (is_among(prefix, lone.pathways_prefix)) return lone.chips.product();
+    if (is_one_of_any_case(prefix, lone.pathways_prefix)) return lone.chips.product();
   }
-  return is_among(prefix, row.pathways_prefix) ? usual_chips_per_host(row) : 0;
+  return is_one_of_any_case(prefix, row.pathways_prefix) ? usual_chips_per_host(row) : 0;
 }
 
 constexpr Result<Generation> find_generation(std::string_view name, const NameParts& parts) {
@@ -88,14 +90,15 @@ constexpr Result<Generation> find_generation(std::string_view name, const NamePa
     if (is_spelling_of(row, spelling) || is_spelling_of(row, parts.generation)) return row.id;
     // A bare v5 is v5p to JAX, Pathways and MaxText's compile targets, and ambiguous in any other form.
     const bool shaped = parts.separator == ':';
-    if (is_among(name, row.device_kinds) || (shaped && is_among(spelling, row.compiler_prefix)) ||
+    if (is_one_of_any_case(name, row.device_kinds) ||
+        (shaped && is_one_of_any_case(spelling, row.compiler_prefix)) ||
         (parts.separator != '-' && pathways_host(row, parts.generation) != 0)) {
       return row.id;
     }
   }
   if (spelling == "v5") return ambiguous_v5(name, parts.size);
   for (const GenerationRow& row : generation_table) {
-    if (is_among(parts.generation, row.product_name) || is_among(rest, row.product_name))
+    if (is_one_of_any_case(parts.generation, row.product_name) || is_one_of_any_case(rest, row.product_name))
       return product_name_given(row, parts.size);
   }
   strip_suffix(rest, " lite");

@@ -57,7 +57,7 @@ ReferenceIndex::ReferenceIndex(std::string_view text) : fills_templates_(contain
     if (content.empty() || content[0] == '#') continue;
     index_anchors(line, static_cast<std::size_t>(line.data() - text.data()));
     // What is only shown follows the value, and decides nothing.
-    const bool is_shown = is_among(word_at(content, 0), "echo,printf,description") &&
+    const bool is_shown = is_one_of_any_case(word_at(content, 0), "echo,printf,description") &&
                           content.find_first_of(">|;&`") == npos && !contains(content, "$(");
     if (!is_shown) index_variables(content);
   }

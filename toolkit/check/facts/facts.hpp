@@ -18,7 +18,7 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
 /// Something in how a file is written, whatever its slice.
-struct Flaw {
+struct FormatProblem {
   enum class Kind {
     no_number,
     quoted_count,
@@ -96,7 +96,7 @@ class Facts {
   /// The same facts, with every default unknown.
   [[nodiscard]] Facts without_defaults() const;
 
-  std::vector<Flaw> flaws;
+  std::vector<FormatProblem> format_problems;
   std::vector<NodePool> pools;
   std::vector<TpuVm> tpu_vms;
   std::vector<Instances> instances;
@@ -125,7 +125,7 @@ class Facts {
 
   /// The lists that may hold a default on which an error rests.
   auto values() {
-    return std::tie(flaws, pools, tpu_vms, instances, node_requests, pods, jobs, pod_names,
+    return std::tie(format_problems, pools, tpu_vms, instances, node_requests, pods, jobs, pod_names,
                     leader_worker_groups, ray_groups, pathways_heads, maxtext_runs, vllm_runs, torchruns,
                     accelerate_configs, environments);
   }

@@ -35,7 +35,7 @@ bool states_slice(const StatedText& value) {
 
 }  // namespace
 
-StatedText unless_prose(StatedText text) {
+StatedText unknown_if_placeholder(StatedText text) {
   if (!text) return text;
   const std::string_view value = *text;
   const std::string_view size = value.substr(value.rfind('-') + 1);
@@ -103,7 +103,7 @@ StatementId add_node_request(NodeRequest request, FileReading& file) {
   return request.id;
 }
 
-void read_loose_values(const std::vector<StatedText>& values, FileReading& file) {
+void infer_from_key_names(const std::vector<StatedText>& values, FileReading& file) {
   std::vector<StatedText> machines;
   std::vector<StatedText> names;
   std::vector<StatedText> topologies;
@@ -123,7 +123,8 @@ void read_loose_values(const std::vector<StatedText>& values, FileReading& file)
     }
     if (value.name == "tpu_node_count") tpu_nodes = count_of(value);
     if (looks_like_topology(*value) && has_word(value.name, "topology")) topologies.push_back(value);
-    if (is_among(value.name, "static_node_count,node_count,initial_node_count")) pool.nodes = count_of(value);
+    if (is_one_of_any_case(value.name, "static_node_count,node_count,initial_node_count"))
+      pool.nodes = count_of(value);
     if (has_word(value.name, "runtime_version")) tpu.runtime_version = value;
   }
   // Which of several values belong together is the module's secret.
@@ -144,7 +145,7 @@ void read_loose_values(const std::vector<StatedText>& values, FileReading& file)
 void read_loose_defaults(const std::vector<StatedText>& values, FileReading& file) {
   std::vector<StatedText> defaults = values;
   for (StatedText& value : defaults) value.by_default = true;
-  read_loose_values(defaults, file);
+  infer_from_key_names(defaults, file);
 }
 
 }  // namespace detail

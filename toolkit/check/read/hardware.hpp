@@ -20,7 +20,7 @@ StatementId add_tpu_vm(TpuVm tpu, FileReading& file);
 StatementId add_node_request(NodeRequest request, FileReading& file);
 
 /// Values under names that are private to a module or a script. Each is taken for what it looks like.
-void read_loose_values(const std::vector<StatedText>& values, FileReading& file);
+void infer_from_key_names(const std::vector<StatedText>& values, FileReading& file);
 /// The same for values that something else may yet override, or read in a dialect of its own.
 void read_loose_defaults(const std::vector<StatedText>& values, FileReading& file);
 
@@ -28,7 +28,7 @@ void read_loose_defaults(const std::vector<StatedText>& values, FileReading& fil
 StatedText last_of_path(StatedText path);
 
 /// A name of hardware is unknown if it is a placeholder, or words that describe one: my-topology, [2x2|2x4].
-StatedText unless_prose(StatedText text);
+StatedText unknown_if_placeholder(StatedText text);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

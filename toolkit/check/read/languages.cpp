@@ -170,7 +170,7 @@ constexpr NamedLanguage named_languages[] = {
 
 std::optional<Language> language_named(std::string_view name) {
   for (const NamedLanguage& row : named_languages) {
-    if (is_among(name, row.names)) return row.language;
+    if (is_one_of_any_case(name, row.names)) return row.language;
   }
   return std::nullopt;
 }

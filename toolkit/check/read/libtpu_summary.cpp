@@ -28,8 +28,9 @@ std::string build_in(std::string_view line) {
     const std::string_view word = words.next();
     const std::string_view key = word.substr(0, word.find('='));
     is_in_head = is_in_head && key != "accelerator_type" && !starts_with(word, "--");
-    const bool is_keyed = key.size() < word.size() && (contains(key, "build") || contains(key, "version") ||
-                                                       is_among(key, "cl,changelist,commit,libtpu,label"));
+    const bool is_keyed =
+        key.size() < word.size() && (contains(key, "build") || contains(key, "version") ||
+                                     is_one_of_any_case(key, "cl,changelist,commit,libtpu,label"));
     const bool is_bare = is_in_head && key == word && word.find_first_not_of("0123456789:,()[]") != npos;
     if (!starts_with(word, "--") && (is_keyed || is_bare)) build.push_back(word);
   }

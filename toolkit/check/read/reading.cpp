@@ -17,7 +17,7 @@ void read_environments(const SourceText& input, FileReading& file) {
 }
 
 void read_markdown(const SourceText& input, FileReading& file) {
-  file.is_guide = true;
+  file.is_documentation = true;
   shell::State state{file.budget};
   read_fences(input, [&](const MappedText& block, std::string_view label) {
     const Language language = language_of_fence(block.text(), label);
@@ -42,11 +42,11 @@ void read_text(const SourceText& input, Language language, FileReading& file) {
   if (language == Language::environment || language == Language::log) {
     read_libtpu_summaries(input, file);
     read_listing(input, first, file);
-    if (!file.is_guide)
+    if (!file.is_documentation)
       read_log(input, language == Language::log, file);  // A guide quotes errors on purpose.
   }
   // Cloud Logging saves its entries as JSON or YAML.
-  if (language == Language::yaml && !file.is_guide && contains(input.text(), "textPayload"))
+  if (language == Language::yaml && !file.is_documentation && contains(input.text(), "textPayload"))
     read_log(input, false, file);
   if (language == Language::yaml) read_configs(input, file);
   if (language == Language::shell) read_script(input, {}, file);
@@ -63,7 +63,7 @@ void read_inner_text(const SourceText& input, Language language, FileReading& fi
     read_text(input, language, file);
   } catch (const SyntaxError& error) {
     if (!first_tpu_statement(input.text()).empty())
-      file.add_flaw(Flaw::Kind::broken_block, {error.what(), {}, input.locate(0, 0)});
+      file.add_problem(FormatProblem::Kind::broken_block, {error.what(), {}, input.locate(0, 0)});
   }
 }
 

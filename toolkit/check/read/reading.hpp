@@ -29,7 +29,7 @@ struct FileReading {
   const SourceText& whole = sources.whole();
   shell::Budget budget{name, (std::size_t{16} << 20U) + 8 * whole.text().size(),
                        500'000 + 16 * whole.text().size()};
-  bool is_guide = false;  ///< Its commands are shown to a reader, among prose and output.
+  bool is_documentation = false;  ///< Its commands are shown to a reader, among prose and output.
 
   std::size_t depth = 0;  ///< Of texts within texts.
   std::size_t sourced_bytes = 0;
@@ -39,7 +39,9 @@ struct FileReading {
   /// The names of the claims for TPUs that it has made through dynamic resource allocation.
   std::set<std::string, std::less<>> tpu_claims = {};
 
-  void add_flaw(Flaw::Kind kind, const StatedText& text) { facts.add(facts.flaws, {kind, text}); }
+  void add_problem(FormatProblem::Kind kind, const StatedText& text) {
+    facts.add(facts.format_problems, {kind, text});
+  }
 };
 
 /// Counts one level of text within text while it lives, and fails past the limit.
@@ -60,7 +62,7 @@ class Nesting {
 
 /// Runs the readers of a language.
 void read_text(const SourceText& input, Language language, FileReading& file);
-/// The same for a text inside the file, which is only a flaw if it is broken.
+/// The same for a text inside the file, which is only a problem if it is broken.
 void read_inner_text(const SourceText& input, Language language, FileReading& file);
 
 /// Adds nothing for variables that have nothing to do with TPUs.

@@ -138,7 +138,7 @@ void read_host_snapshots(const SourceText& input, FileReading& file) {
                                           file.facts.new_statement(true)});
       },
       [&](Position where) {
-        file.add_flaw(Flaw::Kind::broken_snapshot, {"", {}, where});
+        file.add_problem(FormatProblem::Kind::broken_snapshot, {"", {}, where});
       });
 }
 

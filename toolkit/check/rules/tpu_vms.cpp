@@ -23,7 +23,8 @@ void check_gcloud_flags(const TpuVm& tpu, Findings& findings) {
                    {"drop one of the two, or give the generation as --type"});
   }
   const StatedText& type = tpu.generation;
-  if (type && parse_generation(*type) && !is_among(*type, "v2,v3,v4") && tpu.tool == TpuVm::Tool::gcloud) {
+  if (type && parse_generation(*type) && !is_one_of_any_case(*type, "v2,v3,v4") &&
+      tpu.tool == TpuVm::Tool::gcloud) {
     findings.warning(Code::invalid_accelerator, type.where, {describe(type)},
                      {"outside its alpha track, gcloud takes only v2, v3 and v4 here"},
                      {"write `gcloud alpha compute`"});

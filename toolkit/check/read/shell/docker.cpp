@@ -10,9 +10,10 @@ namespace {
 bool is_docker_switch(std::string_view word) {
   const bool is_short = !starts_with(word, "--") && word.find_first_not_of("-ditPq") == npos;
   return is_short ||
-         is_among(word,
-                  "--rm,--privileged,--detach,--interactive,--tty,--init,--read-only,--quiet,--publish-all,"
-                  "--no-healthcheck,--oom-kill-disable,--sig-proxy,--replace");
+         is_one_of_any_case(
+             word,
+             "--rm,--privileged,--detach,--interactive,--tty,--init,--read-only,--quiet,--publish-all,"
+             "--no-healthcheck,--oom-kill-disable,--sig-proxy,--replace");
 }
 
 /// An unknown word may be further options, unless its name says that it is the image.
@@ -47,7 +48,8 @@ void read_option(const Invocation& call, std::string_view option, const StatedTe
   if (option != "-e" && option != "--env") return;
   const StatedText setting = setting_of(call, value);
   if (setting.name == "VBAR_CONTROL_SERVICE_URL") run.reaches_agent = true;
-  if (setting && is_among(setting.name, "JAX_PLATFORMS,PJRT_DEVICE") && is_among("tpu", *setting))
+  if (setting && is_one_of_any_case(setting.name, "JAX_PLATFORMS,PJRT_DEVICE") &&
+      is_one_of_any_case("tpu", *setting))
     run.request = value;
 }
 

@@ -32,7 +32,8 @@ MappedText with_holes_filled(const MappedText& written, std::string_view open, s
 void read_cell(const MappedText& cell, FileReading& file) {
   const std::string_view text = cell.text();
   const std::string_view magic = text.substr(0, text.find_first_of(" \n"));
-  if (is_among(magic, "%%bash,%%sh,%%shell")) return read_quoted_script(cell.sub(text.find('\n')), {}, file);
+  if (is_one_of_any_case(magic, "%%bash,%%sh,%%shell"))
+    return read_quoted_script(cell.sub(text.find('\n')), {}, file);
   for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = text.find('\n', start);
     while (end != npos && end > start && text[end - 1] == '\\') end = text.find('\n', end + 1);
@@ -46,7 +47,7 @@ void read_cell(const MappedText& cell, FileReading& file) {
   }
 }
 
-MappedText with_expressions(const Node& node, const Setting& setting, FileReading& file) {
+MappedText with_expressions(const Node& node, const ScriptContext& setting, FileReading& file) {
   return with_holes_filled(
       node.mapped(), "${{", "}}", [&](std::string_view name) -> std::optional<MappedText> {
         const auto found =
@@ -57,19 +58,19 @@ MappedText with_expressions(const Node& node, const Setting& setting, FileReadin
       });
 }
 
-Setting with_variables_of(const Node& part, Setting setting, FileReading& file) {
+ScriptContext with_variables_of(const Node& part, ScriptContext setting, FileReading& file) {
   file.budget.spend(setting.variables.size());
   for (const auto& [name, value] : part["env"].members())
     setting.variables[std::string{name.text()}] = with_expressions(value, setting, file);
   return setting;
 }
 
-void read_steps(const Node& job, Setting setting, FileReading& file) {
+void read_steps(const Node& job, ScriptContext setting, FileReading& file) {
   for (const Node& step : job["steps"].items()) {
     const std::string_view program = step["shell"].text();
     if (!step["run"].is_scalar() || !(program.empty() || contains(program, "bash") || program == "sh"))
       continue;
-    const Setting own = with_variables_of(step, setting, file);
+    const ScriptContext own = with_variables_of(step, setting, file);
     read_quoted_script(with_expressions(step["run"], own, file), own, file);
     if (!contains(step["run"].text(), "GITHUB_ENV")) continue;
     for (auto& variable : setting.variables) {
@@ -94,7 +95,7 @@ void read_makefile(const SourceText& input, FileReading& file) {
 }
 
 void read_notebook(const SourceText& input, FileReading& file) {
-  file.is_guide = true;
+  file.is_documentation = true;
   read_yaml(input, file.name, [&](const Node& root) {
     for (const Node& cell : root["cells"].items()) {
       if (cell["cell_type"].text() != "code") continue;
@@ -109,7 +110,7 @@ bool read_workflow(const Node& node, Document& document) {
   FileReading& file = document.file;
   if (node["runs"]["using"]) read_steps(node["runs"], {}, file);
   if (!node["on"] || !node["jobs"].is_mapping()) return false;
-  const Setting workflow = with_variables_of(node, {}, file);
+  const ScriptContext workflow = with_variables_of(node, {}, file);
   for (const auto& [name, job] : node["jobs"].members())
     read_steps(job, with_variables_of(job, workflow, file), file);
   return false;  // Its inputs and matrices may name slices too.

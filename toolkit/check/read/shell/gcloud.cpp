@@ -20,9 +20,9 @@ bool is_same_order(const TpuVm& a, const TpuVm& b) {
 
 void read_tpu_vm(const Invocation& call, std::size_t after_verb) {
   TpuVm tpu;
-  tpu.name = unless_prose(call.flag("--accelerator-type"));
-  tpu.generation = unless_prose(call.flag("--type"));
-  tpu.topology = unless_prose(call.flag("--topology"));
+  tpu.name = unknown_if_placeholder(call.flag("--accelerator-type"));
+  tpu.generation = unknown_if_placeholder(call.flag("--type"));
+  tpu.topology = unknown_if_placeholder(call.flag("--topology"));
   tpu.runtime_version = call.flag("--version").otherwise(call.flag("--runtime-version"));
   tpu.slices = count_of(call.flag("--node-count"));
   tpu.implied_slices = {1};
@@ -41,8 +41,8 @@ void read_tpu_vm(const Invocation& call, std::size_t after_verb) {
 
 void read_node_pool(const Invocation& call, std::size_t after_verb) {
   NodePool pool;
-  pool.machine_type = unless_prose(call.flag("--machine-type").otherwise(call.flag("-m")));
-  pool.topology = unless_prose(call.flag("--tpu-topology"));
+  pool.machine_type = unknown_if_placeholder(call.flag("--machine-type").otherwise(call.flag("-m")));
+  pool.topology = unknown_if_placeholder(call.flag("--tpu-topology"));
   pool.nodes = count_of(call.flag("--num-nodes"));
   pool.max_nodes = count_of(call.flag("--max-nodes"));
   pool.total_max_nodes = count_of(call.flag("--total-max-nodes"));
@@ -68,11 +68,12 @@ void read_upgrade(const Invocation& call, std::size_t after_verb) {
 }
 
 void read_policy(const Invocation& call, std::size_t after_verb) {
-  add_policy(call.name_in_operand(after_verb), unless_prose(call.flag("--accelerator-topology")), call.file);
+  add_policy(call.name_in_operand(after_verb), unknown_if_placeholder(call.flag("--accelerator-topology")),
+             call.file);
 }
 
 Instances instance_of(const Invocation& call) {
-  return {unless_prose(call.flag("--machine-type")),
+  return {unknown_if_placeholder(call.flag("--machine-type")),
           call.flag("--image-family").otherwise(call.flag("--image"))};
 }
 
@@ -102,7 +103,7 @@ void read_group(const Invocation& call, std::size_t /*after_verb*/) {
 void read_ssh(const Invocation& call, std::size_t after_verb) {
   const std::optional<MappedText> command = call.flag_text("--command");
   if (!command) return;
-  Setting setting;
+  ScriptContext setting;
   const auto tpu = call.file.tpu_vms.find(resource_name(call, after_verb));
   if (tpu != call.file.tpu_vms.end() && tpu->second != npos)
     setting.hardware.statement = call.file.facts.tpu_vms[tpu->second].id;

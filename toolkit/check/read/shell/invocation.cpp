@@ -10,7 +10,7 @@ namespace {
 /// A flag whose value is the next word, unless it is a switch.
 bool may_take_value(std::string_view word) {
   return starts_with(word, "--") && !contains(word, '=') && !starts_with(word, "--no-") &&
-         !is_among(
+         !is_one_of_any_case(
              word,
              "--quiet,--async,--spot,--preemptible,--reserved,--internal-ip,--tunnel-through-iap,--log-http,"
              "--flex-start,--enable-autoscaling,--enable-gvnic");

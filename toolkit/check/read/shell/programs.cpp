@@ -80,7 +80,7 @@ void read_maxtext(const Invocation& call, const Hardware& hardware, bool has_uns
   Facts& facts = call.file.facts;
   for (StatedText& setting : run.settings) {
     if (setting.name != "compile_topology") continue;
-    setting = unless_prose(setting);
+    setting = unknown_if_placeholder(setting);
     run.compiled_for = facts.new_statement(static_cast<bool>(setting));
   }
   facts.add(facts.maxtext_runs, std::move(run));
@@ -129,7 +129,7 @@ StatedNumber sbatch_nodes(const SourceText& script) {
 void read_tputopo_exec(const Invocation& call) {
   const std::size_t name = call.after({"tputopo", "exec"});
   if (name == 0 || name >= call.words.size() || !looks_like_slice_name(call.words[name].text())) return;
-  TpuVm tpu{call.tail(call.words[name], 0, "the slice"), unless_prose(call.flag("--topology"))};
+  TpuVm tpu{call.tail(call.words[name], 0, "the slice"), unknown_if_placeholder(call.flag("--topology"))};
   tpu.chips_per_host = count_of(call.flag("--chips-per-host"));
   if (const StatedText hosts = call.flag("--hosts"); hosts.is_unknown || hosts.by_default) {
     tpu.allocated_nodes = sbatch_nodes(call.file.whole);

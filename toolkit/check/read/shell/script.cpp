@@ -15,7 +15,7 @@ std::string_view base_name(std::string_view path) { return path.substr(path.rfin
 /// The script of `bash -e -c SCRIPT`, wherever in a command that stands; else null.
 const Argument* script_among(const std::vector<Argument>& words) {
   for (std::size_t i = 0; i + 2 < words.size(); ++i) {
-    if (!is_among(base_name(words[i].text()), "sh,bash,zsh,dash")) continue;
+    if (!is_one_of_any_case(base_name(words[i].text()), "sh,bash,zsh,dash")) continue;
     while (i + 2 < words.size() && starts_with(words[i + 1].text(), "-")) {
       if (contains(words[++i].text(), 'c'))
         return &words[std::min(i + (words[i + 1].text() == "--" ? 2 : 1), words.size() - 1)];
@@ -26,7 +26,7 @@ const Argument* script_among(const std::vector<Argument>& words) {
 
 class ScriptReader {
  public:
-  ScriptReader(const Setting& setting, shell::State& state, FileReading& file)
+  ScriptReader(const ScriptContext& setting, shell::State& state, FileReading& file)
       : setting_(setting), file_(file), state_(state) {
     visitor_.source = [this](const shell::Command& command) { return sourced_.open(command); };
     for (const auto& [name, value] : setting.variables) {
@@ -43,7 +43,8 @@ class ScriptReader {
     environment_ = ScriptEnvironment{own_from};
     const std::size_t stated = file_.facts.known_statements();
     visitor_.unread = [&](Span bytes, std::string_view reason) { note_unread(script, bytes, reason); };
-    shell::run_script(script, file_.is_guide ? shell::Genre::guide : shell::Genre::script, state_, visitor_);
+    shell::run_script(script, file_.is_documentation ? shell::Genre::guide : shell::Genre::script, state_,
+                      visitor_);
     // A script that orders hardware exports its variables for itself, not for the runtime.
     if (!provisions_ && !setting_.in_container) environment_.read_end({{}, state_, file_}, runs_commands_);
     if (file_.facts.known_statements() == stated && !setting_.in_container) read_named_values();
@@ -56,31 +57,31 @@ class ScriptReader {
     // A guide's blocks hold output and prose too, and a template is shell only once it is rendered.
     const std::string_view text = script.text().substr(bytes.begin, bytes.size());
     const bool matters = (contains(text, " --") || contains(text, '=')) && !first_tpu_statement(text).empty();
-    const bool is_output = file_.is_guide && starts_with(trim(script.text()), "$ ") &&
+    const bool is_output = file_.is_documentation && starts_with(trim(script.text()), "$ ") &&
                            !ends_with(script.text().substr(0, bytes.begin), "$ ") && !starts_with(text, "$ ");
-    if (is_output || (!matters && (file_.is_guide || has_unread_))) return;
+    if (is_output || (!matters && (file_.is_documentation || has_unread_))) return;
     has_unread_ = true;
-    file_.add_flaw(Flaw::Kind::broken_command, {reason, {}, script.locate(bytes.begin, 0)});
+    file_.add_problem(FormatProblem::Kind::broken_command, {reason, {}, script.locate(bytes.begin, 0)});
   }
 
   void visit(const shell::Command& command) {
     file_.uses.commands[command.source.begin] = command.source.end;
     const std::string_view program = base_name(command.words[0].text());
     for (const MappedText& body : command.here_documents) read_here_document(body, command, program);
-    if (is_among(program, "echo,printf,log,info,warn,unset,:,[,test")) return;
-    if (is_among(program, "cd,pushd")) sourced_.note_change_of_folder(command);
+    if (is_one_of_any_case(program, "echo,printf,log,info,warn,unset,:,[,test")) return;
+    if (is_one_of_any_case(program, "cd,pushd")) sourced_.note_change_of_folder(command);
     if (program == "eval") return read_evaluated(command.words);
     const Invocation call{command, state_, file_};
     if (std::any_of(std::begin(tool_readers), std::end(tool_readers),
                     [&](ToolReader* read) { return read(call); }) ||
-        is_among(program, "kubectl,helm,terraform,envsubst")) {
+        is_one_of_any_case(program, "kubectl,helm,terraform,envsubst")) {
       provisions_ = true;
       return;
     }
-    runs_commands_ = runs_commands_ || !is_among(program, "set,source,.");
+    runs_commands_ = runs_commands_ || !is_one_of_any_case(program, "set,source,.");
     read_docker(call, hardware_);
     if (const Argument* script = script_among(command.words)) {
-      const bool is_child = is_among(program, "sh,bash,zsh,dash,exec,nohup");
+      const bool is_child = is_one_of_any_case(program, "sh,bash,zsh,dash,exec,nohup");
       return read_quoted_script(*script, is_child ? inner_setting(/*only_exported=*/true) : setting_, file_);
     }
     read_program(call, hardware_, setting_.has_unseen_variables);
@@ -98,8 +99,8 @@ class ScriptReader {
       read_quoted_script(script, inner_setting(/*only_exported=*/false), file_);
   }
 
-  Setting inner_setting(bool only_exported) {
-    Setting child = setting_;
+  ScriptContext inner_setting(bool only_exported) {
+    ScriptContext child = setting_;
     child.has_unseen_variables = child.has_unseen_variables || state_.has_unseen_variables();
     state_.for_each("", [&](std::string_view name, const shell::Value& value) {
       file_.budget.spend(sizeof(shell::Value));
@@ -113,12 +114,14 @@ class ScriptReader {
 
   void read_here_document(const MappedText& body, const shell::Command& command, std::string_view program) {
     // A comment, or text that is yet to change.
-    const auto is_editor = [](std::string_view name) { return is_among(name, "sed,awk,perl,yq,jq"); };
-    if (is_among(program, ":,true,false") || starts_with(program, "python") || is_editor(program) ||
+    const auto is_editor = [](std::string_view name) {
+      return is_one_of_any_case(name, "sed,awk,perl,yq,jq");
+    };
+    if (is_one_of_any_case(program, ":,true,false") || starts_with(program, "python") || is_editor(program) ||
         std::any_of(command.piped_to.begin(), command.piped_to.end(), is_editor))
       return;
     const Language kind =
-        is_among(program, "sh,bash,ssh") ? Language::shell : language_of_file(body.text(), {});
+        is_one_of_any_case(program, "sh,bash,ssh") ? Language::shell : language_of_file(body.text(), {});
     if (kind == Language::shell || kind == Language::yaml || kind == Language::terraform)
       read_inner_text({body, file_.whole}, kind, file_);
   }
@@ -140,7 +143,7 @@ class ScriptReader {
     read_loose_defaults(values, file_);
   }
 
-  const Setting& setting_;
+  const ScriptContext& setting_;
   FileReading& file_;
   shell::State& state_;
   SourcedFiles sourced_{file_};
@@ -155,7 +158,7 @@ class ScriptReader {
 
 }  // namespace
 
-void read_script(const SourceText& script, const Setting& setting, FileReading& file) {
+void read_script(const SourceText& script, const ScriptContext& setting, FileReading& file) {
   shell::State state{file.budget};
   ScriptReader{setting, state, file}.run(script);
 }
@@ -164,12 +167,12 @@ void read_next_script(const SourceText& script, shell::State& state, FileReading
   ScriptReader{{}, state, file}.run(script, script.in_file({0, 0}).begin);
 }
 
-void read_quoted_script(const MappedText& script, const Setting& setting, FileReading& file) {
+void read_quoted_script(const MappedText& script, const ScriptContext& setting, FileReading& file) {
   const Nesting nesting{file};
   read_script({script, file.whole}, setting, file);
 }
 
-void read_words(std::vector<Argument> words, const Setting& setting, FileReading& file) {
+void read_words(std::vector<Argument> words, const ScriptContext& setting, FileReading& file) {
   shell::State state{file.budget};
   ScriptReader{setting, state, file}.run(std::move(words));
 }

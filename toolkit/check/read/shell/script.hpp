@@ -15,7 +15,7 @@ namespace detail {
 using shell::Argument;
 
 /// Where a script runs, as far as the file around it says.
-struct Setting {
+struct ScriptContext {
   Hardware hardware = {};
   std::map<std::string, MappedText, std::less<>> variables = {};
   /// In a container the platform adds variables, so what the script exports is no whole environment.
@@ -24,16 +24,16 @@ struct Setting {
   bool has_unseen_variables = false;
 };
 
-void read_script(const SourceText& script, const Setting& setting, FileReading& file);
+void read_script(const SourceText& script, const ScriptContext& setting, FileReading& file);
 
 /// Reads a block of a guide, which runs in the shell that the blocks before it have left.
 void read_next_script(const SourceText& script, shell::State& state, FileReading& file);
 
 /// Reads a script that is quoted in the file.
-void read_quoted_script(const MappedText& script, const Setting& setting, FileReading& file);
+void read_quoted_script(const MappedText& script, const ScriptContext& setting, FileReading& file);
 
 /// Reads a command that no shell starts. It has at least one word.
-void read_words(std::vector<Argument> words, const Setting& setting, FileReading& file);
+void read_words(std::vector<Argument> words, const ScriptContext& setting, FileReading& file);
 
 /// One command, with what its readers need.
 class Invocation {

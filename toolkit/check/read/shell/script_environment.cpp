@@ -11,7 +11,7 @@ bool may_load_runtime(const Invocation& call, std::string_view program) {
   const bool only_installs =
       call.after({"pip"}) != 0 || call.after({"venv"}) != 0 || call.after({"uv", "sync"}) != 0;
   return !only_installs && (starts_with(program, "python") ||
-                            is_among(program, "exec,torchrun,accelerate,vllm,ray,uv,nohup,env"));
+                            is_one_of_any_case(program, "exec,torchrun,accelerate,vllm,ray,uv,nohup,env"));
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ void ScriptEnvironment::add(const Invocation& call, bool needs_export, Completen
       call.file);
 }
 
-void read_visible_chips(const Invocation& call, const Setting& setting) {
+void read_visible_chips(const Invocation& call, const ScriptContext& setting) {
   const StatedText visible = call.variable("TPU_VISIBLE_CHIPS");
   if (!visible || visible->empty() || setting.has_unseen_variables || call.state.has_unseen_variables() ||
       !may_load_runtime(call, call.words[0].text()))

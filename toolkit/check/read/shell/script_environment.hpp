@@ -33,7 +33,7 @@ class ScriptEnvironment {
 
 /// In a pod, the platform sets the bounds for all of a host's chips, so a command that hides some must set
 /// them too.
-void read_visible_chips(const Invocation& call, const Setting& setting);
+void read_visible_chips(const Invocation& call, const ScriptContext& setting);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -18,8 +18,8 @@ StatementId read_xpk_slice(const Invocation& call, const StatedText& name, std::
   return add_tpu_vm(tpu, call.file);
 }
 
-Setting setting_of_workload(const Invocation& call, StatementId slice) {
-  Setting setting{{slice}, {}, /*in_container=*/true, call.has_flag("--env-file")};
+ScriptContext setting_of_workload(const Invocation& call, StatementId slice) {
+  ScriptContext setting{{slice}, {}, /*in_container=*/true, call.has_flag("--env-file")};
   for (std::size_t i = 1; i < call.words.size(); ++i) {
     const bool is_joined = starts_with(call.words[i].text(), "--env=");
     if (!is_joined && call.words[i - 1].text() != "--env") continue;
@@ -39,13 +39,13 @@ bool read_xpk(const Invocation& call) {
     return ends_with(word.text(), "xpk") || ends_with(word.text(), "xpk.py") || !word.is_known();
   };
   while (at + 2 < call.words.size() &&
-         !(is_xpk(call.words[at]) && is_among(call.words[at + 1].text(), "cluster,workload")))
+         !(is_xpk(call.words[at]) && is_one_of_any_case(call.words[at + 1].text(), "cluster,workload")))
     ++at;
   if (at + 2 >= call.words.size()) return false;
   if (!starts_with(call.words[at + 2].text(), "create") && call.words[at + 2].text() != "adapt") return true;
 
-  StatedText name = unless_prose(call.flag("--tpu-type"));
-  const StatedText device = unless_prose(call.flag("--device-type"));
+  StatedText name = unknown_if_placeholder(call.flag("--tpu-type"));
+  const StatedText device = unknown_if_placeholder(call.flag("--device-type"));
   if (name.absent() && device && !looks_like_slice_name(*device)) return true;  // GPUs or CPUs.
   name = name.otherwise(device);
   const StatementId slice = read_xpk_slice(call, name, at + 3);
@@ -67,10 +67,10 @@ bool read_xpk(const Invocation& call) {
 
 bool read_gcluster(const Invocation& call) {
   const std::size_t first_flag = call.after({"job", "submit"});
-  const StatedText type = unless_prose(call.flag("--compute-type"));
+  const StatedText type = unknown_if_placeholder(call.flag("--compute-type"));
   if (first_flag == 0 || type.absent()) return false;
   TpuVm tpu;
-  tpu.topology = unless_prose(call.flag("--topology"));
+  tpu.topology = unknown_if_placeholder(call.flag("--topology"));
   const bool is_machine = type && looks_like_tpu_machine(*type);
   const bool is_tpu =
       type ? is_machine || looks_like_slice_name(*type) || parse_generation(*type) : !tpu.topology.absent();

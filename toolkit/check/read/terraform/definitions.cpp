@@ -93,7 +93,7 @@ StatedText Evaluator::expanded(std::string_view text, std::string_view name, Pos
   return {file.facts.keep(value.text), name, place_of(value, use), false, value.by_default};
 }
 
-void Evaluator::read_loosely(const Node& node, decltype(read_loose_values)& read) {
+void Evaluator::read_loosely(const Node& node, decltype(infer_from_key_names)& read) {
   std::vector<StatedText> values;
   for (const auto& [key, value] : node.members()) {
     // A policy's topology belongs with the machine type beside the policy.

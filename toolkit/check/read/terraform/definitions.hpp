@@ -47,7 +47,7 @@ class Evaluator {
   [[nodiscard]] const Definition* find(std::string_view name) const;
 
   /// Reads the scalars of a mapping as loose values, and so on for each mapping inside it.
-  void read_loosely(const Node& node, decltype(read_loose_values)& read = read_loose_values);
+  void read_loosely(const Node& node, decltype(infer_from_key_names)& read = infer_from_key_names);
 
   FileReading& file;
 

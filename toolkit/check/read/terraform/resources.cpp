@@ -37,10 +37,11 @@ void read_pool_resource(const TerraformResource& resource, const StatedText& gke
   pool.gke_version = resource.text("version")
                          .otherwise(resource.through("cluster", "min_master_version"))
                          .otherwise(gke_version);
-  pool.machine_type = unless_prose(resource.text("node_config.machine_type"));
-  pool.topology = unless_prose(resource.text("placement_policy.tpu_topology"));
+  pool.machine_type = unknown_if_placeholder(resource.text("node_config.machine_type"));
+  pool.topology = unknown_if_placeholder(resource.text("placement_policy.tpu_topology"));
   pool.policy_name = last_of_path(resource.text("placement_policy.policy_name"));
-  pool.policy_topology = unless_prose(resource.through("placement_policy.policy_name", policy_shape));
+  pool.policy_topology =
+      unknown_if_placeholder(resource.through("placement_policy.policy_name", policy_shape));
   pool.nodes = resource.count("node_count").otherwise(resource.count("initial_node_count"));
   pool.max_nodes = unless_zero(resource.count("autoscaling.max_node_count"));
   pool.total_max_nodes = unless_zero(resource.count("autoscaling.total_max_node_count"));
@@ -65,10 +66,10 @@ void read_cluster_resource(const TerraformResource& resource) {
 }
 
 void read_vm_resource(const TerraformResource& resource, const StatedNumber& slices) {
-  TpuVm tpu{unless_prose(resource.text("accelerator_type")),
-            unless_prose(resource.text("accelerator_config.topology")), resource.text("runtime_version"),
-            slices};
-  tpu.generation = unless_prose(resource.text("accelerator_config.type"));
+  TpuVm tpu{unknown_if_placeholder(resource.text("accelerator_type")),
+            unknown_if_placeholder(resource.text("accelerator_config.topology")),
+            resource.text("runtime_version"), slices};
+  tpu.generation = unknown_if_placeholder(resource.text("accelerator_config.type"));
   tpu.tool = TpuVm::Tool::terraform;
   add_tpu_vm(tpu, resource.values.file);
 }
@@ -81,13 +82,13 @@ void read_queued_resource(const TerraformResource& resource) {
 }
 
 void read_instance_resource(const TerraformResource& resource) {
-  add_instances(
-      {unless_prose(resource.text("machine_type")), resource.text("boot_disk.initialize_params.image")},
-      resource.values.file);
+  add_instances({unknown_if_placeholder(resource.text("machine_type")),
+                 resource.text("boot_disk.initialize_params.image")},
+                resource.values.file);
 }
 
 void read_template_resource(const TerraformResource& resource) {
-  const StatedText machine = unless_prose(resource.text("machine_type"));
+  const StatedText machine = unknown_if_placeholder(resource.text("machine_type"));
   add_instances({machine, resource.text("disk.source_image")}, resource.values.file);
   add_named_value(NamedValue::Kind::template_machine, resource.text("name"), machine, resource.values.file);
 }
@@ -95,9 +96,10 @@ void read_template_resource(const TerraformResource& resource) {
 void read_group_resource(const TerraformResource& resource) {
   Instances group;
   group.template_name = last_of_path(resource.text("version.instance_template"));
-  group.machine_type = unless_prose(resource.through("version.instance_template", "machine_type"));
+  group.machine_type = unknown_if_placeholder(resource.through("version.instance_template", "machine_type"));
   group.policy_name = last_of_path(resource.text("resource_policies.workload_policy"));
-  group.topology = unless_prose(resource.through("resource_policies.workload_policy", policy_shape));
+  group.topology =
+      unknown_if_placeholder(resource.through("resource_policies.workload_policy", policy_shape));
   group.size = resource.count("target_size");
   group.size_mode = resource.text("target_size_policy.mode");
 
@@ -120,7 +122,7 @@ constexpr ResourceType resource_types[] = {
      read_group_resource},
     {"google_compute_resource_policy",
      [](const TerraformResource& policy) {
-       add_policy(policy.text("name"), unless_prose(policy.text(policy_shape)), policy.values.file);
+       add_policy(policy.text("name"), unknown_if_placeholder(policy.text(policy_shape)), policy.values.file);
      }},
 };
 
@@ -149,7 +151,7 @@ StatedText TerraformResource::through(std::string_view path, std::string_view wa
 
 bool read_terraform_resource(std::string_view type, const TerraformResource& resource) {
   for (const ResourceType& known : resource_types) {
-    if (!is_among(type, known.names)) continue;
+    if (!is_one_of_any_case(type, known.names)) continue;
     known.read(resource);
     return true;
   }
@@ -157,9 +159,9 @@ bool read_terraform_resource(std::string_view type, const TerraformResource& res
 }
 
 void read_slurm_nodeset(const Node& settings, Evaluator& values) {
-  TpuVm tpu{unless_prose(values.text(settings, "node_type")),
-            unless_prose(values.text(settings["accelerator_config"], "topology"))};
-  tpu.generation = unless_prose(values.text(settings["accelerator_config"], "version"));
+  TpuVm tpu{unknown_if_placeholder(values.text(settings, "node_type")),
+            unknown_if_placeholder(values.text(settings["accelerator_config"], "topology"))};
+  tpu.generation = unknown_if_placeholder(values.text(settings["accelerator_config"], "version"));
   tpu.node_counts = {values.count(settings, "node_count_static"),
                      values.count(settings, "node_count_dynamic_max")};
   add_tpu_vm(tpu, values.file);

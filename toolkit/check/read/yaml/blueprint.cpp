@@ -18,7 +18,7 @@ class Blueprint {
     if (contains(source, "resource-policy"))
       add_policy(setting(module, "name"), policy_topology(module), values_.file);
     if (contains(source, "vm-instance")) {
-      add_instances({unless_prose(setting(module, "machine_type")),
+      add_instances({unknown_if_placeholder(setting(module, "machine_type")),
                      values_.text(module["settings"]["instance_image"], "family")},
                     values_.file);
     }
@@ -31,16 +31,17 @@ class Blueprint {
   }
 
   StatedText policy_topology(const Node& module) {
-    return unless_prose(values_.text(module["settings"]["workload_policy"], "accelerator_topology"));
+    return unknown_if_placeholder(
+        values_.text(module["settings"]["workload_policy"], "accelerator_topology"));
   }
 
   void read_pool(const Node& module) {
     const Node settings = module["settings"];
     NodePool pool;
     pool.name = values_.text(settings, "name");
-    pool.machine_type = unless_prose(setting(module, "machine_type"));
-    pool.topology = unless_prose(values_.text(settings["placement_policy"], "tpu_topology")
-                                     .otherwise(values_.text(settings, "tpu_topology")));
+    pool.machine_type = unknown_if_placeholder(setting(module, "machine_type"));
+    pool.topology = unknown_if_placeholder(values_.text(settings["placement_policy"], "tpu_topology")
+                                               .otherwise(values_.text(settings, "tpu_topology")));
     pool.nodes = count_of(setting(module, "static_node_count"));
     pool.slices = count_of(setting(module, "num_slices"));
     // The module makes as many pools as the larger of its two counts says, and each is 1 by default.

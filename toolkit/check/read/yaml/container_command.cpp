@@ -8,7 +8,7 @@ namespace {
 
 /// Kubernetes fills in $(NAME) from the container's variables, and turns $$ into $. A template's holes are
 /// unknown.
-MappedText as_started(const MappedText& written, const Setting& setting, FileReading& file) {
+MappedText as_started(const MappedText& written, const ScriptContext& setting, FileReading& file) {
   const std::string_view text = written.text();
   MappedText word;
   std::size_t copied = 0;
@@ -42,7 +42,7 @@ void read_container_command(const Node& container, const Hardware& hardware, Fil
   const bool has_entry_point = !items.empty();
   for (const Node& argument : container["args"].items()) items.push_back(argument);
   if (items.empty()) return;
-  Setting setting{hardware, {}, /*in_container=*/true, static_cast<bool>(container["envFrom"])};
+  ScriptContext setting{hardware, {}, /*in_container=*/true, static_cast<bool>(container["envFrom"])};
   for (const Node& item : container["env"].items()) {
     const Node value = item["value"];
     setting.variables[std::string{item["name"].text()}] =

@@ -66,11 +66,11 @@ void read_document(const Node& root, Document document) {
   read_helpers(document);
   if (!document.about_tpus) return;
   if (is_manifest && is_misspelt_kind(root["kind"].text()))
-    document.file.add_flaw(Flaw::Kind::misspelt_kind, text_at(root, "kind"));
+    document.file.add_problem(FormatProblem::Kind::misspelt_kind, text_at(root, "kind"));
 
   if (document.allows_repeated_keys) return;
   for (const Node& key : root.repeated_keys())
-    document.file.add_flaw(Flaw::Kind::repeated_key, {key.text(), {}, key.where()});
+    document.file.add_problem(FormatProblem::Kind::repeated_key, {key.text(), {}, key.where()});
 }
 
 }  // namespace
@@ -107,7 +107,7 @@ StatedNumber number_at(const Node& parent, std::string_view key, Document& docum
   digits = trim(digits);
   const int sign = strip_prefix(digits, "-") ? -1 : 1;
   if (read_natural(digits) != not_a_number) return text.as<int>(sign * read_natural(digits));
-  document.file.add_flaw(Flaw::Kind::no_number, text);
+  document.file.add_problem(FormatProblem::Kind::no_number, text);
   return text.as<int>(std::nullopt);
 }
 
@@ -118,11 +118,11 @@ void read_configs(const SourceText& input, FileReading& file) {
     read_yaml(input, file.name, [&](const Node& root) { read_document(root, {file}); });
   } catch (const SyntaxError&) {
     if (!is_template(text)) throw;
-    if (mentions_tpus(text)) file.add_flaw(Flaw::Kind::unrendered, {{}, {}, input.locate(0, 0)});
+    if (mentions_tpus(text)) file.add_problem(FormatProblem::Kind::unrendered, {{}, {}, input.locate(0, 0)});
     return;
   }
   if (file.facts.statements() == statements && mentions_tpus(text))
-    file.add_flaw(Flaw::Kind::no_workload, {{}, {}, input.locate(0, 0)});
+    file.add_problem(FormatProblem::Kind::no_workload, {{}, {}, input.locate(0, 0)});
 }
 
 }  // namespace detail

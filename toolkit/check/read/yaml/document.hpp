@@ -34,7 +34,7 @@ struct Document {
 StatedText text_at(const Node& parent, std::string_view key);
 StatedText text_of(const Node& node, std::string_view name);
 
-/// A number, quoted or not. Anything else that is no placeholder is a flaw.
+/// A number, quoted or not. Anything else that is no placeholder is a problem.
 StatedNumber number_at(const Node& parent, std::string_view key, Document& document);
 
 }  // namespace detail

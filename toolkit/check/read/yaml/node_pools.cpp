@@ -13,9 +13,9 @@ bool read_compute_class(const Node& node, Document& document) {
       document.facts.add(document.facts.offers, {Provider::compute_class, name});
     if (!tpu) continue;
     NodeRequest request;
-    request.claims.gke_accelerator = unless_prose(text_at(tpu, "type"));
-    request.claims.machine_type = unless_prose(text_at(priority, "machineType"));
-    request.claims.topology = unless_prose(text_at(tpu, "topology"));
+    request.claims.gke_accelerator = unknown_if_placeholder(text_at(tpu, "type"));
+    request.claims.machine_type = unknown_if_placeholder(text_at(priority, "machineType"));
+    request.claims.topology = unknown_if_placeholder(text_at(tpu, "topology"));
     request.claims.chips_per_host = number_at(tpu, "count", document);
     document.facts.add(document.facts.offers,
                        {Provider::compute_class, name, add_node_request(request, document.file)});
@@ -39,8 +39,8 @@ bool read_pathways_job(const Node& node, Document& document) {
   document.helpers = node["spec"]["controller"]["template"]["spec"]["containers"].items();
   for (const Node& worker : workers) {
     NodeRequest request;
-    request.claims.machine_type = unless_prose(text_at(worker, "type"));
-    request.claims.topology = unless_prose(text_at(worker, "topology"));
+    request.claims.machine_type = unknown_if_placeholder(text_at(worker, "type"));
+    request.claims.topology = unknown_if_placeholder(text_at(worker, "topology"));
     request.slices = number_at(worker, "numSlices", document);
     const StatementId slice = add_node_request(request, document.file);
     if (workers.size() == 1) document.pathways_slice = slice;

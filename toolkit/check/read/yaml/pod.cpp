@@ -32,7 +32,7 @@ StatedText selected_value(const Node& spec, std::string_view label) {
 }
 
 StatedText selected_label(const Node& spec, std::string_view label) {
-  return unless_prose(selected_value(spec, label));
+  return unknown_if_placeholder(selected_value(spec, label));
 }
 
 /// A claim may be for a network card or a GPU, so it counts beside a TPU selector, or by its class.
@@ -68,8 +68,9 @@ bool is_typed_scalar(const Node& value) {
 /// The value may be a secret, so neither the message nor the excerpt has it.
 void note_unless_string(const Node& name, const Node& value, FileReading& file) {
   if (!is_typed_scalar(value)) return;
-  file.add_flaw(Flaw::Kind::unquoted_value,
-                {name.text(), {}, {value.where().line, value.where().column, 0}, false, value.has_default()});
+  file.add_problem(
+      FormatProblem::Kind::unquoted_value,
+      {name.text(), {}, {value.where().line, value.where().column, 0}, false, value.has_default()});
 }
 
 void note_unquoted_values(const Node& spec, FileReading& file) {
@@ -193,7 +194,7 @@ StatedNumber count_at(const Node& parent, std::string_view key, const Pod& pod, 
   if (!pod.takes_chips()) return {};
   const StatedNumber count = number_at(parent, key, document);
   if (count && !parent[key].is_plain())
-    document.file.add_flaw(Flaw::Kind::quoted_count, text_at(parent, key));
+    document.file.add_problem(FormatProblem::Kind::quoted_count, text_at(parent, key));
   return count;
 }
 

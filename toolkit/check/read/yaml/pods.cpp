@@ -34,8 +34,9 @@ bool read_pod_elsewhere(const Node& node, Document& document) {
 bool read_selectors_elsewhere(const Node& node, Document& document) {
   PodTemplate pod;
   pod.where = node.where();
-  pod.selectors.gke_accelerator = unless_prose(text_of(node[accelerator_label], "gke-tpu-accelerator"));
-  pod.selectors.topology = unless_prose(text_of(node[topology_label], "gke-tpu-topology"));
+  pod.selectors.gke_accelerator =
+      unknown_if_placeholder(text_of(node[accelerator_label], "gke-tpu-accelerator"));
+  pod.selectors.topology = unknown_if_placeholder(text_of(node[topology_label], "gke-tpu-topology"));
   if (!pod.selectors.gke_accelerator || !pod.selectors.topology) return false;
   pod.selectors.gke_accelerator.by_default = pod.selectors.topology.by_default = true;
   add_pod(pod, document);

@@ -11,7 +11,7 @@ using Choices = std::vector<StatementId>;
 
 bool is_on_kubernetes(const Node& resources) {
   const std::string_view place = resources["infra"] ? resources["infra"].text() : resources["cloud"].text();
-  return is_among(place.substr(0, place.find('/')), "k8s,kubernetes");
+  return is_one_of_any_case(place.substr(0, place.find('/')), "k8s,kubernetes");
 }
 
 /// "tpu-v6e-8", with or without ":1", or a GKE label and its chips: "tpu-v5-lite-podslice:4".

@@ -29,7 +29,8 @@ void read_description(const Description& node, Document& document) {
                       endpoints.where()};
   add_tpu_vm(*tpu, document.file);
   if (const std::string_view repeated = repeated_entry(addresses); !repeated.empty())
-    document.file.add_flaw(Flaw::Kind::repeated_address, {repeated, "networkEndpoints", endpoints.where()});
+    document.file.add_problem(FormatProblem::Kind::repeated_address,
+                              {repeated, "networkEndpoints", endpoints.where()});
 }
 
 }  // namespace

@@ -5,46 +5,46 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
-void report_flaw(Flaw::Kind kind, const StatedText& text, Findings& findings) {
+void report_problem(FormatProblem::Kind kind, const StatedText& text, Findings& findings) {
   const Position where = text.where;
   switch (kind) {
-    case Flaw::Kind::no_number:
+    case FormatProblem::Kind::no_number:
       read_number(text, findings);
       return;
-    case Flaw::Kind::quoted_count:
+    case FormatProblem::Kind::quoted_count:
       return findings.error(Code::wrong_type, where, {text.name, " is the string \"", *text, "\""},
                             {"Kubernetes takes only a number here"}, {"remove the quotes"});
-    case Flaw::Kind::unquoted_value:
+    case FormatProblem::Kind::unquoted_value:
       return findings.error(Code::wrong_type, where,
                             {"the value of ", Quoted{*text}, " is a number or a boolean, having no quotes"},
                             {"Kubernetes takes only a string here"}, {"put it in double quotes"});
-    case Flaw::Kind::repeated_key:
+    case FormatProblem::Kind::repeated_key:
       return findings.warning(
           Code::duplicate_key, where, {*text, " is set again here"},
           {"a key should stand once; this value wins, and strict validation rejects the file"},
           {"remove one of them"});
-    case Flaw::Kind::misspelt_kind:
+    case FormatProblem::Kind::misspelt_kind:
       return findings.error(Code::invalid_value, where, {describe(text)},
                             {"Kubernetes takes only the exact name of a kind"},
                             {"spell it as in JobSet or Job"});
-    case Flaw::Kind::repeated_address:
+    case FormatProblem::Kind::repeated_address:
       return findings.error(Code::duplicate_host, where, {text.name, " repeats ", Quoted{*text}},
                             {"each worker is a host of its own"}, {"describe the TPU again"});
-    case Flaw::Kind::unrendered:
+    case FormatProblem::Kind::unrendered:
       return findings.incomplete(where, {"this is a template"}, {"it is not all YAML until it is rendered"},
                                  {"check the rendered file, as in `helm template . | tputopo check -`"});
-    case Flaw::Kind::no_workload:
+    case FormatProblem::Kind::no_workload:
       return findings.incomplete(where, {"this mentions TPUs"},
                                  {"it has no pod with both a topology and a number of chips"},
                                  {"check the rendered workload"});
-    case Flaw::Kind::broken_block:
+    case FormatProblem::Kind::broken_block:
       return findings.add(Severity::note, Code::unreadable, where, {"this block mentions TPUs"}, {*text},
                           {"check the whole file that it is taken from"});
-    case Flaw::Kind::broken_snapshot:
+    case FormatProblem::Kind::broken_snapshot:
       return findings.add(Severity::warning, Code::unreadable, where, {"a host's snapshot starts here"},
                           {"it is cut short, or mixed with another host's, so it was not read"},
                           {"save each host's to a file of its own, as gcloud's --output-directory does"});
-    case Flaw::Kind::broken_command:
+    case FormatProblem::Kind::broken_command:
       return findings.add(Severity::note, Code::unreadable, where, {"a command starts here"},
                           {"it is not valid shell: ", *text, ", so it was not read"},
                           {"repair it; `bash -n` shows the same fault"});
@@ -53,9 +53,9 @@ void report_flaw(Flaw::Kind kind, const StatedText& text, Findings& findings) {
 
 }  // namespace
 
-void check_flaws(const Facts& facts, RuleContext& context) {
-  for (const Flaw& flaw : facts.flaws) {
-    if (!flaw.text.is_unknown) report_flaw(flaw.kind, flaw.text, context.findings);
+void check_format_problems(const Facts& facts, RuleContext& context) {
+  for (const FormatProblem& problem : facts.format_problems) {
+    if (!problem.text.is_unknown) report_problem(problem.kind, problem.text, context.findings);
   }
 }
 
