@@ -8,8 +8,8 @@
 #include "base/encoding.hpp"
 #include "check/edits/offers.hpp"
 #include "check/mentions.hpp"
+#include "check/read/log_filter.hpp"
 #include "check/read/reading.hpp"
-#include "check/read/thinning.hpp"
 #include "check/rules/across.hpp"
 #include "check/rules/rules.hpp"
 #include "check/walk.hpp"
@@ -107,9 +107,9 @@ class Checker {
     const bool is_found = chosen == Chosen::found;
     SavedForm form;
     // Edits need every byte, and only a file on a disk has references.
-    std::optional<ThinnedLog> thinned;
+    std::optional<FilteredLog> thinned;
     Result<std::string> text = guarded([&] {
-      if (references != nullptr && !is_for_edits_) thinned = thin_log(path);
+      if (references != nullptr && !is_for_edits_) thinned = filter_log(path);
       return decode_text(thinned ? std::move(thinned->text) : read(),
                          path.size() < 100 && path != "-" ? path : display_name(path), &form);
     });

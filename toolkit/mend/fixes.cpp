@@ -1,7 +1,7 @@
 // The edits of `check --fix`: made in memory, checked again, and dropped if they do harm.
 #include <algorithm>
 
-#include "mend/draft.hpp"
+#include "mend/edited_files.hpp"
 #include "platform/files.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -43,14 +43,14 @@ std::set<Spot> suspects_of(const std::vector<Spot>& error, const std::set<Spot>&
 }
 
 struct Attempt {
-  Draft draft;
+  EditedFiles draft;
   PathReport report;
   std::set<Spot> edited = {};
 };
 
-class Mender {
+class Fixer {
  public:
-  Mender(const std::vector<std::string>& paths, const CheckOptions& options)
+  Fixer(const std::vector<std::string>& paths, const CheckOptions& options)
       : paths_(paths), options_(without_listener(options)), kept_{{}, check_over({}, paths, options)} {}
 
   Changes mend() && {
@@ -128,7 +128,7 @@ class Mender {
 Result<Changes> plan_fixes(const std::vector<std::string>& paths, const CheckOptions& options) {
   return detail::guarded([&] {
     detail::require_files(paths);
-    return detail::Mender{paths, options}.mend();
+    return detail::Fixer{paths, options}.mend();
   });
 }
 

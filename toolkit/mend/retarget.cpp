@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "check/edits/wishes.hpp"
-#include "mend/chores.hpp"
+#include "mend/manual_steps.hpp"
 #include "platform/files.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -17,7 +17,7 @@ std::string_view reason_of(Obstacle obstacle) {
 
 class Mover {
  public:
-  Mover(const Slice& from, const Slice& to, Chores& chores) : from_(from), to_(to), chores_(chores) {}
+  Mover(const Slice& from, const Slice& to, ManualSteps& chores) : from_(from), to_(to), chores_(chores) {}
 
   std::vector<Edit> edits_of(const CheckedFiles& files) && {
     for (const CheckedFile* file : files) {
@@ -119,7 +119,7 @@ class Mover {
 
   const Slice& from_;
   const Slice& to_;
-  Chores& chores_;
+  ManualSteps& chores_;
   std::deque<SliceSlots> statements_;
   std::vector<WishSet> sets_;
 };
@@ -127,8 +127,8 @@ class Mover {
 Changes retarget(const Slice& from, const Slice& to, const std::vector<std::string>& paths,
                  const CheckOptions& options) {
   require_files(paths);
-  Chores chores{from, to};
-  Draft draft;
+  ManualSteps chores{from, to};
+  EditedFiles draft;
   const KnownFindings before{check_over({}, paths, options, [&](const CheckedFiles& files) {
     draft.apply(Mover{from, to, chores}.edits_of(files));
   })};

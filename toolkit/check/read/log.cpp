@@ -19,7 +19,7 @@ constexpr std::string_view srun_status_words = "srun: error: ";
 
 constexpr bool are_long_enough() {
   for (const LogMessage& message : log_messages) {
-    if (message.fragment.size() < Marks::shortest) return false;
+    if (message.fragment.size() < MultiSearch::shortest) return false;
   }
   return true;
 }
@@ -48,7 +48,7 @@ class LogReader {
 
   void run(bool is_log) {
     if (is_log) find_speakers();
-    for (const Marks::Hit hit : log_marks().find_in(text_)) {
+    for (const MultiSearch::Hit hit : log_marks().find_in(text_)) {
       if (hit.mark < std::size(log_messages)) read_message(log_messages[hit.mark], hit.offset);
       if (hit.mark == exit_status_mark || hit.mark == job_end_line_mark) read_line_of_exec(hit);
       if (hit.mark == gcloud_status_mark || hit.mark == srun_status_mark) read_line_of_launcher(hit);
@@ -103,7 +103,7 @@ class LogReader {
     }
   }
 
-  void read_line_of_exec(Marks::Hit hit) {
+  void read_line_of_exec(MultiSearch::Hit hit) {
     const std::string_view line = line_around(text_, hit.offset);
     const std::optional<WorkerName> name = worker_in_words(line);
     if (!name) return;
@@ -125,7 +125,7 @@ class LogReader {
 
   /// "... on worker 1 failed with exit status 1." or "srun: error: host: task 1: Out Of Memory". The tasks
   /// that srun stops itself are "Terminated", and several that end alike are "tasks 0-3".
-  void read_line_of_launcher(Marks::Hit hit) {
+  void read_line_of_launcher(MultiSearch::Hit hit) {
     constexpr int killed = 137;
     const std::string_view line = line_around(text_, hit.offset);
     const bool is_srun = hit.mark == srun_status_mark;
@@ -149,17 +149,17 @@ class LogReader {
 
 }  // namespace
 
-const Marks& log_marks() {
-  static const Marks marks = [] {
+const MultiSearch& log_marks() {
+  static const MultiSearch marks = [] {
     std::vector<std::string_view> all;
     for (const LogMessage& message : log_messages) all.push_back(message.fragment);
     all.insert(all.end(),
                {exit_status_words, job_end_mark, gcloud_status_words, srun_status_words, libtpu_summary_mark,
                 "puDevice(id=", "(process=", ",TPU_DEVICE,", "\"snapshot_version\""});
     for (const std::string_view name : checked_variables) {
-      if (name.size() >= Marks::shortest) all.push_back(name);
+      if (name.size() >= MultiSearch::shortest) all.push_back(name);
     }
-    return Marks{all};
+    return MultiSearch{all};
   }();
   return marks;
 }
@@ -185,8 +185,8 @@ bool is_meant(const LogMessage& message, std::string_view text, std::size_t offs
 }
 
 bool has_startup_error(std::string_view text) {
-  const std::vector<Marks::Hit> hits = log_marks().find_in(text);
-  return std::any_of(hits.begin(), hits.end(), [&](Marks::Hit hit) {
+  const std::vector<MultiSearch::Hit> hits = log_marks().find_in(text);
+  return std::any_of(hits.begin(), hits.end(), [&](MultiSearch::Hit hit) {
     if (hit.mark == job_end_line_mark || hit.mark == gcloud_status_mark ||
         starts_with(text.substr(hit.offset), libtpu_summary_mark))
       return true;

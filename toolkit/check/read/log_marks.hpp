@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "check/facts/log_messages.hpp"
-#include "syntax/marks.hpp"
+#include "syntax/multi_search.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -19,7 +19,7 @@ enum LogMark : std::size_t {
   first_other_mark
 };
 
-const Marks& log_marks();
+const MultiSearch& log_marks();
 
 /// The line around an offset. Of a very long one it gives only the part nearby.
 std::string_view line_around(std::string_view text, std::size_t offset);

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "check/rules/log_details.hpp"
-#include "check/rules/roll_call.hpp"
+#include "check/rules/worker_table.hpp"
 #include "tputopo/core/concat.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -17,7 +17,8 @@ using MessageRole = LogMessage::Role;
 
 class LogJudge {
  public:
-  LogJudge(const JobLogs& logs, bool is_whole_job) : logs_(logs), roll_(logs), is_whole_job_(is_whole_job) {}
+  LogJudge(const JobLogs& logs, bool is_whole_job)
+      : logs_(logs), workers_(logs), is_whole_job_(is_whole_job) {}
 
   void run() const {
     bool is_explained = report_other_lists();
@@ -26,9 +27,10 @@ class LogJudge {
     if (report_blamed() || (!is_explained && report_first_fault()) || is_explained) return;
     report_followers();
     const LogEntry& first = logs_.entries.front();
-    if (!is_whole_job_ || logs_.has_environments || roll_.logged() < roll_.size() || roll_.logged() < 2)
+    if (!is_whole_job_ || logs_.has_environments || workers_.logged() < workers_.size() ||
+        workers_.logged() < 2)
       return;
-    first.findings->incomplete(first.log.first, {"all ", roll_.logged(), " workers logged"},
+    first.findings->incomplete(first.log.first, {"all ", workers_.logged(), " workers logged"},
                                {"no line shows that one failed before the others"},
                                {"if the job hangs, run `tputopo doctor` on each"});
   }
@@ -41,7 +43,7 @@ class LogJudge {
   /// Each slice's lists are held to the one that most of its workers had.
   [[nodiscard]] bool report_other_lists() const {
     const auto for_each_end = [&](const auto& visit) {
-      for (const auto& worker : roll_.named) {
+      for (const auto& worker : workers_.named) {
         for (const LogEntry* entry : worker.second.entries) {
           for (const JobEnd& end : entry->log.ends) visit(worker.first, *entry, end);
         }
@@ -60,7 +62,7 @@ class LogJudge {
       found = true;
       entry.findings->add(
           gravity(true), Code::workers_disagree, end.where,
-          {roll_.names_of({name}, 1), " (", end.host, ") had the host list #", end.list_digest},
+          {workers_.names_of({name}, 1), " (", end.host, ") had the host list #", end.list_digest},
           {Counted{votes[name.slice][theirs], "other"}, " had #", theirs},
           {"give every worker the same hosts, in the same order"});
     });
@@ -69,21 +71,21 @@ class LogJudge {
 
   /// True if that explains why the others stopped.
   [[nodiscard]] bool report_silent() const {
-    const std::size_t logged = roll_.logged();
-    if (logged == 0 || logged >= roll_.size() || (!roll_.knows_size() && logged == 1)) return false;
+    const std::size_t logged = workers_.logged();
+    if (logged == 0 || logged >= workers_.size() || (!workers_.knows_size() && logged == 1)) return false;
     // libtpu's summaries have been counted as environments.
     std::set<const Findings*> seen;
     for (const LogEntry& entry : logs_.entries) {
       if (seen.insert(entry.findings).second && entry.findings->report().has("missing-process")) return true;
     }
-    const std::vector<WorkerName> silent = roll_.silent();
+    const std::vector<WorkerName> silent = workers_.silent();
     const LogEntry& first = logs_.entries.front();
-    const bool others_wait = roll_.followers() > 0;
+    const bool others_wait = workers_.followers() > 0;
     first.findings->add(
         gravity(others_wait), Code::missing_process, first.log.first,
-        {logged, " of ", roll_.knows_size() ? "" : "at least ", roll_.size(), " workers logged"},
+        {logged, " of ", workers_.knows_size() ? "" : "at least ", workers_.size(), " workers logged"},
         {silent.empty() ? "nothing says which did not"
-                        : roll_.names_of(silent, roll_.size() - logged) + " did not",
+                        : workers_.names_of(silent, workers_.size() - logged) + " did not",
          others_wait ? ", and the others only waited" : ""},
         {"start the program on every worker; if it was, add the logs that are missing"});
     return others_wait;
@@ -95,7 +97,7 @@ class LogJudge {
       for (const LoggedMessage& logged : entry.log.messages) {
         if (logged.message->role != MessageRole::blames) continue;
         std::vector<WorkerName> blamed;
-        for (const int task : tasks_blamed_in(logged)) blamed.push_back(roll_.worker_of_task(task));
+        for (const int task : tasks_blamed_in(logged)) blamed.push_back(workers_.worker_of_task(task));
         if (blamed.empty()) continue;
         report_failure(blamed, logged.message->cause, true, {&entry, &logged});
         return true;
@@ -104,7 +106,7 @@ class LogJudge {
     return false;
   }
 
-  [[nodiscard]] Saying fault_of(WorkerName name) const { return roll_.named.at(name).own_fault(); }
+  [[nodiscard]] Saying fault_of(WorkerName name) const { return workers_.named.at(name).own_fault(); }
 
   /// A fault of the program or of the launch shows on every worker, and then none is to blame.
   [[nodiscard]] bool report_common_fault(const std::vector<WorkerName>& faulty) const {
@@ -113,7 +115,7 @@ class LogJudge {
       const Saying own = fault_of(name);
       return own && first ? own.logged->message == first.logged->message : !own && !first;
     };
-    if (faulty.size() < (roll_.logged() == 0 ? roll_.size() : roll_.logged()) ||
+    if (faulty.size() < (workers_.logged() == 0 ? workers_.size() : workers_.logged()) ||
         !std::all_of(faulty.begin(), faulty.end(), is_alike))
       return false;
     if (first && first.logged->message->role == MessageRole::stumbles) {
@@ -125,12 +127,12 @@ class LogJudge {
   }
 
   [[nodiscard]] bool report_first_fault() const {
-    if (roll_.named.empty() || roll_.logged() == 1 || roll_.size() == 1) return false;
+    if (workers_.named.empty() || workers_.logged() == 1 || workers_.size() == 1) return false;
     std::vector<WorkerName> faulty;
     std::vector<WorkerName> quiet;
     bool has_status = false;
     bool another_stopped = false;
-    for (const auto& [name, worker] : roll_.named) {
+    for (const auto& [name, worker] : workers_.named) {
       const bool ended_alone = worker.with_status() != nullptr && !worker.follows();
       if (worker.own_fault() || ended_alone) faulty.push_back(name);
       if (!worker.follows()) quiet.push_back(name);
@@ -139,7 +141,7 @@ class LogJudge {
       another_stopped = another_stopped || worker.first({MessageRole::follows});
     }
     if (faulty.empty()) {
-      if (quiet.size() != 1 || roll_.followers() == 0) return false;
+      if (quiet.size() != 1 || workers_.followers() == 0) return false;
       report_failure(quiet, "logged no error, as when a process is killed or stuck", another_stopped, {});
       return true;
     }
@@ -152,16 +154,16 @@ class LogJudge {
     };
     if (std::all_of(faulty.begin(), faulty.end(), is_timed))
       faulty = {*std::min_element(faulty.begin(), faulty.end(), is_earlier)};
-    if (faulty.size() == roll_.size()) return false;
-    report_failure(faulty, {}, roll_.followers() > 0 || has_status, {});
+    if (faulty.size() == workers_.size()) return false;
+    report_failure(faulty, {}, workers_.followers() > 0 || has_status, {});
     return true;
   }
 
   /// At the worker's own lines if it has any, and else at the line that blames it.
   void report_failure(const std::vector<WorkerName>& workers, std::string_view sign, bool is_sure,
                       Saying witness) const {
-    const auto found = roll_.named.find(workers.front());
-    const LoggedWorker own = found != roll_.named.end() ? found->second : LoggedWorker{};
+    const auto found = workers_.named.find(workers.front());
+    const LoggedWorker own = found != workers_.named.end() ? found->second : LoggedWorker{};
     const LogEntry* entry = own.entries.empty() ? witness.entry : own.entries.front();
     Position where = own.entries.empty() ? witness.logged->where : entry->log.first;
     std::vector<std::string> signs;
@@ -177,16 +179,16 @@ class LogJudge {
       std::tie(entry, where) = std::pair{ended, ended->log.status_at};
     }
     if (!sign.empty()) signs.emplace_back(sign);
-    std::size_t others = roll_.followers();
+    std::size_t others = workers_.followers();
     for (const WorkerName name : workers)
-      others -= others > 0 && roll_.named.count(name) != 0 && roll_.named.at(name).follows() ? 1U : 0U;
+      others -= others > 0 && workers_.named.count(name) != 0 && workers_.named.at(name).follows() ? 1U : 0U;
     entry->findings->add(
         gravity(is_sure), Code::worker_failed, where,
-        {roll_.names_of(workers, workers.size()), is_sure ? " failed first: " : " may have failed first: ",
+        {workers_.names_of(workers, workers.size()), is_sure ? " failed first: " : " may have failed first: ",
          workers.size() > 1 ? "one " : "it ", listed(signs, ", and ")},
         {others == 0 ? "the others show no such fault" : "the others only followed",
-         roll_.knows_size() && roll_.logged() > 0
-             ? concat({" (", roll_.logged(), " of ", roll_.size(), " workers logged)"})
+         workers_.knows_size() && workers_.logged() > 0
+             ? concat({" (", workers_.logged(), " of ", workers_.size(), " workers logged)"})
              : ""},
         {fix});
   }
@@ -213,7 +215,7 @@ class LogJudge {
   }
 
   const JobLogs& logs_;
-  const RollCall roll_;
+  const WorkerTable workers_;
   const bool is_whole_job_;
 };
 

@@ -31,9 +31,9 @@ struct LoggedWorker {
   [[nodiscard]] const JobLogs::Entry* with_status() const;
 };
 
-class RollCall {
+class WorkerTable {
  public:
-  explicit RollCall(const JobLogs& logs);
+  explicit WorkerTable(const JobLogs& logs);
 
   /// A lone slice has the number 0 here, whatever its workers' names say.
   std::map<WorkerName, LoggedWorker> named;

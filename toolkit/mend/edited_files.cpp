@@ -1,4 +1,4 @@
-#include "mend/draft.hpp"
+#include "mend/edited_files.hpp"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-void Draft::apply(const std::vector<Edit>& edits) {
+void EditedFiles::apply(const std::vector<Edit>& edits) {
   std::map<std::string, std::map<std::size_t, const Edit*>> by_file;
   for (const Edit& edit : edits) by_file[real_path(edit.file)].try_emplace(edit.begin, &edit);
   for (const auto& [real, own] : by_file) {
@@ -26,9 +26,9 @@ void Draft::apply(const std::vector<Edit>& edits) {
   }
 }
 
-bool Draft::changes(const std::string& path) const { return overlay_.count(real_path(path)) != 0; }
+bool EditedFiles::changes(const std::string& path) const { return overlay_.count(real_path(path)) != 0; }
 
-std::vector<FileChange> Draft::files() const {
+std::vector<FileChange> EditedFiles::files() const {
   std::vector<FileChange> all;
   for (const auto& [real, original] : originals_) {
     if (overlay_.at(real) != original.before)

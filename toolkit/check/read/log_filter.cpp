@@ -1,4 +1,4 @@
-#include "check/read/thinning.hpp"
+#include "check/read/log_filter.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -17,9 +17,9 @@ namespace {
 /// How much of the start is kept whole, so that the language of the thinned text is that of the file.
 constexpr std::size_t kept_start = 4096;
 
-class Thinner {
+class LogFilter {
  public:
-  explicit Thinner(const std::string& path) : name_(display_name(path)), of_file_(worker_of_file(path)) {}
+  explicit LogFilter(const std::string& path) : name_(display_name(path)), of_file_(worker_of_file(path)) {}
 
   /// `lines` ends where a line does, unless one line is longer than all of it.
   void add(std::string_view lines) {
@@ -36,7 +36,7 @@ class Thinner {
     keep_until_ -= std::min(keep_until_, lines.size());
   }
 
-  ThinnedLog take() { return std::move(thinned_); }
+  FilteredLog take() { return std::move(filtered_); }
 
  private:
   /// The marks with the bytes around them that a reader may go on to, in order.
@@ -44,7 +44,7 @@ class Thinner {
     // A variable with a name too short to be a mark stands among those that are.
     constexpr std::size_t around_variables = 2048;
     std::vector<Span> wanted;
-    for (const Marks::Hit hit : log_marks().find_in(lines)) {
+    for (const MultiSearch::Hit hit : log_marks().find_in(lines)) {
       if (hit.mark >= first_other_mark) {
         wanted.push_back(
             {hit.offset - std::min(hit.offset, around_variables), hit.offset + around_variables});
@@ -80,17 +80,17 @@ class Thinner {
     strip_suffix(line, "\r");
     // A progress bar rewrites its line, and a crash can leave NULs.
     for (const char c : line) {
-      thinned_.text += c == '\0' ? ' ' : c;
-      if (c == '\r') thinned_.lines.push_back(number_);
+      filtered_.text += c == '\0' ? ' ' : c;
+      if (c == '\r') filtered_.lines.push_back(number_);
     }
-    thinned_.text += ends_with(line, "\r") ? " \n" : "\n";
-    thinned_.lines.push_back(number_);
-    require_readable_size(thinned_.text.size(), name_);
+    filtered_.text += ends_with(line, "\r") ? " \n" : "\n";
+    filtered_.lines.push_back(number_);
+    require_readable_size(filtered_.text.size(), name_);
   }
 
   const std::string name_;
   const std::optional<WorkerName> of_file_;
-  ThinnedLog thinned_;
+  FilteredLog filtered_;
   int number_ = 1;
   std::size_t keep_until_ = kept_start;
   std::set<std::pair<std::optional<WorkerName>, std::size_t>> said_;
@@ -100,7 +100,7 @@ class Thinner {
 
 }  // namespace
 
-std::optional<ThinnedLog> thin_log(const std::string& path) {
+std::optional<FilteredLog> filter_log(const std::string& path) {
   constexpr std::size_t largest_read_whole = 64 << 10;
   if (!is_named_as_log(path) || size_of_file(path) <= largest_read_whole) return std::nullopt;
   const std::string start = read_start(path);
@@ -108,9 +108,9 @@ std::optional<ThinnedLog> thin_log(const std::string& path) {
   if (contains(start, '\0') ||
       !(language == Language::log || (language == Language::environment && has_log_ending(path))))
     return std::nullopt;
-  Thinner thinner{path};
-  read_lines(path, [&](std::string_view lines) { thinner.add(lines); });
-  return thinner.take();
+  LogFilter filter{path};
+  read_lines(path, [&](std::string_view lines) { filter.add(lines); });
+  return filter.take();
 }
 
 }  // namespace detail

@@ -1,4 +1,4 @@
-#include "syntax/marks.hpp"
+#include "syntax/multi_search.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -10,7 +10,7 @@ namespace detail {
 namespace {
 
 constexpr std::size_t sample_size = sizeof(std::uint32_t);
-constexpr std::size_t sample_stride = Marks::shortest - sample_size + 1;
+constexpr std::size_t sample_stride = MultiSearch::shortest - sample_size + 1;
 constexpr unsigned sample_hash_bits = 15;
 
 std::uint32_t sample_at(const char* bytes) {
@@ -24,18 +24,19 @@ std::size_t hash_of_sample(std::uint32_t sample) { return sample * 0x9e3779b1U >
 /// Where the part of a mark starts that is least like English, so that few samples of a log match by chance.
 std::size_t rarest_part(std::string_view mark) {
   const auto commonness = [&](std::size_t start) {
-    const std::string_view part = mark.substr(start, Marks::shortest);
+    const std::string_view part = mark.substr(start, MultiSearch::shortest);
     return std::count_if(part.begin(), part.end(), [](char c) { return contains(" etaoinsr", c); });
   };
   std::size_t best = 0;
-  for (std::size_t start = 1; start + Marks::shortest <= mark.size(); ++start)
+  for (std::size_t start = 1; start + MultiSearch::shortest <= mark.size(); ++start)
     best = commonness(start) < commonness(best) ? start : best;
   return best;
 }
 
 }  // namespace
 
-Marks::Marks(std::vector<std::string_view> marks) : marks_(std::move(marks)), first_(1U << sample_hash_bits) {
+MultiSearch::MultiSearch(std::vector<std::string_view> marks)
+    : marks_(std::move(marks)), first_(1U << sample_hash_bits) {
   for (std::size_t mark = 0; mark < marks_.size(); ++mark) {
     const std::size_t start = rarest_part(marks_[mark]);
     for (std::size_t offset = start; offset < start + sample_stride; ++offset)
@@ -48,7 +49,7 @@ Marks::Marks(std::vector<std::string_view> marks) : marks_(std::move(marks)), fi
     first_[hash_of_sample(samples_[i - 1].bytes)] = static_cast<std::uint16_t>(i);
 }
 
-std::vector<Marks::Hit> Marks::find_in(std::string_view text) const {
+std::vector<MultiSearch::Hit> MultiSearch::find_in(std::string_view text) const {
   std::vector<Hit> hits;
   const std::uint16_t* const first = first_.data();
   for (std::size_t at = 0; at + sample_size <= text.size(); at += sample_stride) {

@@ -1,4 +1,4 @@
-#include "check/rules/roll_call.hpp"
+#include "check/rules/worker_table.hpp"
 
 #include <algorithm>
 #include <set>
@@ -51,7 +51,7 @@ const JobLogs::Entry* LoggedWorker::with_status() const {
   return found == entries.end() ? nullptr : *found;
 }
 
-RollCall::RollCall(const JobLogs& logs) {
+WorkerTable::WorkerTable(const JobLogs& logs) {
   const auto [slice, slices] = job_of(logs);
   std::set<int> seen;
   for (const JobLogs::Entry& entry : logs.entries) {
@@ -81,11 +81,11 @@ RollCall::RollCall(const JobLogs& logs) {
   if (knows_size_) hosts_ = (hosts_ + slice->hosts() - 1) / slice->hosts() * slice->hosts();
 }
 
-std::size_t RollCall::size() const {
+std::size_t WorkerTable::size() const {
   return static_cast<std::size_t>(hosts_) * static_cast<std::size_t>(slices_);
 }
 
-std::size_t RollCall::logged() const {
+std::size_t WorkerTable::logged() const {
   // One file with no names may have the lines of any number of workers.
   if (named.empty()) return unnamed.size() > 1 ? unnamed.size() : 0;
   const auto has_own_lines = [](const auto& worker) {
@@ -95,7 +95,7 @@ std::size_t RollCall::logged() const {
   return std::any_of(named.begin(), named.end(), has_own_lines) ? named.size() : 0;
 }
 
-std::vector<WorkerName> RollCall::silent() const {
+std::vector<WorkerName> WorkerTable::silent() const {
   constexpr std::size_t enough = 8;
   std::vector<WorkerName> missing;
   for (int i = 0; !named.empty() && missing.size() < enough && static_cast<std::size_t>(i) < size(); ++i) {
@@ -105,18 +105,18 @@ std::vector<WorkerName> RollCall::silent() const {
   return missing;
 }
 
-std::size_t RollCall::followers() const {
+std::size_t WorkerTable::followers() const {
   return static_cast<std::size_t>(
       std::count_if(named.begin(), named.end(), [](const auto& one) { return one.second.follows(); }) +
       std::count_if(unnamed.begin(), unnamed.end(), [](const LoggedWorker& one) { return one.follows(); }));
 }
 
-WorkerName RollCall::worker_of_task(int task) const {
+WorkerName WorkerTable::worker_of_task(int task) const {
   if (slices_ > 1) return {task / hosts_, task % hosts_};
   return {0, (knows_size_ && task / hosts_ == lone_slice_ ? task % hosts_ : task) + first_number_};
 }
 
-std::string RollCall::names_of(const std::vector<WorkerName>& workers, std::size_t count) const {
+std::string WorkerTable::names_of(const std::vector<WorkerName>& workers, std::size_t count) const {
   constexpr std::size_t most_named = 5;
   std::vector<std::string> names;
   for (std::size_t i = 0; i < std::min(workers.size(), most_named); ++i)

@@ -10,13 +10,13 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-struct ThinnedLog {
+struct FilteredLog {
   std::string text;
   std::vector<int> lines;  ///< The number in the file of each line of the text.
 };
 
 /// None unless it is a regular file that is large, is named as a log and starts as one.
-std::optional<ThinnedLog> thin_log(const std::string& path);
+std::optional<FilteredLog> filter_log(const std::string& path);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

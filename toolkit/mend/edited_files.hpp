@@ -13,7 +13,7 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-class Draft {
+class EditedFiles {
  public:
   /// Of edits that overlap, it makes the first.
   void apply(const std::vector<Edit>& edits);

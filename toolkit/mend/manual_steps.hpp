@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "check/edits/slots.hpp"
-#include "mend/draft.hpp"
+#include "mend/edited_files.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-class Chores {
+class ManualSteps {
  public:
-  Chores(const Slice& from, const Slice& to) : from_(from), to_(to) {}
+  ManualSteps(const Slice& from, const Slice& to) : from_(from), to_(to) {}
 
   void add(const CheckedFile& file, Position where, Severity severity, Pieces message);
 
@@ -22,10 +22,10 @@ class Chores {
   void add_choices(const SliceSlots& statement);
 
   /// For the files as they are after the move: their zones, and the old slice's words that no reader traced.
-  void add_leftovers(const CheckedFiles& files, const Draft& draft);
+  void add_leftovers(const CheckedFiles& files, const EditedFiles& draft);
 
   /// The findings that are new, and the errors of the files that the move is about.
-  void add_findings(const PathReport& after, const KnownFindings& before, const Draft& draft);
+  void add_findings(const PathReport& after, const KnownFindings& before, const EditedFiles& draft);
 
   [[nodiscard]] std::vector<Chore> take() &&;
 

@@ -13,12 +13,12 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
 /// It looks at four bytes in every six, which cannot miss a mark of nine.
-class Marks {
+class MultiSearch {
  public:
   static constexpr std::size_t shortest = 9;
 
   /// It views the marks, none of which is shorter than `shortest`.
-  explicit Marks(std::vector<std::string_view> marks);
+  explicit MultiSearch(std::vector<std::string_view> marks);
 
   struct Hit {
     std::size_t offset;

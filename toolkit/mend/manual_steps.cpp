@@ -1,4 +1,4 @@
-#include "mend/chores.hpp"
+#include "mend/manual_steps.hpp"
 
 #include <algorithm>
 
@@ -34,12 +34,13 @@ Words words_of_text(std::string_view text) {
 
 }  // namespace
 
-void Chores::add(const CheckedFile& file, Position where, Severity severity, Pieces message) {
+void ManualSteps::add(const CheckedFile& file, Position where, Severity severity, Pieces message) {
   const Sources::Place place = file.sources->place_of(where);
   add({place.source->path, place.where, severity, concat(message)});
 }
 
-void Chores::add_sizes(const SliceSlots& statement, const std::vector<StatedNumber>& sizes, bool takes_rest) {
+void ManualSteps::add_sizes(const SliceSlots& statement, const std::vector<StatedNumber>& sizes,
+                            bool takes_rest) {
   std::vector<int> values(sizes.size());
   std::transform(sizes.begin(), sizes.end(), values.begin(), [](const StatedNumber& size) { return *size; });
   const auto spelt = [&](const std::vector<int>& some) {
@@ -60,7 +61,7 @@ void Chores::add_sizes(const SliceSlots& statement, const std::vector<StatedNumb
                          : "; the nearest sizes that fit are " + listed(choices, ", or ")});
 }
 
-void Chores::add_choices(const SliceSlots& statement) {
+void ManualSteps::add_choices(const SliceSlots& statement) {
   const CheckedFile& file = *statement.file;
   const Slice& old = statement.known->slice;
   const Position where = statement.slots[0].where;
@@ -99,7 +100,7 @@ void Chores::add_choices(const SliceSlots& statement) {
   }
 }
 
-void Chores::add_words(const SourceFile& source, const std::set<std::size_t>& traced, bool is_changed) {
+void ManualSteps::add_words(const SourceFile& source, const std::set<std::size_t>& traced, bool is_changed) {
   const Words words = words_of_text(source.text);
   const auto is_hardware = [&](std::string_view word) {
     return word == from_.gke_accelerator() || word == from_.machine_type();
@@ -128,7 +129,7 @@ void Chores::add_words(const SourceFile& source, const std::set<std::size_t>& tr
   }
 }
 
-void Chores::add_leftovers(const CheckedFiles& files, const Draft& draft) {
+void ManualSteps::add_leftovers(const CheckedFiles& files, const EditedFiles& draft) {
   struct Searched {
     const SourceFile* source;
     std::set<std::size_t> traced = {};
@@ -152,7 +153,8 @@ void Chores::add_leftovers(const CheckedFiles& files, const Draft& draft) {
     add_words(*searched.source, searched.traced, draft.changes(real));
 }
 
-void Chores::add_findings(const PathReport& after, const KnownFindings& before, const Draft& draft) {
+void ManualSteps::add_findings(const PathReport& after, const KnownFindings& before,
+                               const EditedFiles& draft) {
   for (const FileReport& file : after.files) {
     for (const Finding& finding : file.findings()) {
       const bool is_error = finding.severity == Severity::error;
@@ -165,7 +167,7 @@ void Chores::add_findings(const PathReport& after, const KnownFindings& before, 
   }
 }
 
-std::vector<Chore> Chores::take() && {
+std::vector<Chore> ManualSteps::take() && {
   std::vector<Chore> all;
   all.reserve(chores_.size());
   for (auto& [key, chore] : chores_) all.push_back(std::move(chore));
