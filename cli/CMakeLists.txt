@@ -2,7 +2,6 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 # As objects of their own, these compile beside the toolkit, and not after it.
 add_library(tputopo_cli_objects OBJECT ${sources})
 tputopo_configure_target(tputopo_cli_objects)
-tputopo_optimize_lightly(tputopo_cli_objects)
 target_link_libraries(tputopo_cli_objects PUBLIC tputopo::toolkit)
 target_include_directories(tputopo_cli_objects PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # The headers need no exceptions, but the command reports a failure with one.

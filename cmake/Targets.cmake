@@ -10,13 +10,6 @@ function(tputopo_configure_target target)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
 endfunction()
 
-# For code that no benchmark shows to matter. It compiles in two thirds of the time.
-function(tputopo_optimize_lightly target)
-  if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
-  endif()
-endfunction()
-
 function(tputopo_left_out what package)
   set(level WARNING)
   if(TPUTOPO_STRICT)

@@ -1,24 +1,16 @@
-# What touches every byte of a file, and the rest.
-file(GLOB_RECURSE readers CONFIGURE_DEPENDS base/*.cpp source/*.cpp syntax/*.cpp check/mentions.cpp check/read/*.cpp)
-file(GLOB_RECURSE others CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM others ${readers})
-list(FILTER readers EXCLUDE REGEX "/(yaml_libyaml|yaml_absent)\\.cpp$")
-add_library(tputopo_toolkit_others OBJECT ${others})
-tputopo_optimize_lightly(tputopo_toolkit_others)
-add_library(tputopo_toolkit STATIC ${readers} $<TARGET_OBJECTS:tputopo_toolkit_others>)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/(yaml_libyaml|yaml_absent)\\.cpp$")
+add_library(tputopo_toolkit STATIC ${sources})
 add_library(tputopo::toolkit ALIAS tputopo_toolkit)
-foreach(target tputopo_toolkit tputopo_toolkit_others)
-  tputopo_configure_target(${target})
-  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
-                             PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-  # Its readers give up with an exception, which never leaves the library.
-  target_compile_options(${target} PRIVATE -fexceptions -ffunction-sections -fdata-sections)
-  # Or position-independent code inlines none of its own functions.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON
-                                             UNITY_BUILD ${TPUTOPO_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 36)
-endforeach()
-set_target_properties(tputopo_toolkit PROPERTIES EXPORT_NAME toolkit)
+tputopo_configure_target(tputopo_toolkit)
+target_include_directories(tputopo_toolkit PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
+                           PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+# Its readers give up with an exception, which never leaves the library.
+target_compile_options(tputopo_toolkit PRIVATE -fexceptions -ffunction-sections -fdata-sections)
+# Or position-independent code inlines none of its own functions.
+target_compile_options(tputopo_toolkit PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+set_target_properties(tputopo_toolkit PROPERTIES EXPORT_NAME toolkit POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON
+                                                 UNITY_BUILD ${TPUTOPO_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 36)
 
 find_path(TPUTOPO_YAML_INCLUDE_DIR yaml.h)
 find_library(TPUTOPO_YAML_LIBRARY NAMES libyaml.a yaml)
