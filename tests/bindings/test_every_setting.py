@@ -187,11 +187,9 @@ class EverySetting(Case):
             request = name, shape, given, process, machine = random_request(rng)
             flags = self.flags(shape, given, process)
             result = self.tputopo("env", name, *flags, "--format=json", env=machine)
-            # Python's two defaults.
-            for words, default in [("give --slice-id 0 to", "--slice-id=0"), ("give --local-rank", "--local-rank=0")]:
-                if words in result.stderr:
-                    flags.append(default)
-                    result = self.tputopo("env", name, *flags, "--format=json", env=machine)
+            if "give --local-rank" in result.stderr:  # Python's default is 0.
+                flags.append("--local-rank=0")
+                result = self.tputopo("env", name, *flags, "--format=json", env=machine)
             with mock.patch.dict(os.environ, CLEAN | machine, clear=True):
                 try:
                     text, notices = self.through_python(name, shape, given, process)
