@@ -91,7 +91,8 @@ void check_jobset_names(const Slice& slice, const ConfigOptions& options, std::s
   if (longest > longest_host_label)
     fail(ErrorCode::invalid_option,
          {"the name makes pod names of ", longest, " characters, and Kubernetes allows 63; shorten it"});
-  if (const Maybe<Finding> fault = address_size_fault(slice, options.name, job, options.num_slices, 1))
+  if (const std::optional<Finding> fault =
+          address_size_fault(slice, options.name, job, options.num_slices, 1))
     config.notices.push_back({fault->severity, concat({fault->message(), "; ", fault->fix})});
 }
 

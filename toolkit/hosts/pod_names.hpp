@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
 #include "tputopo/check/report.hpp"
@@ -19,15 +20,15 @@ inline std::size_t jobset_pod_name_size(std::string_view jobset, std::string_vie
 
 /// A warning if the TPU_PROCESS_ADDRESSES that GKE gives to the pods of a JobSet's last slice is too long. It
 /// has an entry for each container with chips, and there is none unless the chips are chiplets.
-inline Maybe<Finding> address_size_fault(const Slice& slice, std::string_view jobset, std::string_view job,
-                                         int slices, std::size_t containers) {
+inline std::optional<Finding> address_size_fault(const Slice& slice, std::string_view jobset,
+                                                 std::string_view job, int slices, std::size_t containers) {
   constexpr std::size_t longest_variable = std::size_t{128}
                                            << 10U;  // Linux starts no program with a longer one.
-  if (!row_of(slice).has(Feature::chiplets)) return none;
+  if (!row_of(slice).has(Feature::chiplets)) return std::nullopt;
   std::size_t size = std::string_view{"TPU_PROCESS_ADDRESSES="}.size();
   const std::size_t entry = concat({jobset, "-", job, "-", slices - 1, "-.", jobset, ":8471,"}).size();
   for (int pod = 0; pod < slice.hosts(); ++pod) size += containers * (entry + ShortText{pod}.size());
-  if (size <= longest_variable) return none;
+  if (size <= longest_variable) return std::nullopt;
   return Finding{finding_codes[static_cast<std::size_t>(Code::address_size)],
                  Severity::warning,
                  {},

@@ -72,7 +72,7 @@ Texts write_assignments(const JobSpec& job) {
 }
 
 Refusal read_job_bounds(JobSpec& job, std::string_view text) {
-  const Maybe<Extents> extents = read_extents(text, ',');
+  const std::optional<Extents> extents = read_extents(text, ',');
   if (!extents || extents->fields != 3)
     return Error{ErrorCode::invalid_option,
                  {"--job-bounds needs three numbers from 1 up, as in 2,1,1, not ", Quoted{text}}};

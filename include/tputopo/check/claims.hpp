@@ -39,7 +39,7 @@ struct KnownSlice {
   }
 };
 
-using MaybeSlice = Maybe<KnownSlice>;
+using MaybeSlice = std::optional<KnownSlice>;
 
 /// Equal as far as both are known, whatever their host layouts.
 constexpr bool is_same_shape(const KnownSlice& a, const KnownSlice& b) {
@@ -66,13 +66,13 @@ class SliceResolver {
     const bool readable = read_accelerator() &&
                           read_gke_name(claims_.gke_accelerator, Code::gke_label, label_) &&
                           read_gke_name(claims_.machine_type, Code::machine_type, machine_);
-    if (!readable) return none;
+    if (!readable) return std::nullopt;
     if (generation_ && !named_ && !claims_.topology)
       check_chips_of_any_host(claims_.chips_per_host, known_row(), out_);
-    if (claims_.topology.is_unknown) return none;
+    if (claims_.topology.is_unknown) return std::nullopt;
     const bool generation_known = static_cast<bool>(generation_);
-    const Maybe<Topology> topology = claims_.topology ? stated_topology() : named_topology();
-    if (!topology) return none;
+    const std::optional<Topology> topology = claims_.topology ? stated_topology() : named_topology();
+    if (!topology) return std::nullopt;
     const KnownSlice known{
         trusted_slice(known_row(), topology->shape, layout(topology->shape.product()),
                       can_twist(known_row(), topology->shape) ? topology->twist : Twist::no),
@@ -111,7 +111,7 @@ class SliceResolver {
     if (!name) return true;
     const Result<Slice> slice = parse(*name);
     if (slice) {
-      named_ = *slice;
+      named_ = std::optional{*slice};
       return set_generation(row_of(*slice), name);
     }
     const Error& error = slice.error();
@@ -127,10 +127,10 @@ class SliceResolver {
     return false;
   }
 
-  constexpr bool read_gke_name(const StatedText& text, Code code, Maybe<GkeName>& found) {
+  constexpr bool read_gke_name(const StatedText& text, Code code, std::optional<GkeName>& found) {
     if (!text) return true;
     const bool wants_label = code == Code::gke_label;
-    const Maybe<GkeName> name = find_gke_name(*text);
+    const std::optional<GkeName> name = find_gke_name(*text);
     bool lower_case = true;
     for (const char c : *text) lower_case = lower_case && !is_upper(c);
     if (name && lower_case && (name->chips_per_host == 0) == wants_label) {
@@ -151,33 +151,33 @@ class SliceResolver {
     return false;
   }
 
-  [[nodiscard]] constexpr Maybe<Topology> named_topology() const {
-    if (!named_) return none;
+  [[nodiscard]] constexpr std::optional<Topology> named_topology() const {
+    if (!named_) return std::nullopt;
     return Topology{named_->chip_bounds(), twist_of(*named_)};
   }
 
   /// The newest that has the shape; a row that rests on weak evidence only if no other does.
-  static constexpr Maybe<Generation> any_generation_with(std::string_view topology) {
-    Maybe<Generation> found;
+  static constexpr std::optional<Generation> any_generation_with(std::string_view topology) {
+    std::optional<Generation> found;
     for (const GenerationRow& row : generation_table) {
       if (read_topology(row, topology) && (!found || row.caveat.empty())) found = row.id;
     }
     return found;
   }
 
-  constexpr Maybe<Topology> stated_topology() {
+  constexpr std::optional<Topology> stated_topology() {
     const StatedText& text = claims_.topology;
     if (!generation_) generation_ = any_generation_with(*text);
     if (!generation_) {
       out_.error(Code::invalid_topology, text.where, {describe(text)}, {"no generation has that shape"},
                  {"use a topology that `tputopo list --shapes` shows"});
-      return none;
+      return std::nullopt;
     }
     const Result<Topology> topology = read_topology(known_row(), *text);
     if (!topology) {
       out_.error(Code::invalid_topology, text.where, {describe(text)}, {topology.error().message()},
                  {"use a topology that `tputopo list ", known_row().name, " --shapes` shows"});
-      return none;
+      return std::nullopt;
     }
     const int chips = topology->shape.product();
     if (named_ && named_->chips() != chips) {
@@ -185,7 +185,7 @@ class SliceResolver {
                  {describe(text), ", which has ", Counted{chips, "chip"}},
                  {named_->name(), " has ", named_->chips(), ": the number in a name counts TensorCores"},
                  {"write ", named_->topology(), ", or name the slice ", size_name(known_row(), chips)});
-      return none;
+      return std::nullopt;
     }
     return *topology;
   }
@@ -231,10 +231,10 @@ class SliceResolver {
   const SliceClaims& claims_;
   Out& out_;
   // Not a pointer to its row: under UBSan, g++ cannot compare one with null at compile time.
-  Maybe<Generation> generation_;
-  Maybe<Slice> named_;
-  Maybe<GkeName> label_;
-  Maybe<GkeName> machine_;
+  std::optional<Generation> generation_;
+  std::optional<Slice> named_;
+  std::optional<GkeName> label_;
+  std::optional<GkeName> machine_;
 };
 
 /// The slice that the claims describe; none if they say too little, or something that no slice fits.

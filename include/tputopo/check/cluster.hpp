@@ -90,7 +90,7 @@ constexpr void check_cluster(const Cluster& cluster, Out& out) {
   claims.topology = stated_unless_empty(cluster.topology, "the topology");
   claims.chips_per_host = {cluster.chips_per_host, "chips per host"};
   claims.hosts = cluster.hosts;
-  const Maybe<GkeName> gke = find_gke_name(cluster.accelerator);
+  const std::optional<GkeName> gke = find_gke_name(cluster.accelerator);
   if (gke && gke->chips_per_host == 0) claims.gke_accelerator = claims.accelerator;
   const StatedNumber slices{cluster.slices, "the slice count"};
   const bool slices_valid = check_slice_count(slices, out);

@@ -1,12 +1,12 @@
 // The TPU variables of one environment.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "tputopo/check/stated.hpp"
-#include "tputopo/core/maybe.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 
@@ -145,13 +145,13 @@ struct DumpAccess {
   }
 
   /// Where the first variable stands that can only be about TPUs; none if there is no such variable.
-  static Maybe<Position> first_tpu_variable(const Dump& dump) {
+  static std::optional<Position> first_tpu_variable(const Dump& dump) {
     for (const Dump::Entry& entry : dump.entries_) {
       for (const std::string_view mark : {"TPU", "MEGASCALE", "XRT", "HOST_BOUNDS"}) {
         if (!entry.value.empty() && contains(entry.name, mark)) return entry.where;
       }
     }
-    return none;
+    return std::nullopt;
   }
 };
 

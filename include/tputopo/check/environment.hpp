@@ -78,7 +78,7 @@ inline EnvironmentFacts check_environment(const Dump& dump, const std::optional<
   check_stated_variables(facts, findings);
   check_nothing_missing(facts, findings);
   if (!findings.judged_since(start) && !findings.report().has_errors()) {
-    const Maybe<Position> first = DumpAccess::first_tpu_variable(dump);
+    const std::optional<Position> first = DumpAccess::first_tpu_variable(dump);
     findings.incomplete(first ? *first : facts.accelerator.where, {"there are TPU variables here"},
                         {"no two can be compared: ",
                          facts.known ? "bounds, hosts and ids" : "the slice and its bounds", " are missing"},

@@ -55,9 +55,9 @@ inline std::string_view repeated_entry(const std::vector<std::string_view>& entr
 }
 
 /// A boolean as libtpu's flags take it.
-constexpr Maybe<bool> read_truth(std::string_view text) {
+constexpr std::optional<bool> read_truth(std::string_view text) {
   if (is_one_of_any_case(trim(text), "true,t,yes,y,1")) return true;
-  return is_one_of_any_case(trim(text), "false,f,no,n,0") ? Maybe<bool>{false} : none;
+  return is_one_of_any_case(trim(text), "false,f,no,n,0") ? std::optional<bool>{false} : std::nullopt;
 }
 constexpr bool is_true(std::string_view text) { return read_truth(text) && *read_truth(text); }
 
@@ -73,15 +73,15 @@ inline std::string bare_numbers(std::string_view list) {
 }
 
 /// Three of true or false, in any letter case.
-constexpr Maybe<Wrap> read_wrap(std::string_view text) {
+constexpr std::optional<Wrap> read_wrap(std::string_view text) {
   bool axes[3] = {};
   Fields fields{text, ','};
   for (bool& axis : axes) {
     const std::string_view field = fields.next();
     axis = equal_ignoring_case(field, "true");
-    if (!axis && !equal_ignoring_case(field, "false")) return none;
+    if (!axis && !equal_ignoring_case(field, "false")) return std::nullopt;
   }
-  return fields.done() ? Maybe<Wrap>{{axes[0], axes[1], axes[2]}} : none;
+  return fields.done() ? std::optional<Wrap>{{axes[0], axes[1], axes[2]}} : std::nullopt;
 }
 
 /// Whether an environment may describe just a box of the hosts of the slice that is supplied for it.
@@ -144,8 +144,8 @@ struct EnvironmentFacts {
 
   /// The mesh of chips that the bounds make. Where they state no chips, the host is the slice's or else the
   /// usual one.
-  [[nodiscard]] Maybe<Bounds> mesh_on(const GenerationRow& row) const {
-    if (!grid() || own_chips().is_unknown) return none;
+  [[nodiscard]] std::optional<Bounds> mesh_on(const GenerationRow& row) const {
+    if (!grid() || own_chips().is_unknown) return std::nullopt;
     const Bounds host = known ? known->slice.chips_per_host_bounds() : row.host.chips;
     return grid()->bounds * (own_chips() ? own_chips()->bounds : host);
   }
@@ -171,7 +171,7 @@ struct EnvironmentFacts {
   MaybeSlice known;
   bool states_shape = false;   ///< The shape of `known` is not just the default of its name.
   bool within_parent = false;  ///< It runs on some of the hosts of a larger slice.
-  Maybe<Bounds> box;           ///< The chips of those hosts, if `known` is still the larger slice.
+  std::optional<Bounds> box;   ///< The chips of those hosts, if `known` is still the larger slice.
   StatedBounds host_bounds, host_chips, process_bounds, process_chips;
   StatedList hosts, addresses;
   StatedText local_addresses;  ///< The address list, if it is the word "local".
@@ -189,7 +189,7 @@ struct EnvironmentFacts {
     const Slice slice = known->slice;
     states_shape =
         topology || (accelerator && contains(accelerator->substr(accelerator->find('-') + 1), 'x'));
-    const Maybe<Bounds> mesh = mesh_on(row_of(slice));
+    const std::optional<Bounds> mesh = mesh_on(row_of(slice));
     if (states_shape || !mesh || mesh->product() != slice.chips() || !has_shape(row_of(slice), *mesh)) return;
     states_shape = true;
     if (*mesh != slice.chip_bounds())
@@ -225,7 +225,7 @@ struct EnvironmentFacts {
 
   static StatedBounds bounds_of(const StatedText& text, Findings& findings) {
     if (!text) return text.as<Extents>(std::nullopt);
-    const Maybe<Extents> extents = read_extents(bare_numbers(*text), ',');
+    const std::optional<Extents> extents = read_extents(bare_numbers(*text), ',');
     constexpr int most_places = 1 << 15;  // Twice any pod, and small enough that two bounds multiply safely.
     if (extents && extents->fields >= 3 && extents->product() <= most_places)
       return text.as<Extents>(*extents);
@@ -291,7 +291,7 @@ struct EnvironmentFacts {
     if (!named) return;
     const GenerationRow& row = row_of(*named);
     const Result<Topology> shaped = read_topology(row, *topology);
-    const Maybe<Bounds> mesh = mesh_on(row);
+    const std::optional<Bounds> mesh = mesh_on(row);
     if (!shaped || !mesh || shaped->shape.product() == named->chips()) return;
     const bool stale_name = *mesh == shaped->shape && fits_in(*mesh, named->chip_bounds());
     const bool stale_topology = *mesh == named->chip_bounds() && fits_in(*mesh, shaped->shape);
@@ -309,7 +309,7 @@ struct EnvironmentFacts {
   /// Any box of whole hosts within a supplied slice is a part of it.
   void find_part_of(const Slice& parent, SliceClaims& claims, Findings& findings) {
     const GenerationRow& row = row_of(parent);
-    Maybe<Bounds> mesh = mesh_on(row);
+    std::optional<Bounds> mesh = mesh_on(row);
     if (const Result<Slice> named = parse(accelerator.value.value_or("")); accelerator && named)
       mesh = named->generation() == row.id ? named->chip_bounds() : parent.chip_bounds();
     if (const Result<Topology> shaped = read_topology(row, topology.value.value_or("")); shaped)

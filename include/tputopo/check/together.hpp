@@ -24,7 +24,7 @@ class JobCheck {
     if (!facts.about_tpus() && evidence == Evidence::environment) return;
     Member& member = members_.emplace_back();
     member.evidence = evidence;
-    const Maybe<Position> first = DumpAccess::first_tpu_variable(*facts.dump);
+    const std::optional<Position> first = DumpAccess::first_tpu_variable(*facts.dump);
     if (first) member.where = *first;
     for (const StatedText& other : others) keep(other, member);
     member.label = label;

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 #include <utility>
 
 #include "tputopo/core/error.hpp"
-#include "tputopo/core/maybe.hpp"
 #include "tputopo/core/misuse.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -14,7 +14,7 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
 /// What a step that yields no value returns.
-using MaybeError = Maybe<Error>;
+using MaybeError = std::optional<Error>;
 
 /// Not constexpr on purpose. A compiler that reaches it stops, and shows the code as part of its name.
 template <ErrorCode Code>
@@ -32,7 +32,7 @@ struct Holder;
 
 template <class T>
 struct Holder<T, true> {
-  using Type = Maybe<T>;
+  using Type = std::optional<T>;
 };
 
 /// True for types that hand out views of themselves, which a temporary result must not lend.

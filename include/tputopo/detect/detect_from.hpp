@@ -62,7 +62,7 @@ class Detector {
     const ListedHosts list = find_hosts(*found, detection.slice);
     detection.hosts = list.hosts;
     find_worker(*found, list, detection);
-    if (const MaybeError error = found->is_part ? none : read_multislice(detection)) return *error;
+    if (const MaybeError error = found->is_part ? std::nullopt : read_multislice(detection)) return *error;
     if (!found->shares_host) keep_base_port(list, detection);
     keep_metrics_ports(detection);
     keep_wrap(*found, detection);
@@ -149,7 +149,7 @@ class Detector {
 
   /// The slice that all sources describe together. The first to state a shape, a layout or a twist gives it.
   Result<Reading> find_slice() {
-    std::vector<Maybe<Reading>> readings(sources_.size());
+    std::vector<std::optional<Reading>> readings(sources_.size());
     std::optional<Slice> platform;
     // The environment is read last, because it may need the platform's name.
     for (std::size_t turn = 1; turn <= sources_.size(); ++turn) {
@@ -157,7 +157,7 @@ class Detector {
       if (i == 0) weigh_plain_name(platform);
       const bool lacks_name =
           sources_[i]["TPU_ACCELERATOR_TYPE"].empty() && sources_[i]["ACCELERATOR_TYPE"].empty();
-      const Result<Maybe<Reading>> read =
+      const Result<std::optional<Reading>> read =
           SourceReader{sources_[i], lacks_name ? name_among(i) : std::nullopt, notices_}.read();
       if (!read) return read.error();
       readings[i] = *read;
@@ -166,7 +166,8 @@ class Detector {
     if (readings[0] && readings[0]->is_part) sources_.resize(1);
     std::optional<Reading> joint;
     for (std::size_t i = 0; i < sources_.size(); ++i) {
-      if (const MaybeError error = readings[i] ? join(joint, *readings[i], sources_[i]) : none) return *error;
+      if (const MaybeError error = readings[i] ? join(joint, *readings[i], sources_[i]) : std::nullopt)
+        return *error;
     }
     if (joint) return *joint;
     return Error{ErrorCode::not_detected,
@@ -186,11 +187,12 @@ class Detector {
   }
 
   MaybeError join(std::optional<Reading>& joint, const Reading& own, const Source& source) {
-    if (!own.has_name && !own.has_shape && !own.has_layout && !own.has_twist && !own.shares_host) return none;
+    if (!own.has_name && !own.has_shape && !own.has_layout && !own.has_twist && !own.shares_host)
+      return std::nullopt;
     if (!joint) {
       joint = own;
       use(source);
-      return none;
+      return std::nullopt;
     }
     const Slice known = joint->slice;
     if (own.slice.name() != known.name() ||
@@ -216,7 +218,7 @@ class Detector {
     joint->has_shape |= shape;
     joint->has_layout |= layout;
     joint->has_twist |= twist;
-    return none;
+    return std::nullopt;
   }
 
   /// A worker id from one source would then index the wrong host of another.
@@ -352,9 +354,9 @@ class Detector {
                       " in ", source.label, "; unset what is left over from another launch"}};
       }
     }
-    if (first("MEGASCALE_NUM_SLICES").empty()) return none;
+    if (first("MEGASCALE_NUM_SLICES").empty()) return std::nullopt;
     detection.num_slices = read_natural(first("MEGASCALE_NUM_SLICES"));
-    if (detection.num_slices == 1) return none;
+    if (detection.num_slices == 1) return std::nullopt;
     Fields address{first("MEGASCALE_COORDINATOR_ADDRESS"), ':'};
     detection.coordinator = address.next();
     detection.slice_id = read_natural(first("MEGASCALE_SLICE_ID"));
@@ -362,7 +364,7 @@ class Detector {
               detection);
     if (is_slice_count(*detection.num_slices) && in_range(detection.slice_id, *detection.num_slices) &&
         host_fault(detection.coordinator).empty())
-      return none;
+      return std::nullopt;
     return Error{ErrorCode::not_detected,
                  {"MEGASCALE_NUM_SLICES is ", Quoted{first("MEGASCALE_NUM_SLICES")},
                   ", but it, MEGASCALE_SLICE_ID and MEGASCALE_COORDINATOR_ADDRESS do not place this slice in "

@@ -1,6 +1,7 @@
 // One source of platform values, and the slice that it describes. It is read as `check` reads an environment.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -119,7 +120,7 @@ struct Reading {
   /// Its variables are those of one of several processes of a host, so its port is no choice of the
   /// platform's.
   bool shares_host = false;
-  Maybe<Wrap> wrap = {};
+  std::optional<Wrap> wrap = {};
 };
 
 class SourceReader {
@@ -134,13 +135,13 @@ class SourceReader {
                                       list_.hosts.empty() ? Parts::refused : Parts::allowed, findings_)) {}
 
   /// None if the source names no slice. An error where `check` has one on its slice or its bounds.
-  Result<Maybe<Reading>> read() {
+  Result<std::optional<Reading>> read() {
     check_bounds(facts_, findings_);
     for (const Finding& finding : findings_.report().findings()) {
       if (finding.severity == Severity::error) return contradiction({finding.message()});
       if (finding.severity == Severity::warning) warn({"in ", source_.label, ", ", finding.message()});
     }
-    if (!facts_.known || !facts_.known->generation_known) return Maybe<Reading>{};
+    if (!facts_.known || !facts_.known->generation_known) return std::optional<Reading>{};
     const Slice& named = facts_.known->slice;
     Reading reading{named, !facts_.accelerator.absent(), facts_.states_shape,
                     facts_.host_chips || facts_.host_bounds,
@@ -157,9 +158,9 @@ class SourceReader {
             {describe(facts_.host_chips), ", which is only a part of a host of ", named.name()});
     }
     reading.shares_host = own_chips < named.chips_per_host() / (reading.half_hosts ? 2 : 1);
-    if (const MaybeError error = reading.shares_host ? none : narrow_to_part(reading)) return *error;
+    if (const MaybeError error = reading.shares_host ? std::nullopt : narrow_to_part(reading)) return *error;
     if (const MaybeError error = require_lone_host_has_no_peers(reading)) return *error;
-    return Maybe<Reading>{reading};
+    return std::optional<Reading>{reading};
   }
 
  private:
@@ -174,8 +175,8 @@ class SourceReader {
   /// Bounds of fewer hosts than the slice has are a sub-slice if the list agrees, and else left over.
   MaybeError narrow_to_part(Reading& reading) {
     const Slice whole = reading.slice;
-    const Maybe<Bounds> mesh = facts_.mesh_on(row_of(whole));
-    if (!mesh || mesh->product() >= whole.chips()) return none;
+    const std::optional<Bounds> mesh = facts_.mesh_on(row_of(whole));
+    if (!mesh || mesh->product() >= whole.chips()) return std::nullopt;
     const auto listed = static_cast<int>(list_.hosts.size());
     const bool by_hosts = facts_.host_bounds && facts_.host_bounds->product() < whole.hosts();
     const int hosts = mesh->product() / whole.chips_per_host();
@@ -187,7 +188,7 @@ class SourceReader {
             " as left over from another launch: it makes ", Counted{hosts, "host"}, " of the ", whole.hosts(),
             " of ", whole.name(), ", and no list of hosts agrees"});
       reading.shares_host = true;
-      return none;
+      return std::nullopt;
     }
     if (!has_shape(row_of(whole), *mesh)) {
       return Error{ErrorCode::not_detected,
@@ -198,19 +199,19 @@ class SourceReader {
           whole.hosts(), " hosts of ", whole.name()});
     reading.slice = trusted_slice(row_of(whole), *mesh, whole.chips_per_host(), Twist::no);
     reading.is_part = reading.has_name = reading.has_shape = reading.has_layout = true;
-    return none;
+    return std::nullopt;
   }
 
   /// Otherwise a stale name would make each worker of a pod a job of its own.
   [[nodiscard]] MaybeError require_lone_host_has_no_peers(const Reading& reading) const {
     const bool may_be_two = has_two_layouts(reading.slice) && !reading.has_layout;
-    if (!reading.has_name || reading.slice.hosts() > 1) return none;
+    if (!reading.has_name || reading.slice.hosts() > 1) return std::nullopt;
     const int most = reading.half_hosts || may_be_two ? 2 : 1;
     const auto listed = static_cast<int>(list_.hosts.size());
     if (listed > 1) return contradiction({reading.slice.name(), " has one host, but its list has ", listed});
     if (facts_.worker && *facts_.worker >= most && !facts_.task)
       return contradiction({reading.slice.name(), " has one host, but ", describe(facts_.worker)});
-    return none;
+    return std::nullopt;
   }
 
   const Source& source_;

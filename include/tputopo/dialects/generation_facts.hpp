@@ -1,6 +1,7 @@
 // What holds for every slice of a generation, and the slices of one machine type.
 #pragma once
 
+#include <optional>
 #include "tputopo/slice/catalog.hpp"
 #include "tputopo/slice/parse.hpp"
 
@@ -31,20 +32,20 @@ constexpr GenerationFacts facts_of(Generation generation) {
 namespace detail {
 
 /// The smallest slice over `chips` whose hosts are of that kind.
-constexpr Maybe<Slice> next_on(GkeName machine, int chips) {
+constexpr std::optional<Slice> next_on(GkeName machine, int chips) {
   const GenerationRow& row = *machine.row;
   while ((chips = next_size(row, chips)) != 0) {
     const Result<Slice> slice =
         slice_of_shape(row, default_shape(row, chips), machine.chips_per_host, Twist::no);
     if (slice && gke_name_fits(machine, *slice)) return *slice;
   }
-  return none;
+  return std::nullopt;
 }
 
-constexpr Maybe<Slice> next_on_same_machine(const Slice& slice) {
+constexpr std::optional<Slice> next_on_same_machine(const Slice& slice) {
   return next_on({&row_of(slice), false, slice.chips_per_host()}, slice.chips());
 }
-constexpr Maybe<Slice> no_next(const Slice& /*last*/) { return none; }
+constexpr std::optional<Slice> no_next(const Slice& /*last*/) { return std::nullopt; }
 
 }  // namespace detail
 
@@ -52,10 +53,10 @@ constexpr Maybe<Slice> no_next(const Slice& /*last*/) { return none; }
 constexpr Result<SliceRange> named_slices(std::string_view generation_or_machine_type) {
   const Result<Generation> generation = parse_generation(generation_or_machine_type);
   if (!generation) return generation.error();
-  const detail::Maybe<detail::GkeName> machine =
+  const std::optional<detail::GkeName> machine =
       detail::find_gke_name(detail::trim(generation_or_machine_type));
   if (!machine || machine->chips_per_host == 0) return named_slices(*generation);
-  const detail::Maybe<Slice> first = detail::next_on(*machine, 0);
+  const std::optional<Slice> first = detail::next_on(*machine, 0);
   if (!first)
     return Error{ErrorCode::unknown_gke_name,
                  {"no slice has hosts of the type ", detail::Quoted{generation_or_machine_type}}};

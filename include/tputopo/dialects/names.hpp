@@ -1,6 +1,7 @@
 // Reading and writing a slice's name as one tool does.
 #pragma once
 
+#include <optional>
 #include <type_traits>
 
 #include "tputopo/dialects/table.hpp"
@@ -47,7 +48,7 @@ constexpr Result<ShortText> name_in(const Slice& slice, Dialect dialect) {
   using namespace detail;
   const GenerationRow& row = row_of(slice);
   if (dialect == Dialect::pathways && !slice.pathways_name().empty()) return slice.pathways_name();
-  const Maybe<DialectNames> names = names_of(dialect, slice.generation());
+  const std::optional<DialectNames> names = names_of(dialect, slice.generation());
   if (!names) return has_no_name(dialect, slice, {"it knows no ", row.name});
   if (slice.twisted()) return has_no_name(dialect, slice, {"none of its names says a twist"});
   const int chips = slice.chips();
@@ -132,7 +133,7 @@ constexpr Result<Slice> with_own_hosts(const Result<Slice>& slice, Dialect diale
 constexpr Result<Slice> parse(std::string_view text, const SliceOptions& options, Dialect dialect) {
   using namespace detail;
   const std::string_view name = trim(text);
-  if (const Maybe<GkeName> gke = find_gke_name(name); gke && gke->chips_per_host != 0)
+  if (const std::optional<GkeName> gke = find_gke_name(name); gke && gke->chips_per_host != 0)
     return parse(name, options);
   if (const Result<Generation> generation = parse_generation(name)) {
     if (dialect != Dialect::pathways && !names_of(dialect, *generation))
@@ -151,7 +152,8 @@ constexpr Result<Slice> parse(std::string_view text, const SliceOptions& options
     if (names.dialect != dialect) continue;
     // SkyPilot also takes a label with a count of chips.
     const std::size_t colon = dialect == Dialect::skypilot_kubernetes ? find_char(name, ':') : npos;
-    if (const Maybe<GkeName> label = colon == npos ? none : find_gke_name(name.substr(0, colon));
+    if (const std::optional<GkeName> label =
+            colon == npos ? std::nullopt : find_gke_name(name.substr(0, colon));
         label && label->row->id == names.generation)
       return parse_counted(name, name.substr(colon + 1), names, options);
     if (parts.separator != '-' || !is_one_of_any_case(parts.generation, names.prefixes)) continue;

@@ -2,6 +2,7 @@
 // docs/slices.md.
 #pragma once
 
+#include <optional>
 #include "tputopo/core/result.hpp"
 #include "tputopo/slice/shapes.hpp"
 
@@ -111,11 +112,11 @@ inline constexpr DialectNames dialect_names[] = {
     {Dialect::skypilot_kubernetes, Generation::v6e, "tpu-v6e"},
 };
 
-constexpr Maybe<DialectNames> names_of(Dialect dialect, Generation generation) {
+constexpr std::optional<DialectNames> names_of(Dialect dialect, Generation generation) {
   for (const DialectNames& names : dialect_names) {
     if (names.dialect == dialect && names.generation == generation) return names;
   }
-  return none;
+  return std::nullopt;
 }
 
 }  // namespace detail

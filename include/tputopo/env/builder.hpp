@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string_view>
 
 #include "tputopo/core/host_doubts.hpp"
@@ -47,7 +48,7 @@ struct ValidJob {
   const JobSettings* settings = nullptr;
   const ProfileSpec* spec = nullptr;
   int processes_per_host = 1;
-  Maybe<Tiling> tiling = {};
+  std::optional<Tiling> tiling = {};
   const std::string_view* hosts = nullptr;  ///< Group after group.
   const std::string_view* service_hosts = nullptr;
   std::string_view coordinator = {};
@@ -105,7 +106,7 @@ class PlanBuilder {
 
   [[nodiscard]] constexpr const JobSettings& settings() const { return *job_.settings; }
   [[nodiscard]] constexpr const ProfileSpec& spec() const { return *job_.spec; }
-  [[nodiscard]] constexpr const Maybe<Tiling>& tiling() const { return job_.tiling; }
+  [[nodiscard]] constexpr const std::optional<Tiling>& tiling() const { return job_.tiling; }
   /// What each group runs as: with sub-slices, one tile.
   [[nodiscard]] constexpr Slice slice() const { return tiling() ? tiling()->tile() : settings().slice; }
   [[nodiscard]] constexpr int groups() const {

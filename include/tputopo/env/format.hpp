@@ -86,7 +86,7 @@ constexpr std::string_view why_unrepresentable(Format format, const Variable& va
 
 constexpr MaybeError find_unrepresentable(const Variable& variable, Format format, bool plain = false) {
   const std::string_view why = why_unrepresentable(format, variable, plain);
-  if (why.empty()) return none;
+  if (why.empty()) return std::nullopt;
   return Error{ErrorCode::unrepresentable,
                {"the ", syntax_of(format).name, " format cannot carry ", Quoted{variable.name},
                 ", which has ", why, "; change the value, or use sh"}};
@@ -101,7 +101,7 @@ constexpr MaybeError find_unrepresentable(const Block& block, Format format) {
     if (!why_unrepresentable(format, variable, plain).empty())
       return find_unrepresentable(variable, format, plain);
   }
-  return none;
+  return std::nullopt;
 }
 
 template <class Out>

@@ -28,10 +28,10 @@ struct JobSettings {
   TextList coordinator = {};
   std::optional<int> processes_per_host = {};
   std::optional<int> chips_per_job = {};
-  Maybe<Bounds> job_bounds = {};
-  Maybe<NumberList> chips = {};
-  Maybe<ShortText> subslice = {};
-  Maybe<NumberList> worker_map = {};
+  std::optional<Bounds> job_bounds = {};
+  std::optional<NumberList> chips = {};
+  std::optional<ShortText> subslice = {};
+  std::optional<NumberList> worker_map = {};
   // Two arrays, because g++ 12 cannot copy an array of std::optional at compile time.
   int ports[port_kinds] = {};
   bool has_port[port_kinds] = {};
@@ -208,7 +208,7 @@ constexpr detail::JobSettings detail::settings_of(const Job& job) {
   JobSettings settings = job.settings_;
   for (TextList* list : {&settings.hosts, &settings.service_hosts, &settings.extras, &settings.unset})
     list->refresh();
-  if (settings.worker_map) settings.worker_map = Maybe<NumberList>{settings.worker_map->refreshed()};
+  if (settings.worker_map) settings.worker_map = std::optional<NumberList>{settings.worker_map->refreshed()};
   return settings;
 }
 

@@ -78,7 +78,7 @@ class PortClaims {
         }
       }
     }
-    return none;
+    return std::nullopt;
   }
 
  private:

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "tputopo/core/hosts.hpp"
@@ -27,28 +28,28 @@ constexpr MaybeError validate_variable(const Variable& variable) {
     return Error{ErrorCode::invalid_variable,
                  {"the value of ", Quoted{variable.name}, " has a NUL byte, which no environment can hold"}};
   }
-  return none;
+  return std::nullopt;
 }
 
 constexpr MaybeError validate_slice_count(int slices) {
-  if (is_slice_count(slices)) return none;
+  if (is_slice_count(slices)) return std::nullopt;
   return Error{ErrorCode::out_of_range, {"a job has 1 to ", most_slices, " slices, not ", slices}};
 }
 
 /// Refuses a setting that only profiles with `trait` take.
 constexpr MaybeError require_trait(const JobSettings& job, bool ProfileSpec::*trait, std::string_view lack) {
   const ProfileSpec& spec = spec_of(job.profile);
-  if (spec.*trait) return none;
+  if (spec.*trait) return std::nullopt;
   return Error{ErrorCode::unsupported,
                {"the ", spec.name, " profile has no ", lack, "; use ", profiles_with(trait)}};
 }
 
 constexpr MaybeError validate_traits(const JobSettings& job) {
   if (const MaybeError error =
-          job.num_slices ? require_trait(job, &ProfileSpec::multislice, "multislice") : none)
+          job.num_slices ? require_trait(job, &ProfileSpec::multislice, "multislice") : std::nullopt)
     return error;
   if (const MaybeError error =
-          job.subslice ? require_trait(job, &ProfileSpec::subslices, "sub-slices") : none)
+          job.subslice ? require_trait(job, &ProfileSpec::subslices, "sub-slices") : std::nullopt)
     return error;
   const ProfileSpec& spec = spec_of(job.profile);
   if ((job.chips_per_job || job.job_bounds || job.chips) && !spec.independent_jobs) {
@@ -61,7 +62,7 @@ constexpr MaybeError validate_traits(const JobSettings& job) {
         ErrorCode::unsupported,
         {"service hosts need the ", profiles_with(&ProfileSpec::service_hosts), " profile, not ", spec.name}};
   }
-  return none;
+  return std::nullopt;
 }
 
 constexpr MaybeError validate_slices(const JobSettings& job) {
@@ -80,7 +81,7 @@ constexpr MaybeError validate_slices(const JobSettings& job) {
   if (job.worker_map && job.slices() > 1)
     return Error{ErrorCode::invalid_option,
                  {"a worker map describes one slice; leave it out of a multislice job"}};
-  return none;
+  return std::nullopt;
 }
 
 constexpr MaybeError validate_settings(const JobSettings& job) {
@@ -100,7 +101,7 @@ constexpr MaybeError validate_settings(const JobSettings& job) {
                    {"the ", in_prose(kind), " must be 1 to ", highest_port, ", not ", *port}};
     }
   }
-  return none;
+  return std::nullopt;
 }
 
 /// Why the host cannot have `wanted` processes under a profile that has `actual`, and what can be done.
@@ -153,7 +154,7 @@ constexpr MaybeError validate_host_counts(const JobSettings& job) {
                  {job.slice.name(), " needs ", Counted{job.listed_hosts(), "service host"}, " under ",
                   spec.name, ", one for each client, not ", job.service_hosts.size()}};
   }
-  return none;
+  return std::nullopt;
 }
 
 /// Everything but the contents of its lists, and the ports that the profile claims.
@@ -169,7 +170,7 @@ constexpr Result<ValidJob> validate_job(const JobSettings& job) {
   if (job.subslice) {
     const Result<Tiling> tiling = make_tiling(job.slice, *job.subslice);
     if (!tiling) return tiling.error();
-    valid.tiling = Maybe<Tiling>{*tiling};
+    valid.tiling = std::optional<Tiling>{*tiling};
     if (!job.worker_map) {
       return Error{ErrorCode::invalid_worker_map,
                    {"sub-slices need a worker map, because a worker id says nothing of where a host is"}};
@@ -203,7 +204,7 @@ constexpr MaybeError validate_worker_map(const JobSettings& job, std::uint32_t* 
     }
     holders[process] = static_cast<std::uint32_t>(worker + 1);
   }
-  return none;
+  return std::nullopt;
 }
 
 constexpr MaybeError validate_coordinator(const ValidJob& job) {
@@ -217,7 +218,7 @@ constexpr MaybeError validate_coordinator(const ValidJob& job) {
                  {"the coordinator ", Quoted{job.coordinator}, " is worker ", static_cast<int>(i),
                   " of slice ", own_slice, "; give worker 0 of slice 0"}};
   }
-  return none;
+  return std::nullopt;
 }
 
 /// `table` is hash_slots(count) zeros.
@@ -227,7 +228,7 @@ constexpr MaybeError validate_hosts(const std::string_view* hosts, std::size_t c
     if (!fault.empty()) return Error{ErrorCode::invalid_host, {"host ", Quoted{hosts[i]}, " ", fault}};
   }
   const std::size_t duplicate = first_duplicate(hosts, count, table);
-  if (duplicate == npos) return none;
+  if (duplicate == npos) return std::nullopt;
   return Error{ErrorCode::duplicate_host,
                {"host ", Quoted{hosts[duplicate]}, " is listed twice; list each host once"}};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "tputopo/mesh/axes.hpp"
 #include "tputopo/slice/slice.hpp"
@@ -33,7 +34,7 @@ constexpr Factors physical_shape(const Slice& slice) {
 }
 
 /// Each logical axis, from the last, takes whole physical ones. JAX does not backtrack, so neither may this.
-constexpr Maybe<Assignment> assign_whole_axes(Factors left, const Shape& shape, bool prefers_core) {
+constexpr std::optional<Assignment> assign_whole_axes(Factors left, const Shape& shape, bool prefers_core) {
   // By falling size, and then in the order xy, xz, yz. The highest bit is x.
   // Since 0.11.1, JAX ranks them on tpu7x as if the axes ran core, x, y, z.
   constexpr unsigned sets[2][15] = {{15, 14, 13, 11, 7, 12, 10, 9, 6, 5, 3, 8, 4, 2, 1},
@@ -55,7 +56,7 @@ constexpr Maybe<Assignment> assign_whole_axes(Factors left, const Shape& shape, 
       assignment.taken[axis] = taken;
       for (std::size_t p = 0; p < physical_axes; ++p) left.of[p] /= taken.of[p];
     }
-    if (!placed) return none;
+    if (!placed) return std::nullopt;
   }
   return assignment;
 }

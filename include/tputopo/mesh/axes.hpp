@@ -99,7 +99,7 @@ constexpr MaybeError validate_axes(const AxisSizes& axes) {
                      {"the axis ", Quoted{axis.name}, " stands twice; give it once"}};
     }
   }
-  return none;
+  return std::nullopt;
 }
 
 /// Sizes alone, in the order of the axes.

@@ -1,6 +1,7 @@
 // The meshes for which JAX has a fixed order of devices, as of jax-ml/jax@cec06d116c.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "tputopo/mesh/axes.hpp"
@@ -12,18 +13,18 @@ namespace detail {
 class FixedOrder {
  public:
   /// None if JAX assigns this shape to physical axes.
-  static constexpr Maybe<FixedOrder> find(const Slice& slice, const Shape& shape) {
+  static constexpr std::optional<FixedOrder> find(const Slice& slice, const Shape& shape) {
     const int devices = slice.devices();
     const FixedOrders orders = row_of(slice).fixed_orders;
     if (orders == FixedOrders::trays)
       return FixedOrder{devices == 8 || shape.sizes[shape.rank - 1] == 8 ? tray : "0", true};
     if (orders == FixedOrders::small_trays && devices >= 8 && devices <= 32) return FixedOrder{tray, true};
     if (orders == FixedOrders::small_cube && devices == 8) return FixedOrder{"01326754", false};
-    if (orders != FixedOrders::small_planes) return none;
+    if (orders != FixedOrders::small_planes) return std::nullopt;
     if (devices == 4) return FixedOrder{"0132", false};
     if (devices == 8) return FixedOrder{"01237654", false};
     if (devices == 16 && shape.has(16)) return FixedOrder{"01237659abfedc84", false};
-    return none;
+    return std::nullopt;
   }
 
   [[nodiscard]] constexpr int id_at(const Slice& slice, int index) const {

@@ -70,7 +70,7 @@ constexpr FixedList<Shape, 2> nearest_whole_shapes(const Factors& whole, const S
   const std::size_t count = used.size();
   FixedList<Shape, 2> nearest;
   for (int found = 0; found < 2; ++found) {
-    Maybe<Shape> best;
+    std::optional<Shape> best;
     for (std::size_t choice = 0; choice < count * count * count * count; ++choice) {
       Shape shape = wanted;
       for (int& size : shape.sizes) size = 1;
@@ -79,7 +79,7 @@ constexpr FixedList<Shape, 2> nearest_whole_shapes(const Factors& whole, const S
       if (best && distance_between(shape, wanted) >= distance_between(*best, wanted)) continue;
       if ((nearest.empty() || distance_between(shape, nearest[0]) > 1) &&
           assign_whole_axes(whole, shape, prefers_core))
-        best = shape;
+        best = std::optional{shape};
     }
     if (best) nearest.push_back(*best);
   }
@@ -114,7 +114,7 @@ constexpr MaybeError validate_contiguous(const Slice& slice, const Shape& shape)
   Text<80> shapes;
   for (const ContiguousMesh& known : contiguous_meshes) {
     if (known.topology != slice.chip_bounds() || slice.devices_per_chip() != 1) continue;
-    if (sizes.size() == 2 && sizes[0] == known.first && sizes[1] == known.second) return none;
+    if (sizes.size() == 2 && sizes[0] == known.first && sizes[1] == known.second) return std::nullopt;
     shapes.write({shapes.empty() ? "" : " or ", known.first, ",", known.second});
   }
   if (shapes.empty()) {
@@ -130,7 +130,7 @@ constexpr Result<Shape> dcn_shape(const AxisSizes& axes, const MeshOptions& opti
   const AxisSizes& dcn = options.dcn;
   Shape shape{{}, axes.size()};
   for (int& size : shape.sizes) size = 1;
-  if (const MaybeError error = dcn.empty() ? none : validate_axes(dcn)) return *error;
+  if (const MaybeError error = dcn.empty() ? std::nullopt : validate_axes(dcn)) return *error;
   for (std::size_t i = 0; i < dcn.size(); ++i) {
     if (dcn[i].name.empty() && dcn.size() != axes.size())
       return Error{ErrorCode::invalid_axes,
@@ -171,7 +171,7 @@ constexpr Result<Mesh> make_mesh(const Slice& slice, const AxisSizes& axes, cons
   if (mesh.fixed) return Mesh{mesh};
 
   if (const detail::MaybeError error =
-          options.contiguous ? detail::validate_contiguous(slice, mesh.ici) : detail::none)
+          options.contiguous ? detail::validate_contiguous(slice, mesh.ici) : std::nullopt)
     return *error;
   mesh.swaps_y_and_z = options.contiguous && detail::is_whole_cubes(slice.chip_bounds());
   mesh.assign(options.as_jax_0_10);

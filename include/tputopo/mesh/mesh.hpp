@@ -56,7 +56,7 @@ struct MeshPlacement {
   AxisSizes named = {};
   Shape ici = {};
   Shape dcn = {};
-  Maybe<FixedOrder> fixed = {};
+  std::optional<FixedOrder> fixed = {};
   Assignment assignment = {};
   bool swaps_y_and_z = false;  ///< In the assignment, as for contiguous submeshes.
   bool split = false;
@@ -68,7 +68,7 @@ struct MeshPlacement {
     if (fixed) return;
     const Factors own = physical_shape(slice);
     const Factors whole{{own.of[0], own.of[physical(1)], own.of[physical(2)], own.of[3]}};
-    const Maybe<Assignment> unsplit = assign_whole_axes(whole, ici, prefers_core);
+    const std::optional<Assignment> unsplit = assign_whole_axes(whole, ici, prefers_core);
     split = !unsplit;
     assignment = unsplit ? *unsplit : assign_by_splitting(whole, ici);
   }

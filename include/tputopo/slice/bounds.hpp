@@ -1,9 +1,9 @@
 // Extents of a mesh, and their two spellings: 2,2,1 and 2x2x1.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
-#include "tputopo/core/maybe.hpp"
 #include "tputopo/core/text.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -75,7 +75,7 @@ struct Extents {
 };
 
 /// Reads two to four fields, split at commas or at x in either case. Their product always fits an int.
-constexpr Maybe<Extents> read_extents(std::string_view text, char separator) {
+constexpr std::optional<Extents> read_extents(std::string_view text, char separator) {
   int values[4] = {1, 1, 1, 1};
   int count = 0;
   long long product = 1;
@@ -83,11 +83,11 @@ constexpr Maybe<Extents> read_extents(std::string_view text, char separator) {
     if (end < text.size() && to_lower(text[end]) != separator) continue;
     const int value = read_natural(text.substr(start, end - start));
     product *= value;
-    if (count == 4 || value < 1 || product >= huge_number) return none;
+    if (count == 4 || value < 1 || product >= huge_number) return std::nullopt;
     values[count++] = value;
     start = end + 1;
   }
-  if (count < 2) return none;
+  if (count < 2) return std::nullopt;
   return Extents{{values[0], values[1], values[2]}, count, values[3]};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "tputopo/core/range.hpp"
 #include "tputopo/core/result.hpp"
@@ -12,7 +13,7 @@ TPUTOPO_BEGIN_NAMESPACE
 /// A forward range of slices, computed one at a time.
 class SliceRange {
  public:
-  using Successor = detail::Maybe<Slice> (*)(const Slice&);
+  using Successor = std::optional<Slice> (*)(const Slice&);
 
   class Iterator {
    public:
@@ -25,7 +26,7 @@ class SliceRange {
     // NOLINTEND(readability-identifier-naming)
 
     constexpr Iterator() = default;
-    constexpr Iterator(detail::Maybe<Slice> slice, Successor next) : slice_(slice), next_(next) {}
+    constexpr Iterator(std::optional<Slice> slice, Successor next) : slice_(slice), next_(next) {}
     constexpr Slice operator*() const { return *slice_; }
     constexpr Iterator& operator++() {
       slice_ = next_(*slice_);
@@ -43,13 +44,13 @@ class SliceRange {
     constexpr bool operator!=(const Iterator& other) const { return !(*this == other); }
 
    private:
-    detail::Maybe<Slice> slice_;
+    std::optional<Slice> slice_;
     Successor next_ = nullptr;
   };
 
   constexpr SliceRange(Slice first, Successor next) : first_(first), next_(next) {}
   [[nodiscard]] constexpr Iterator begin() const { return {first_, next_}; }
-  [[nodiscard]] constexpr Iterator end() const { return {detail::none, next_}; }
+  [[nodiscard]] constexpr Iterator end() const { return {std::nullopt, next_}; }
 
  private:
   Slice first_;
@@ -60,20 +61,20 @@ namespace detail {
 
 constexpr Slice first_slice(const GenerationRow& row) { return named_slice(row, next_size(row, 0)); }
 
-constexpr Maybe<Slice> next_in_generation(const Slice& slice) {
+constexpr std::optional<Slice> next_in_generation(const Slice& slice) {
   const int chips = next_size(row_of(slice), slice.chips());
-  if (chips == 0) return none;
+  if (chips == 0) return std::nullopt;
   return named_slice(row_of(slice), chips);
 }
 
-constexpr Maybe<Slice> next_named(const Slice& slice) {
+constexpr std::optional<Slice> next_named(const Slice& slice) {
   if (const auto next = next_in_generation(slice)) return next;
   const std::size_t index = static_cast<std::size_t>(slice.generation()) + 1;
-  if (index == generation_count) return none;
+  if (index == generation_count) return std::nullopt;
   return first_slice(generation_table[index]);
 }
 
-constexpr Maybe<Slice> next_variant(const Slice& slice) {
+constexpr std::optional<Slice> next_variant(const Slice& slice) {
   const GenerationRow& row = row_of(slice);
   const Bounds shape = slice.chip_bounds();
   const int chips = slice.chips();
@@ -92,7 +93,7 @@ constexpr Maybe<Slice> next_variant(const Slice& slice) {
       }
     }
   }
-  return none;
+  return std::nullopt;
 }
 
 }  // namespace detail

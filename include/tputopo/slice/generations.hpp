@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
 #include "tputopo/core/fixed_list.hpp"
@@ -253,7 +254,7 @@ static_assert(in_every_row(hosts_are_slices), "each host must have the shape of 
 static_assert(in_every_row(hosts_fill_every_shape), "whole hosts must fill every shape of the row");
 
 /// "v2, v3, v4": the generations that have `feature`, or all, for messages.
-constexpr Text<80> generations_with(Maybe<Feature> feature = none) {
+constexpr Text<80> generations_with(std::optional<Feature> feature = std::nullopt) {
   Text<80> names;
   for (const GenerationRow& row : generation_table) {
     if (!feature || row.has(*feature)) names.write({names.empty() ? "" : ", ", row.name});

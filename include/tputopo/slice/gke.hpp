@@ -1,6 +1,7 @@
 // The way back from GKE's accelerator labels and machine types.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "tputopo/slice/validate.hpp"
@@ -15,7 +16,7 @@ struct GkeName {
   int chips_per_host;  ///< 0 for a label.
 };
 
-constexpr Maybe<GkeName> find_gke_name(std::string_view text) {
+constexpr std::optional<GkeName> find_gke_name(std::string_view text) {
   if (ends_with(text, "t-tpu")) strip_suffix(text, "-tpu");  // Compute Engine's catalogue has such twins.
   for (const GenerationRow& row : generation_table) {
     if (!text.empty() && equal_ignoring_case(text, row.other_machine_type))
@@ -31,7 +32,7 @@ constexpr Maybe<GkeName> find_gke_name(std::string_view text) {
       if (is_host_size(row, chips)) return GkeName{&row, one_host, chips};
     }
   }
-  return none;
+  return std::nullopt;
 }
 
 /// Whether GKE uses that family of names for a slice of this many hosts.

@@ -1,6 +1,7 @@
 // From a generation with a size or a shape to a Slice, or to an error that teaches.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "tputopo/core/result.hpp"
@@ -74,7 +75,7 @@ constexpr Result<Topology> read_topology(const GenerationRow& row, std::string_v
   for (const Twist suffixed : {Twist::yes, Twist::ruled_out}) {
     if (twist == Twist::no && strip_suffix(text, suffix_of(suffixed))) twist = suffixed;
   }
-  const Maybe<Extents> extents = read_extents(text, 'x');
+  const std::optional<Extents> extents = read_extents(text, 'x');
   if (!extents) {
     return Error{ErrorCode::invalid_topology,
                  {Quoted{text}, " is not a topology of any slice; write the chips along each axis, as in ",

@@ -55,11 +55,11 @@ std::string_view text_of_role(const SliceSlots& statement, Role role) {
 MaybeSlice slice_behind_label(const SliceSlots& statement) {
   const std::string_view label = text_of_role(statement, Role::label);
   const std::string_view topology = text_of_role(statement, Role::topology);
-  const Maybe<GkeName> name = find_gke_name(label);
+  const std::optional<GkeName> name = find_gke_name(label);
   const GenerationRow& row = name ? *name->row : likely_generation(label);
-  if ((!name && !contains(label, row.name)) || topology.empty()) return none;
+  if ((!name && !contains(label, row.name)) || topology.empty()) return std::nullopt;
   const Result<Slice> slice = from_gke(row.gke.label, topology);
-  return slice ? MaybeSlice{KnownSlice{*slice}} : none;
+  return slice ? MaybeSlice{KnownSlice{*slice}} : std::nullopt;
 }
 
 std::vector<const Slot*> misfits(const SliceSlots& statement, const Slice& slice) {

@@ -10,12 +10,12 @@ namespace {
 
 /// For a machine type that stands with no shape.
 MaybeSlice lone_host(const StatedText& machine_type) {
-  const Maybe<GkeName> name = find_gke_name(machine_type.value.value_or(""));
-  if (!name) return none;
+  const std::optional<GkeName> name = find_gke_name(machine_type.value.value_or(""));
+  if (!name) return std::nullopt;
   for (const Slice& slice : named_slices(name->row->id)) {
     if (slice.hosts() == 1 && slice.chips() == name->chips_per_host) return KnownSlice{slice};
   }
-  return none;
+  return std::nullopt;
 }
 
 MaybeSlice resolve_quietly(const SliceClaims& claims) {

@@ -129,7 +129,7 @@ bool fits(const Slot& slot, const Slice& slice) {
   if (slot.role == Role::name) return true;
   if (slot.role == Role::topology)
     return slot.text == slice.topology() || slot.text == slice.suffixed_topology();
-  const Maybe<GkeName> name = find_gke_name(slot.text);
+  const std::optional<GkeName> name = find_gke_name(slot.text);
   return name && gke_name_fits(*name, slice) && std::none_of(slot.text.begin(), slot.text.end(), is_upper) &&
          name->chips_per_host == (slot.role == Role::label ? 0 : slice.chips_per_host());
 }

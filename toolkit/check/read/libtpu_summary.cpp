@@ -57,9 +57,9 @@ void read_summary(std::string_view line, const std::optional<WorkerName>& speake
     }
     if (!starts_with(value, "WARNING")) dump.set(name, trim(value), input.locate(value));
   }
-  const Maybe<Extents> grid =
+  const std::optional<Extents> grid =
       read_extents(DumpAccess::find(dump, "TPU_PROCESS_BOUNDS").value.value_or(""), ',');
-  const Maybe<Extents> chips =
+  const std::optional<Extents> chips =
       read_extents(DumpAccess::find(dump, "TPU_CHIPS_PER_PROCESS_BOUNDS").value.value_or(""), ',');
   // With several processes to a host, the id is that of the host or of the process, and the line does not say
   // which.

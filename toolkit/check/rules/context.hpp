@@ -37,7 +37,7 @@ struct ResolvedSlice {
   std::optional<int> slices;  ///< Of the job, if the config settles that.
   Position where;
   /// What a label or a machine type says, where the shape is not known.
-  Maybe<GkeName> hosts;
+  std::optional<GkeName> hosts;
   bool is_one_host = false;
   bool is_listed = false;
   bool is_whole_environment = false;

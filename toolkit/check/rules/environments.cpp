@@ -34,7 +34,7 @@ void check_environments(const Facts& facts, RuleContext& context) {
     const EnvironmentFacts variables = check_variables(environment, context);
     check_abridged_list(environment.addresses, variables, findings);
     if (!variables.about_tpus()) continue;
-    const Maybe<Position> first = DumpAccess::first_tpu_variable(environment.variables.dump);
+    const std::optional<Position> first = DumpAccess::first_tpu_variable(environment.variables.dump);
     ResolvedSlice& statement = context.statements[environment.id];
     statement.known = variables.known;
     statement.is_listed = true;

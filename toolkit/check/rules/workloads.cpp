@@ -10,7 +10,7 @@ namespace {
 
 /// None for a pod that takes no chips.
 MaybeSlice slice_of(PodIndex pod, const Facts& facts, const RuleContext& context) {
-  return pod == npos ? none : context.statements[facts.pods[pod].id].known;
+  return pod == npos ? std::nullopt : context.statements[facts.pods[pod].id].known;
 }
 
 /// Multislice variables in a template that `replicas` slices share.
@@ -138,7 +138,7 @@ void check_address_size(const StatedText& jobset, std::string_view job, const St
                         const Pod& pod, const Slice& slice, Findings& findings) {
   const auto containers = std::count_if(pod.containers.begin(), pod.containers.end(),
                                         [](const Container& one) { return !one.chips().absent(); });
-  const Maybe<Finding> fault = address_size_fault(
+  const std::optional<Finding> fault = address_size_fault(
       slice, *jobset, job, std::max(replicas.value.value_or(1), 1), static_cast<std::size_t>(containers));
   if (fault)
     findings.add({fault->code, fault->severity, jobset.where, fault->found, fault->expected, fault->fix});

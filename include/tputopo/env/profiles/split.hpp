@@ -22,14 +22,14 @@ constexpr MaybeError validate_chosen_chips(const JobSettings& job) {
                    {"chip ", job.chip(i), " is listed twice; list each chip once"}};
     }
   }
-  if (job.chips_per_job.value_or(chips_of_each_job(job)) == chips_of_each_job(job)) return none;
+  if (job.chips_per_job.value_or(chips_of_each_job(job)) == chips_of_each_job(job)) return std::nullopt;
   return Error{ErrorCode::invalid_option,
                {"the job is given ", Counted{chips_of_each_job(job), "chip"}, ", but chips per job is ",
                 *job.chips_per_job, "; give one of the two"}};
 }
 
 constexpr Result<int> split_processes(const JobSettings& job) {
-  if (const MaybeError error = job.chips ? validate_chosen_chips(job) : none) return *error;
+  if (const MaybeError error = job.chips ? validate_chosen_chips(job) : std::nullopt) return *error;
   const int available = job.slice.chips_per_host();
   const Bounds bounds = job.job_bounds ? *job.job_bounds : Bounds{};
   if (bounds.x < 1 || bounds.y < 1 || bounds.z < 1 || !divides(bounds, job.slice.chips_per_host_bounds())) {
