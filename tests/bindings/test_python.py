@@ -58,6 +58,7 @@ class Package(Case):
         self.assertEqual((found.host["chips"], found.host["generation"]), (printed["host"]["chips"], "v6e"))
         self.assertTrue(tputopo.diagnose(printed["host"], ignore=["chip-busy"]))
         self.assertTrue(tputopo.check_text(pickle.loads(pickle.dumps(found)).to_json()).has("chip-busy"))
+        self.assertEqual(list(found.to_dict()), ["file", "verdict", "findings", "slices", "host"])
         self.assertRaisesRegex(tputopo.Error, "observe_host", tputopo.diagnose, {})
 
     def test_slices_have_the_keys_of_the_json(self):
@@ -219,6 +220,7 @@ class OneWay(Case):
             self.assertRaisesRegex(TypeError, f"^{name} must", tputopo.parse, **{"name": "v4-8", name: 1.5})
 
     def test_functions_can_be_pickled(self):
+        self.succeed(sys.executable, "-c", "import pickle, tputopo; pickle.dumps(tputopo.parse)")
         for function in [
             *filter(callable, (getattr(tputopo, n) for n in tputopo.__all__ if n.islower())),
             tputopo.Slice.to_json,

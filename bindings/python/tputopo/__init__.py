@@ -9,29 +9,129 @@
 Wherever a function takes a slice, it takes its name too. Bad input raises `Error`.
 """
 
-from . import _core
+from ._checks import Edit, Finding, PathReport, Related, Report, SliceStatement, check_cluster, check_path, check_text
+from ._compiler import compile_only_devices
+from ._config import (
+    Config,
+    accelerate_config,
+    gce_script,
+    gcloud_script,
+    jobset_manifest,
+    lightning_config,
+    lws_manifest,
+    node_pool_config,
+    pathways_manifest,
+    raycluster_manifest,
+    slurm_script,
+)
+from ._core import Error, Slice, dialects, finding_codes, formats, generations, parse, profiles, reads_yaml
+from ._core import version as __version__
+from ._doctor import Diagnosis, diagnose, doctor, observe_host
+from ._edits import Changes, Chore, FileChange, plan_fixes, plan_retarget
+from ._meshes import Mesh, MeshAxis, make_mesh
+from ._plans import Block, Note, Plan, make_plan
+from ._platform import (
+    Detection,
+    HostList,
+    detect,
+    detect_from,
+    expand_host_pattern,
+    read_hosts,
+    read_hosts_file,
+    read_worker_map,
+    read_worker_map_file,
+)
+from ._slices import (
+    Device,
+    GenerationFacts,
+    Tiling,
+    device_at,
+    device_by_id,
+    devices,
+    facts_of,
+    make_tiling,
+    named_slices,
+    parse_generation,
+    smallest_slice,
+    subslice_shapes,
+    variants_of,
+)
+from ._types import Dialect, Format, Generation, Profile
+from ._values import Notice
 
-# Importing typing or dataclasses costs several times all that a look-up needs, so the rest loads on first use.
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ._api import *  # noqa: F403
-else:
-    Error, Slice, parse = _core.Error, _core.Slice, _core.parse
-
-    def __getattr__(name: str) -> object:
-        # The import system asks for a private module here before it loads that.
-        if name.startswith("_") and name not in ("__all__", "__version__"):
-            raise AttributeError(name)
-        from . import _api
-
-        public = {key: getattr(_api, key) for key in [*_api.__all__, "__all__"]}
-        if name not in public:
-            raise AttributeError(f"module 'tputopo' has no attribute {name!r}")
-        globals().update(public)
-        return public[name]
-
-    def __dir__() -> list[str]:
-        return [*__getattr__("__all__")]
-
-
-del TYPE_CHECKING
+__all__ = [
+    "Block",
+    "Changes",
+    "Chore",
+    "Config",
+    "Detection",
+    "Device",
+    "Diagnosis",
+    "Dialect",
+    "Edit",
+    "Error",
+    "FileChange",
+    "Finding",
+    "Format",
+    "Generation",
+    "GenerationFacts",
+    "HostList",
+    "Mesh",
+    "MeshAxis",
+    "Note",
+    "Notice",
+    "PathReport",
+    "Plan",
+    "Profile",
+    "Related",
+    "Report",
+    "Slice",
+    "SliceStatement",
+    "Tiling",
+    "__version__",
+    "accelerate_config",
+    "check_cluster",
+    "check_path",
+    "check_text",
+    "compile_only_devices",
+    "detect",
+    "detect_from",
+    "device_at",
+    "device_by_id",
+    "devices",
+    "diagnose",
+    "dialects",
+    "doctor",
+    "expand_host_pattern",
+    "facts_of",
+    "finding_codes",
+    "formats",
+    "gce_script",
+    "gcloud_script",
+    "generations",
+    "jobset_manifest",
+    "lightning_config",
+    "lws_manifest",
+    "make_mesh",
+    "make_plan",
+    "make_tiling",
+    "named_slices",
+    "node_pool_config",
+    "observe_host",
+    "parse",
+    "parse_generation",
+    "pathways_manifest",
+    "plan_fixes",
+    "plan_retarget",
+    "profiles",
+    "raycluster_manifest",
+    "read_hosts",
+    "read_hosts_file",
+    "read_worker_map",
+    "read_worker_map_file",
+    "reads_yaml",
+    "slurm_script",
+    "smallest_slice",
+    "subslice_shapes",
+    "variants_of",
+]

@@ -25,6 +25,10 @@ class Diagnosis(Report):
         """As observe_host() gives it."""
         return dict(json.loads(self._line)["host"])
 
+    def to_dict(self) -> dict[str, Any]:
+        """The report's fields, and `host`."""
+        return Report(self.file, self.verdict, self.findings, self.slices).to_dict() | {"host": self.host}
+
     def to_json(self) -> str:
         """The line of `tputopo doctor --format json`, which check_text() reads."""
         return self._line
