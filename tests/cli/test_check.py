@@ -15,7 +15,8 @@ NEGATIVE = (CASES / "negative-worker.env").read_text()
 def ways_to_save(text):
     yield from [text.replace("\n", "\r\n"), text.replace("\n", "\r"), text.replace("\n", "  \n"), text.rstrip()]
     yield from [f"\n\n{text}\n\n", f"\ufeff{text}"]
-    yield from (text.encode(encoding) for encoding in ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+    yield from (text.encode(encoding) for encoding in ["utf-16", "utf-32"])
+    yield f"\ufeff{text}".encode("utf-16-be")
 
 
 class Verdicts(Case):
@@ -38,6 +39,14 @@ class Verdicts(Case):
             "check", "--together", CASES / "together-a.env", CASES / "together-b.env", "--format", "json"
         )
         self.assertEqual([report["verdict"] for report in json_lines(together.stdout)], ["inconsistent"] * 2)
+
+    def test_no_encoding_is_guessed(self):
+        for encoding in ("utf-16-le", "utf-16-be"):
+            for name in ("job.yaml", "w0.log"):
+                self.write(name, HALF.encode(encoding))
+                self.refused("save it as UTF-8", "check", name)
+            self.refused("save it as UTF-8", "env", "v4-16", "--all", "--hosts-file=-", stdin="a\nb".encode(encoding))
+        self.refused("save it as UTF-8", "check", "-", stdin=HALF.encode("utf-16")[:-1])
 
     def test_real_environments_have_no_fault(self):
         for path in (DATA / "captures").glob("*env.txt"):

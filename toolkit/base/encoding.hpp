@@ -4,8 +4,9 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "base/saved_form.hpp"
+#include "tputopo/version.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -15,26 +16,28 @@ inline constexpr std::size_t largest_file = std::size_t{64} << 20U;
 /// Fails if `size` is past the limit on a file.
 void require_readable_size(std::size_t size, std::string_view name);
 
-/// UTF-8 with no byte-order mark and "\n" line ends, from UTF-8, UTF-16 or UTF-32 with any line ends.
-std::string decode_text(std::string bytes, std::string_view name, SavedForm* form = nullptr);
-
-/// Turns offsets of a decoded text, which must come in rising order, into those of the saved bytes.
-class SavedOffsets {
- public:
-  SavedOffsets(std::string_view text, const SavedForm& form) : text_(text), form_(form) {}
-  std::size_t operator()(std::size_t offset);
-
- private:
-  std::string_view text_;
-  const SavedForm& form_;
-  std::size_t reached_ = 0;
-  std::size_t units_ = 0;
+/// An encoding, and the byte-order mark by which a file declares it.
+struct Encoding {
+  std::string_view mark = {};
+  const char* name = nullptr;  ///< iconv's; null for UTF-8.
 };
 
-/// ASCII text in the encoding of the file that `bytes` are.
-std::string encoded_like(std::string_view bytes, std::string_view ascii);
+/// UTF-8, unless the bytes start with the mark of another.
+Encoding encoding_of(std::string_view bytes);
 
-void append_utf8(std::string& text, unsigned code_point);
+/// What decoding took away from a file, so that an edit of its text can be made in its bytes.
+struct SavedForm {
+  Encoding encoding = {};
+  std::vector<std::size_t> after_returns = {};  ///< Each "\n" of the text that was saved as "\r\n".
+};
+
+/// UTF-8 with no mark, and with "\n" line ends.
+std::string decode_text(std::string bytes, std::string_view name, SavedForm* form = nullptr);
+
+std::string encode_text(std::string_view text, Encoding encoding);
+
+/// Fails for a file that has NULs where none belong.
+[[noreturn]] void refuse_binary(std::string_view name);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -161,8 +161,7 @@ class Checker {
     const std::string name = display_name(file.path);
     FileReading reading{*file.sources, name, file.facts, file.uses, references};
     try {
-      if (language == Language::binary)
-        fail({name, " is not text; give a config, a script, an environment or a log"});
+      if (language == Language::binary) refuse_binary(name);
       read_text(reading.whole, language, reading);
     } catch (const YamlIsAbsent& failure) {
       file.error = failure.error;

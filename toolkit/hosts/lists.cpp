@@ -39,6 +39,7 @@ void warn_of_strays(HostList& list) {
 
 HostList hosts_of_bytes(std::string bytes, std::string_view name) {
   const std::string text = decode_text(std::move(bytes), name);
+  if (contains(text, '\0')) refuse_binary(name);
   HostList list = is_description(text) ? read_descriptions(text, name) : read_host_table(text, name);
   warn_of_mistakes({list.hosts.begin(), list.hosts.end()}, list.notices);
   warn_of_strays(list);

@@ -22,6 +22,7 @@ int number_after(std::string_view line, std::string_view key) {
 
 std::vector<int> worker_map_of_bytes(std::string bytes, std::string_view name) {
   const std::string text = decode_text(std::move(bytes), name);
+  if (contains(text, '\0')) refuse_binary(name);
   std::map<int, int> indexes;
   int number = 1;
   for (Fields lines{text, '\n'}; !lines.done(); ++number) {

@@ -18,7 +18,7 @@ void EditedFiles::apply(const std::vector<Edit>& edits) {
     std::size_t reached = 0;
     for (const auto& [begin, edit] : own) {
       if (begin < reached) continue;
-      after.append(before, reached, begin - reached).append(encoded_like(before, edit->text));
+      after.append(before, reached, begin - reached).append(encode_text(edit->text, encoding_of(before)));
       reached = edit->end;
     }
     overlay_[real] = after.append(before, reached);

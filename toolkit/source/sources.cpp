@@ -5,6 +5,20 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
+std::vector<std::size_t> SourceFile::as_saved(std::vector<std::size_t> offsets) const {
+  const auto saved_size = [&](std::string_view part) { return encode_text(part, form.encoding).size(); };
+  const std::vector<std::size_t>& ends = form.after_returns;
+  std::size_t reached = 0;
+  std::size_t saved = form.encoding.mark.size();
+  for (std::size_t& offset : offsets) {
+    saved += saved_size(std::string_view{text}.substr(reached, offset - reached));
+    reached = offset;
+    const auto returns = std::lower_bound(ends.begin(), ends.end(), offset) - ends.begin();
+    offset = saved + static_cast<std::size_t>(returns) * saved_size("\r");
+  }
+  return offsets;
+}
+
 std::vector<const SourceFile*> Sources::all() const {
   std::vector<const SourceFile*> sources;
   sources.reserve(files_.size());

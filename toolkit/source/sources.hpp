@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/saved_form.hpp"
+#include "base/encoding.hpp"
 #include "source/source_text.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -21,6 +21,9 @@ struct SourceFile {
       : path(std::move(file_path)), text(std::move(decoded)), form(std::move(saved)) {}
   SourceFile(const SourceFile&) = delete;
   SourceFile& operator=(const SourceFile&) = delete;
+
+  /// Turns offsets of the text, in rising order, into those of the saved bytes.
+  [[nodiscard]] std::vector<std::size_t> as_saved(std::vector<std::size_t> offsets) const;
 
   const std::string path;
   const std::string text;

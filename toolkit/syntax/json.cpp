@@ -2,8 +2,6 @@
 
 #include <string>
 
-#include "base/encoding.hpp"
-
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
@@ -102,7 +100,10 @@ class JsonParser {
     }
     at_ += 4;
     // No rule reads an emoji, so each half of a surrogate pair becomes U+FFFD.
-    append_utf8(value_, code >= 0xd800 && code <= 0xdfff ? 0xfffd : code);
+    if (code >= 0xd800 && code <= 0xdfff) code = 0xfffd;
+    const unsigned tail = code < 0x80 ? 0 : code < 0x800 ? 1 : 2;
+    value_ += static_cast<char>(tail == 0 ? code : 0xff80U >> tail | code >> (6 * tail));
+    for (unsigned i = tail; i-- > 0;) value_ += static_cast<char>(0x80U | (code >> (6 * i) & 0x3fU));
     return true;
   }
 

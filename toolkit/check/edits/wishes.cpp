@@ -112,15 +112,12 @@ class Literals {
   }
 
   void make_edits() {
-    std::string_view path;
-    std::optional<SavedOffsets> saved;
     for (const auto& [place, literal] : literals_) {
       const Wish& first = *literal.wishes[0].second;
       if (literal.is_blocked || !first.changes()) continue;
-      if (!saved || place.first != path) saved.emplace(literal.source->text, literal.source->form);
-      path = place.first;
-      const std::size_t begin = (*saved)(place.second);
-      const std::size_t end = begin + first.slot->text.size() * literal.source->form.unit;
+      const auto saved = literal.source->as_saved({place.second, place.second + first.slot->text.size()});
+      const std::size_t begin = saved[0];
+      const std::size_t end = saved[1];
       for (const auto& [set, wish] : literal.wishes)
         wish->edit = {wish->file->sources->place_of(wish->slot->where).source->path, begin, end, first.text};
     }

@@ -216,8 +216,9 @@ Language language_of_file(std::string_view text, std::string_view name) {
     const std::string_view variable = first.substr(0, first.find('='));
     const bool records = variable.size() < first.size() && is_utf8(variable) &&
                          std::none_of(variable.begin(), variable.end(), is_control);
-    // A machine that dies leaves NULs in its logs.
-    const bool is_log = has_log_ending(name) && is_utf8(text);
+    // A machine that dies leaves a run of NULs in its logs.
+    const bool is_log =
+        has_log_ending(name) && is_utf8(text) && text.substr(first.size(), 2).find_first_not_of('\0') == npos;
     return records ? Language::environment : is_log ? Language::log : Language::binary;
   }
   if (ends_with(name, ".tf.json") || ends_with(name, ".tfvars.json")) strip_suffix(name, ".json");
