@@ -33,7 +33,7 @@ struct CheckedFile {
   std::vector<std::pair<Position, Position>> contradictions = {};
 
   /// What would mend a finding, by its line, column and code.
-  std::map<std::tuple<int, int, std::string_view>, std::vector<Edit>> edits = {};
+  std::map<std::pair<PlaceKey, std::string_view>, std::vector<Edit>> edits = {};
 
   void set_text(std::string text, SavedForm form = {}) {
     sources =

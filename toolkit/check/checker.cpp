@@ -134,7 +134,7 @@ class Checker {
     file.set_text(text ? *std::move(text) : std::string{}, std::move(form));
     if (thinned) file.real_lines = std::move(thinned->lines);
     if (!file.error) read_facts(file, language, references);
-    if (file.facts.has_names() || file.sources->has_others() || inspect_) return;
+    if (file.facts.has_names() || file.sources->all().size() > 1 || inspect_) return;
     judge_file(file);
     if (!thinned) offer_edits({&file});
     added.state = Pending::State::judged;
@@ -184,7 +184,7 @@ class Checker {
     file.statements = std::move(context.statements);
     file.speakers = std::move(context.speakers);
     for (const Finding& finding : file.findings.report().findings()) {
-      if (finding.severity != Severity::note)
+      if (finding.severity != Severity::note && finding.where.file == 0)
         reported_.emplace(file.path, finding.where.line, finding.where.column, finding.code);
     }
   }

@@ -57,17 +57,15 @@ struct PlacedFinding {
 };
 
 PlacedFinding place_finding(const Finding& finding, const CheckedFile& file,
-                            const std::map<std::pair<int, int>, Position>& held_to) {
+                            const std::map<PlaceKey, Position>& held_to) {
   const Sources& sources = *file.sources;
-  const auto is_own = [&](Position where) { return sources.place_of(where).base == 0; };
+  const auto is_own = [&](Position where) { return where.file == 0; };
   PlacedFinding placed{finding};
   const auto relate = [&](Position where, const char* message) {
-    const Sources::Place place = sources.place_of(where);
-    placed.related.push_back({place.source->path, place.where, message});
+    placed.related.push_back(
+        {sources.file(where.file).path, {where.line, where.column, where.length}, message});
   };
-  const auto uses = file.uses.of_value.empty()
-                        ? file.uses.of_value.end()
-                        : file.uses.of_value.find(sources.span_of(finding.where).begin);
+  const auto uses = file.uses.of_value.find(key_of(finding.where));
   for (std::size_t i = 0; uses != file.uses.of_value.end() && i < uses->second.size(); ++i) {
     const Position use = sources.whole().locate(uses->second[i]);
     if (is_own(use)) placed.ignorable_at.push_back(use.line);
@@ -82,11 +80,11 @@ PlacedFinding place_finding(const Finding& finding, const CheckedFile& file,
   if (placed.is_in_sourced_file) relate(finding.where, "it is written here");
   // A file is sourced by one that was included before it.
   while (!is_own(placed.finding.where)) {
-    const auto command = file.uses.sourced_at.find(sources.place_of(placed.finding.where).base);
+    const auto command = file.uses.sourced_at.find(placed.finding.where.file);
     placed.finding.where =
         command == file.uses.sourced_at.end() ? Position{1, 1, 0} : sources.whole().locate(command->second);
   }
-  const auto slice = held_to.find({finding.where.line, finding.where.column});
+  const auto slice = held_to.find(key_of(finding.where));
   if (slice != held_to.end()) {
     relate(slice->second,
            finding.code == "no-matching-pool" ? "that is created here" : "the slice is stated here");
@@ -129,32 +127,28 @@ FileReport finish_report(const CheckedFile& file, const std::vector<std::string>
                          const OwnFindings& reported) {
   const Report rest = file.findings.report().without(ignore);
   Findings kept;
-  std::map<std::pair<int, int>, Position> held_to;
+  std::map<PlaceKey, Position> held_to;
   for (const ResolvedSlice& statement : file.statements) {
     if (statement.compared != 0) kept.judged();
     for (std::size_t i = 0; !rest.findings().empty() && i < statement.compared_values.size(); ++i)
-      held_to.try_emplace({statement.compared_values[i].line, statement.compared_values[i].column},
-                          statement.where);
+      held_to.try_emplace(key_of(statement.compared_values[i]), statement.where);
   }
-  for (const auto& [own, other] : file.contradictions) held_to[{own.line, own.column}] = other;
+  for (const auto& [own, other] : file.contradictions) held_to[key_of(own)] = other;
   std::vector<PlacedFinding> sorted;
-  std::set<std::tuple<int, int, std::string_view>> errors;
+  std::set<std::pair<PlaceKey, std::string_view>> errors;
   for (const Finding& finding : rest.findings()) {
-    if (finding.severity == Severity::error)
-      errors.emplace(finding.where.line, finding.where.column, finding.code);
+    if (finding.severity == Severity::error) errors.emplace(key_of(finding.where), finding.code);
   }
   for (const Finding& finding : rest.findings()) {
     // A variable is a doubt where it is set, and that gives way to the error where it is used.
-    if (finding.severity == Severity::warning &&
-        errors.count({finding.where.line, finding.where.column, finding.code}) != 0)
+    if (finding.severity == Severity::warning && errors.count({key_of(finding.where), finding.code}) != 0)
       continue;
     PlacedFinding placed = place_finding(finding, file, held_to);
-    if (const auto edits = file.edits.find({finding.where.line, finding.where.column, finding.code});
-        edits != file.edits.end())
+    if (const auto edits = file.edits.find({key_of(finding.where), finding.code}); edits != file.edits.end())
       placed.edits = edits->second;
-    const Sources::Place place = file.sources->place_of(finding.where);
     if (!placed.is_in_sourced_file ||
-        reported.count({place.source->path, place.where.line, place.where.column, finding.code}) == 0)
+        reported.count({file.sources->file(finding.where.file).path, finding.where.line, finding.where.column,
+                        finding.code}) == 0)
       sorted.push_back(std::move(placed));
   }
   std::stable_sort(sorted.begin(), sorted.end(), [](const PlacedFinding& a, const PlacedFinding& b) {

@@ -35,8 +35,10 @@ Words words_of_text(std::string_view text) {
 }  // namespace
 
 void ManualSteps::add(const CheckedFile& file, Position where, Severity severity, Pieces message) {
-  const Sources::Place place = file.sources->place_of(where);
-  add({place.source->path, place.where, severity, concat(message)});
+  add({file.sources->file(where.file).path,
+       {where.line, where.column, where.length},
+       severity,
+       concat(message)});
 }
 
 void ManualSteps::add_sizes(const SliceSlots& statement, const std::vector<StatedNumber>& sizes,
@@ -138,14 +140,14 @@ void ManualSteps::add_leftovers(const CheckedFiles& files, const EditedFiles& dr
   for (const CheckedFile* file : files) {
     const Sources& sources = *file->sources;
     std::map<const SourceFile*, Searched*> own;
-    for (const SourceFile* source : sources.all())
-      own[source] = &by_real_path.try_emplace(real_path(source->path), Searched{source}).first->second;
+    for (const auto& source : sources.all())
+      own[source.get()] =
+          &by_real_path.try_emplace(real_path(source->path), Searched{source.get()}).first->second;
     for (const SliceSlots& statement : slots_of(*file)) {
       for (const Slot& slot : statement.slots) {
         if (!statement.known || !statement.known->generation_known || slot.where.line == 0) continue;
-        const Sources::Place place = sources.place_of(slot.where);
-        own[place.source.get()]->traced.insert(sources.span_of(slot.where).begin - place.base +
-                                               sources.text_at(slot.where).find(slot.text));
+        own[&sources.file(slot.where.file)]->traced.insert(sources.span_of(slot.where).begin +
+                                                           sources.text_at(slot.where).find(slot.text));
       }
     }
   }

@@ -89,7 +89,7 @@ class Mover {
         continue;
       }
       const Result<std::string> text = moved_value(slot, statement.known->slice, to_);
-      const std::string& path = file.sources->place_of(slot.where).source->path;
+      const std::string& path = file.sources->file(slot.where.file).path;
       const bool is_behind_link = text && *text != slot.text && is_link(path);
       if (text && !is_behind_link) {
         wish.text = *text;

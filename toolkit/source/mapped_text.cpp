@@ -21,10 +21,12 @@ void MappedText::add(std::string_view text, Span from, Kind kind, bool is_defaul
   if (text.empty()) return;
   const auto narrow = [](std::size_t offset) { return static_cast<std::uint32_t>(offset); };
   if (kind == Kind::literal && !parts_.empty() && parts_.back().kind == kind &&
-      parts_.back().end == from.begin && parts_.back().is_default == is_default) {
+      parts_.back().end == from.begin && parts_.back().file == from.file &&
+      parts_.back().is_default == is_default) {
     parts_.back().end = narrow(from.end);
   } else {
-    parts_.push_back({narrow(text_.size()), narrow(from.begin), narrow(from.end), kind, is_default});
+    parts_.push_back(
+        {narrow(text_.size()), narrow(from.begin), narrow(from.end), from.file, kind, is_default});
   }
   if (kind == Kind::unknown) ++unknown_parts_;
   has_default_ = (has_default_ && !text_.empty()) || is_default;
@@ -43,9 +45,9 @@ std::size_t MappedText::end_of(std::size_t segment) const {
 
 Span MappedText::source_of(std::size_t segment, Span wanted) const {
   const Segment& part = parts_[segment];
-  if (part.kind != Kind::literal) return {part.begin, part.end};
+  if (part.kind != Kind::literal) return {part.begin, part.end, part.file};
   return {part.begin + std::max<std::size_t>(wanted.begin, part.at) - part.at,
-          part.begin + std::min(wanted.end, end_of(segment)) - part.at};
+          part.begin + std::min(wanted.end, end_of(segment)) - part.at, part.file};
 }
 
 bool MappedText::is_known_at(std::size_t offset) const {
@@ -72,8 +74,8 @@ void MappedText::append(const MappedText& more) {
   if (text_.empty() && more.text_.empty()) has_default_ = has_default_ || more.has_default_;
   for (std::size_t i = 0; i < more.parts_.size(); ++i) {
     const Segment& part = more.parts_[i];
-    add(std::string_view{more.text_}.substr(part.at, more.end_of(i) - part.at), {part.begin, part.end},
-        part.kind, part.is_default);
+    add(std::string_view{more.text_}.substr(part.at, more.end_of(i) - part.at),
+        {part.begin, part.end, part.file}, part.kind, part.is_default);
   }
 }
 
@@ -98,7 +100,8 @@ MappedText::Place MappedText::place_of(std::size_t offset, std::size_t size) con
   Span span = source_of(i, wanted);
   for (++i; i < parts_.size() && parts_[i].at < wanted.end; ++i) {
     const Span next = source_of(i, wanted);
-    if (next.begin < span.end || next.begin > span.end + most_quotes) return {span, false};
+    if (next.file != span.file || next.begin < span.end || next.begin > span.end + most_quotes)
+      return {span, false};
     span.end = next.end;
   }
   return {span, true};

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "tputopo/core/position.hpp"
@@ -12,14 +13,24 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
+/// Into the Sources of a check. 0 is the checked file.
+using FileId = int;
+
 /// Bytes of a text.
 struct Span {
   std::size_t begin = 0;
   std::size_t end = 0;
+  FileId file = 0;
 
   [[nodiscard]] std::size_t size() const { return end - begin; }
-  [[nodiscard]] bool holds(Span inner) const { return begin <= inner.begin && inner.end <= end; }
+  [[nodiscard]] bool holds(Span inner) const {
+    return file == inner.file && begin <= inner.begin && inner.end <= end;
+  }
 };
+
+/// Where a value starts, which tells it from every other in a check.
+using PlaceKey = std::tuple<FileId, int, int>;
+inline PlaceKey key_of(Position where) { return {where.file, where.line, where.column}; }
 
 /// A word, a fenced block or a here-document: text put together from pieces of a check's Sources.
 class MappedText {
@@ -56,6 +67,7 @@ class MappedText {
     std::uint32_t at;  ///< In the text.
     std::uint32_t begin;
     std::uint32_t end;
+    FileId file;
     Kind kind;
     bool is_default;
   };

@@ -64,14 +64,18 @@ bool SourceText::has_default(Position own) const {
          inner_->has_default(offset_of(own), static_cast<std::size_t>(own.length));
 }
 
+Position SourceText::locate(Span bytes) const {
+  return sources_ != nullptr ? sources_->locate(bytes) : locate(bytes.begin, bytes.size());
+}
+
 Position SourceText::locate(std::size_t offset, std::size_t size) const {
-  if (sources_ != nullptr) return sources_->locate(offset, size);
+  if (sources_ != nullptr) return sources_->locate({offset, offset + size});
   offset = std::min(offset, text_.size());
   std::string_view part = text_.substr(offset, std::min<std::size_t>(size, 256));
   part = part.substr(0, part.find('\n'));
   if (file_ != nullptr) {
     const Span span = in_file({offset, offset + part.size()});
-    return file_->locate(span.begin, part.empty() ? 0 : span.size());
+    return file_->locate(part.empty() ? Span{span.begin, span.begin, span.file} : span);
   }
   // Most files are asked only where they start, which needs no scan of the rest.
   Checkpoint at =

@@ -38,7 +38,7 @@ class SourceText {
 
   /// The position in the file of some bytes of the text, up to the end of their first line.
   [[nodiscard]] Position locate(std::size_t offset, std::size_t size) const;
-  [[nodiscard]] Position locate(Span bytes) const { return locate(bytes.begin, bytes.size()); }
+  [[nodiscard]] Position locate(Span bytes) const;
   /// `part` views the text.
   [[nodiscard]] Position locate(std::string_view part) const {
     return locate(static_cast<std::size_t>(part.data() - text_.data()), part.size());

@@ -19,57 +19,32 @@ std::vector<std::size_t> SourceFile::as_saved(std::vector<std::size_t> offsets) 
   return offsets;
 }
 
-std::vector<const SourceFile*> Sources::all() const {
-  std::vector<const SourceFile*> sources;
-  sources.reserve(files_.size());
-  for (const File& file : files_) sources.push_back(file.source.get());
-  return sources;
-}
-
-std::size_t Sources::include(const std::shared_ptr<const SourceFile>& source) {
+FileId Sources::include(const std::shared_ptr<const SourceFile>& source) {
   if (source->path == checked().path) return 0;
-  // A file has at most one line more than it has bytes.
-  const std::size_t next = files_.back().base + files_.back().source->text.size() + 2;
-  const auto [base, is_new] = bases_.try_emplace(source->path, next);
-  if (is_new) files_.push_back({next, source});
-  return base->second;
+  const auto [id, is_new] = ids_.try_emplace(source->path, static_cast<FileId>(files_.size()));
+  if (is_new) files_.push_back(source);
+  return id->second;
 }
 
 Position Sources::adopt(Position where, const Sources& theirs) {
-  Place place = theirs.place_of(where);
-  place.where.line += static_cast<int>(include(place.source));
-  return place.where;
+  where.file = include(theirs.files_[static_cast<std::size_t>(where.file)]);
+  return where;
 }
 
-const Sources::File& Sources::file_at(std::size_t offset_or_line) const {
-  return std::partition_point(files_.begin(), files_.end(),
-                              [&](const File& file) { return file.base <= offset_or_line; })[-1];
-}
-
-Sources::Place Sources::place_of(Position where) const {
-  const File& file = file_at(static_cast<std::size_t>(where.line));
-  where.line -= static_cast<int>(file.base);
-  return {file.source, where, file.base};
-}
-
-Position Sources::locate(std::size_t offset, std::size_t size) const {
-  const File& file = file_at(offset);
-  Position where = file.source->located.locate(offset - file.base, size);
-  where.line += static_cast<int>(file.base);
+Position Sources::locate(Span bytes) const {
+  Position where = file(bytes.file).located.locate(bytes.begin, bytes.size());
+  where.file = bytes.file;
   return where;
 }
 
 Span Sources::span_of(Position where) const {
-  const Place place = place_of(where);
-  const std::size_t start = place.base + place.source->located.offset_of(place.where);
-  return {start, start + static_cast<std::size_t>(where.length)};
+  const std::size_t start = file(where.file).located.offset_of(where);
+  return {start, start + static_cast<std::size_t>(where.length), where.file};
 }
 
 std::string_view Sources::text_at(Position where) const {
-  const Place place = place_of(where);
-  const SourceText& source_text = place.source->located;
-  return source_text.text().substr(source_text.offset_of(place.where),
-                                   static_cast<std::size_t>(where.length));
+  const Span bytes = span_of(where);
+  return std::string_view{file(where.file).text}.substr(bytes.begin, bytes.size());
 }
 
 }  // namespace detail

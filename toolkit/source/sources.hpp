@@ -31,50 +31,32 @@ struct SourceFile {
   const SourceText located{text};
 };
 
-/// Each file has a base, which is added to its offsets and to its line numbers. So a Span or a Position also
-/// says which file it is in, and rules need not know that there are several. The checked file's base is 0.
 class Sources {
  public:
   explicit Sources(std::shared_ptr<const SourceFile> checked)
-      : files_{{0, std::move(checked)}}, whole_(files_[0].source->text, this) {}
+      : files_{std::move(checked)}, whole_(files_[0]->text, this) {}
   Sources(const Sources&) = delete;
   Sources& operator=(const Sources&) = delete;
 
-  [[nodiscard]] const SourceFile& checked() const { return *files_[0].source; }
+  /// By their ids, so the checked file is first.
+  [[nodiscard]] const std::vector<std::shared_ptr<const SourceFile>>& all() const { return files_; }
+  [[nodiscard]] const SourceFile& file(FileId id) const { return *files_[static_cast<std::size_t>(id)]; }
+  [[nodiscard]] const SourceFile& checked() const { return *files_[0]; }
   /// The checked file. It locates the spans of the others too.
   [[nodiscard]] const SourceText& whole() const { return whole_; }
-  [[nodiscard]] bool has_others() const { return files_.size() > 1; }
 
-  /// The checked file, and then the others.
-  [[nodiscard]] std::vector<const SourceFile*> all() const;
-
-  /// Adds a file, unless it is here, and gives its base.
-  std::size_t include(const std::shared_ptr<const SourceFile>& source);
-
+  /// Adds a file, unless it is here.
+  FileId include(const std::shared_ptr<const SourceFile>& source);
   /// The same for the file in which a position of another check stands. It gives the position here.
   Position adopt(Position where, const Sources& theirs);
 
-  /// A position in a file's own lines.
-  struct Place {
-    std::shared_ptr<const SourceFile> source;
-    Position where;
-    std::size_t base;
-  };
-  [[nodiscard]] Place place_of(Position where) const;
-  [[nodiscard]] Position locate(std::size_t offset, std::size_t size) const;
+  [[nodiscard]] Position locate(Span bytes) const;
   [[nodiscard]] Span span_of(Position where) const;
   [[nodiscard]] std::string_view text_at(Position where) const;
 
  private:
-  struct File {
-    std::size_t base;
-    std::shared_ptr<const SourceFile> source;
-  };
-
-  [[nodiscard]] const File& file_at(std::size_t offset_or_line) const;
-
-  std::vector<File> files_;
-  std::map<std::string_view, std::size_t> bases_;
+  std::vector<std::shared_ptr<const SourceFile>> files_;
+  std::map<std::string_view, FileId> ids_;
   SourceText whole_;
 };
 

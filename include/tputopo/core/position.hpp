@@ -10,9 +10,10 @@ struct Position {
   int line = 0;
   int column = 0;
   int length = 0;
+  int file = 0;  ///< While a check reads several files, which of them it is in. It is 0 in every report.
 
   friend constexpr bool operator==(Position a, Position b) {
-    return a.line == b.line && a.column == b.column && a.length == b.length;
+    return a.line == b.line && a.column == b.column && a.length == b.length && a.file == b.file;
   }
   friend constexpr bool operator!=(Position a, Position b) { return !(a == b); }
 

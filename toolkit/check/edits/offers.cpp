@@ -39,7 +39,7 @@ std::set<FindingKey> findings_with_remedies(const CheckedFile& file) {
   for (const Finding& finding : file.findings.report().findings()) {
     if (std::any_of(std::begin(remedies), std::end(remedies),
                     [&](const Remedy& one) { return one.code == finding.code; }))
-      keys.emplace(finding.where.line, finding.where.column, finding.code);
+      keys.emplace(key_of(finding.where), finding.code);
   }
   return keys;
 }
@@ -133,7 +133,7 @@ class Offering {
     std::vector<FindingKey> keys;
     for (const Slot* slot : slots) {
       for (const auto& [code, role] : remedies) {
-        const FindingKey key{slot->where.line, slot->where.column, code};
+        const FindingKey key{key_of(slot->where), code};
         if (role == slot->role && findings.count(key) != 0) keys.push_back(key);
       }
     }

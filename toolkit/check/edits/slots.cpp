@@ -98,10 +98,8 @@ class SlotFinder {
 
   void add_instances() {
     // A group has the very machine type of its template, so the place of that joins them.
-    const auto place = [](const Instances& one) {
-      return std::pair{one.machine_type.where.line, one.machine_type.where.column};
-    };
-    std::multimap<std::pair<int, int>, StatementId> groups;
+    const auto place = [](const Instances& one) { return key_of(one.machine_type.where); };
+    std::multimap<PlaceKey, StatementId> groups;
     for (const Instances& one : facts_.instances) {
       if (!one.template_name.absent()) groups.emplace(place(one), one.id);
     }

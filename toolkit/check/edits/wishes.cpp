@@ -44,11 +44,10 @@ class Literals {
     const std::size_t within = is_written ? find_literal(sources.text_at(slot.where), slot.text) : npos;
     if (within == npos && wish.changes()) obstruct(set, wish, Obstacle::no_literal);
     if (within == npos) return;
-    const Sources::Place place = sources.place_of(slot.where);
-    const std::size_t offset = sources.span_of(slot.where).begin - place.base;
+    const SourceFile& source = sources.file(slot.where.file);
+    const std::size_t offset = sources.span_of(slot.where).begin;
     Literal& literal =
-        literals_.try_emplace({path_of(*place.source), offset + within}, Literal{place.source.get(), offset})
-            .first->second;
+        literals_.try_emplace({path_of(source), offset + within}, Literal{&source, offset}).first->second;
     literal.wishes.emplace_back(&set, &wish);
     literal_of_[&wish] = &literal;
   }
@@ -101,10 +100,10 @@ class Literals {
     for (const auto& [set, wish] : literal.wishes) {
       if (!files.insert(wish->file).second) continue;
       const Sources& sources = *wish->file->sources;
-      const auto own = wish->file->uses.of_value.find(sources.span_of(wish->slot->where).begin);
+      const auto own = wish->file->uses.of_value.find(key_of(wish->slot->where));
       if (own == wish->file->uses.of_value.end()) continue;
       uses += own->second.size();
-      for (const SourceFile* source : sources.all()) users.push_back(source);
+      for (const auto& source : sources.all()) users.push_back(source.get());
     }
     if (uses == 0) return dependents_.of_value(*literal.source, literal.value_offset) > literal.wishes.size();
     return dependents_.of_variable(*literal.source, literal.value_offset, users) >
@@ -119,7 +118,7 @@ class Literals {
       const std::size_t begin = saved[0];
       const std::size_t end = saved[1];
       for (const auto& [set, wish] : literal.wishes)
-        wish->edit = {wish->file->sources->place_of(wish->slot->where).source->path, begin, end, first.text};
+        wish->edit = {wish->file->sources->file(wish->slot->where.file).path, begin, end, first.text};
     }
   }
 

@@ -3,6 +3,7 @@
 #include <set>
 #include <tuple>
 #include <utility>
+#include "source/mapped_text.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -13,9 +14,7 @@ void run_each_rule(const Facts& facts, RuleContext& context) {
   for (Rule* rule : file_rules) rule(facts, context);
 }
 
-auto key_of(const Finding& finding) {
-  return std::tuple{finding.where.line, finding.where.column, finding.code};
-}
+auto identity_in_rules(const Finding& finding) { return std::pair{key_of(finding.where), finding.code}; }
 
 }  // namespace
 
@@ -26,13 +25,13 @@ void run_rules(const Facts& facts, RuleContext& context) {
   Findings certain;
   RuleContext second{certain, context.supplied, {}};
   run_each_rule(facts.without_defaults(), second);
-  std::set<decltype(key_of({}))> errors;
+  std::set<decltype(identity_in_rules({}))> errors;
   for (const Finding& finding : certain.report().findings()) {
-    if (finding.severity == Severity::error) errors.insert(key_of(finding));
+    if (finding.severity == Severity::error) errors.insert(identity_in_rules(finding));
   }
   Findings softened{context.findings.how_to_supply()};
   for (Finding finding : context.findings.report().findings()) {
-    if (finding.severity == Severity::error && errors.count(key_of(finding)) == 0) {
+    if (finding.severity == Severity::error && errors.count(identity_in_rules(finding)) == 0) {
       finding.severity = Severity::warning;
       finding.found = {"by default ", Text<191>{finding.found}};
     }

@@ -77,7 +77,7 @@ void Evaluator::run_command(const Statement& statement) {
   const Span first = text_.input->in_file(statement.source);
   const Span last = text_.input->in_file({statement.source.end - 1, statement.source.end});
   const bool outer_lost_word = std::exchange(lost_word_, false);
-  Command command{expand(statement.words), {first.begin, std::max(first.end, last.end)}};
+  Command command{expand(statement.words), {first.begin, std::max(first.end, last.end), first.file}};
   command.lacks_word_by_default = std::exchange(lost_word_, outer_lost_word);
   // A program's redirections are expanded in a shell of its own, and a builtin's in this one.
   if (!statement.redirections.empty() || !statement.here_documents.empty()) {

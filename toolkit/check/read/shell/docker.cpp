@@ -19,9 +19,7 @@ bool is_docker_switch(std::string_view word) {
 /// An unknown word may be further options, unless its name says that it is the image.
 bool may_be_options(const Invocation& call, std::size_t index) {
   if (call.words[index].is_known() || call.words[index].sub(0, 1).is_known()) return false;
-  const Span written = call.words[index].used;
-  std::string name{
-      call.file.whole.text().substr(std::min(written.begin, call.file.whole.text().size()), written.size())};
+  std::string name{call.file.sources.text_at(call.file.whole.locate(call.words[index].used))};
   std::transform(name.begin(), name.end(), name.begin(), to_lower);
   return !contains(name, "image") && !contains(name, "img");
 }

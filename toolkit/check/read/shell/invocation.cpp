@@ -51,8 +51,9 @@ StatedText Invocation::tail(const Argument& word, std::size_t skip, std::string_
   const MappedText::Place place = word.place_of(skip, npos);
   const bool by_default = word.has_default(std::min(skip, word.text().size() - 1));
   if (text.empty() || !place.is_whole) return {text, name, file.whole.locate(used), false, by_default};
-  if (!word.used.holds(place.span)) file.uses.add(place.span, used);
-  return {text, name, file.whole.locate(place.span), false, by_default};
+  const Position written = file.whole.locate(place.span);
+  if (!word.used.holds(place.span)) file.uses.add(written, used);
+  return {text, name, written, false, by_default};
 }
 
 Invocation::FlagValue Invocation::find_flag(std::string_view flag) const {

@@ -65,7 +65,7 @@ class ScriptReader {
   }
 
   void visit(const shell::Command& command) {
-    file_.uses.commands[command.source.begin] = command.source.end;
+    if (command.source.file == 0) file_.uses.commands[command.source.begin] = command.source.end;
     const std::string_view program = base_name(command.words[0].text());
     for (const MappedText& body : command.here_documents) read_here_document(body, command, program);
     if (is_one_of_any_case(program, "echo,printf,log,info,warn,unset,:,[,test")) return;
@@ -93,7 +93,7 @@ class ScriptReader {
     MappedText script;
     for (auto word = words.begin() + 1; word != words.end(); ++word) {
       script.append(*word);
-      script.append(MappedText::written(" ", {word->used.end, word->used.end}));
+      script.append(MappedText::written(" ", {word->used.end, word->used.end, word->used.file}));
     }
     if (contains(script.text(), " --") || contains(script.text(), "_parallelism="))
       read_quoted_script(script, inner_setting(/*only_exported=*/false), file_);
@@ -131,7 +131,7 @@ class ScriptReader {
     if (!file_.budget.step(state_.size())) return;
     std::vector<StatedText> values;
     state_.for_each("", [&](std::string_view name, const shell::Value& value) {
-      if (value.items.size() != 1 || value.written.size() == 0 || value.written.begin < own_from_ ||
+      if (value.items.size() != 1 || value.written.size() == 0 || is_before(value.written, own_from_) ||
           !value.items[0].is_known())
         return;
       // Only a short value with a digit can state a slice, and finding a position takes time.

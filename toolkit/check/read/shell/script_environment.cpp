@@ -35,7 +35,7 @@ void ScriptEnvironment::add(const Invocation& call, bool needs_export, Completen
   bool only_names = true;
   for (const std::string_view name : checked_variables) {
     const shell::Value* value = call.state.slot_of(name).value.get();
-    if (value == nullptr || value->items.empty() || value->written.begin < own_from_) continue;
+    if (value == nullptr || value->items.empty() || is_before(value->written, own_from_)) continue;
     // What a shell inherits is checked where it is set, and only there is it whole.
     if (call.state.find(name) == nullptr || (value->written.size() == 0 && !value->items[0].text().empty())) {
       variables.dump.set_unknown(name);

@@ -10,6 +10,10 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
+inline bool is_before(Span written, std::size_t offset) {
+  return written.file == 0 && written.begin < offset;
+}
+
 class ScriptEnvironment {
  public:
   /// The blocks of a guide show different environments, so only what is written from that offset on counts.

@@ -30,8 +30,7 @@ std::optional<std::string> SourcedFiles::from_own_folder(const MappedText& path)
   if (steps == 0 || names == 0 || count_in(written, "$") - count_in(written, "$(") > names)
     return std::nullopt;
   std::string folder =
-      folder_of(is_of_own_file ? file_.sources.place_of(where).source->path : file_.sources.checked().path) +
-      ".";
+      folder_of(is_of_own_file ? file_.sources.file(where.file).path : file_.sources.checked().path) + ".";
   for (int up = steps - 1 + count_in(written, "/.."); up > 0; --up) folder += "/..";
   return folder + rest.text();
 }
@@ -60,9 +59,9 @@ const MappedText* SourcedFiles::open(const shell::Command& source) {
     file_.sourced_bytes += 64 + (opened ? opened->text.size() : 0);
     if (!opened) continue;
     if (file_.sourced_bytes > most_bytes) return nullptr;
-    const std::size_t base = file_.sources.include(opened);
-    file_.uses.sourced_at.try_emplace(base, source.source);
-    const MappedText text = MappedText::written(opened->text, {base, base + opened->text.size()});
+    const FileId id = file_.sources.include(opened);
+    file_.uses.sourced_at.try_emplace(id, source.source);
+    const MappedText text = MappedText::written(opened->text, {0, opened->text.size(), id});
     return &(texts_[candidate] = path.has_default() ? text.as_default() : text);
   }
   return nullptr;

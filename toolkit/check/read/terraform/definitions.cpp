@@ -68,8 +68,8 @@ bool Evaluator::expand(std::string_view text, Expansion& out) {
 Position Evaluator::place_of(const Expansion& value, Position use) {
   if (value.last == nullptr || value.last->text != value.text) return use;
   Position written = value.last->where;
-  if (value.last->file) written.line += static_cast<int>(file.sources.include(value.last->file));
-  file.uses.add(file.sources.span_of(written), file.sources.span_of(use));
+  if (value.last->file) written.file = file.sources.include(value.last->file);
+  file.uses.add(written, file.sources.span_of(use));
   return written;
 }
 
