@@ -106,9 +106,10 @@ std::vector<Dump> read_prefixed_dumps(std::string_view text) {
   for (const LabelledText* stream : in_order) {
     for (Dump& dump : read_dumps(stream->text)) {
       for (auto& entry : DumpAccess::entries(dump)) {
-        if (entry.where.line == 0) continue;
-        const Position start = stream->lines[static_cast<std::size_t>(entry.where.line) - 1];
-        entry.where = {start.line, start.column + entry.where.column - 1, entry.where.length};
+        if (entry.stated.where.line == 0) continue;
+        const Position start = stream->lines[static_cast<std::size_t>(entry.stated.where.line) - 1];
+        entry.stated.where = {start.line, start.column + entry.stated.where.column - 1,
+                              entry.stated.where.length};
       }
       if (dumps.size() < most_dumps) dumps.push_back(std::move(dump));
     }

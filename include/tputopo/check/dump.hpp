@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tputopo/check/stated.hpp"
@@ -74,29 +75,19 @@ struct DumpAccess;
 /// One process's environment, as far as it concerns TPUs. Other variables are dropped: dumps hold secrets.
 class Dump {
  public:
-  /// A later value replaces an earlier one.
+  /// A later value replaces an earlier one. A placeholder, such as `${N}`, counts as a value that is not
+  /// known.
   void set(std::string_view name, std::string_view value, Position where = {}) {
-    const std::string_view known = detail::checked_variable(name);
-    if (known.empty()) return;
-    // No TPU value has a '='. What follows one belongs to another variable, and may be a secret.
-    if (const std::size_t equals = value.find('='); equals != detail::npos) {
-      value = value.substr(0, equals + 1);
-      if (where.length > static_cast<int>(value.size())) where.length = static_cast<int>(value.size());
-    }
-    for (Entry& entry : entries_) {
-      if (entry.name != known) continue;
-      entry.value = value;
-      entry.where = where;
-      return;
-    }
-    entries_.push_back({known, std::string{value}, where});
+    if (Entry* entry = store(name, value, where))
+      entry->stated.is_unknown = detail::is_placeholder(entry->value);
   }
-
   /// An empty value counts as unset too, as it does for JAX.
   void unset(std::string_view name) { set(name, {}); }
 
   /// Records that a variable is set, to a value that is not known.
-  void set_unknown(std::string_view name, Position where = {}) { set(name, "$", where); }
+  void set_unknown(std::string_view name, Position where = {}) {
+    if (Entry* entry = store(name, "$", where)) entry->stated.is_unknown = true;
+  }
 
   /// What the findings of check_together() call it; by default "dump 0", "dump 1" and so on.
   void set_label(std::string_view label) { label_ = label; }
@@ -106,7 +97,7 @@ class Dump {
   template <class Out>
   friend detail::Printed<Out> operator<<(Out& out, const Dump& dump) {
     for (const Entry& entry : dump.entries_) {
-      if (!entry.value.empty()) out << entry.name << '=' << entry.value << '\n';
+      if (!entry.value.empty()) out << entry.stated.name << '=' << entry.value << '\n';
     }
     return out;
   }
@@ -115,10 +106,25 @@ class Dump {
   friend struct detail::DumpAccess;
 
   struct Entry {
-    std::string_view name;
     std::string value;
-    Position where;
+    detail::StatedText stated;  ///< All but the value.
   };
+
+  /// Null for a variable that no rule reads.
+  Entry* store(std::string_view name, std::string_view value, Position where) {
+    const std::string_view known = detail::checked_variable(name);
+    if (known.empty()) return nullptr;
+    // No TPU value has a '='. What follows one belongs to another variable, and may be a secret.
+    if (const std::size_t equals = value.find('='); equals != detail::npos) {
+      value = value.substr(0, equals + 1);
+      if (where.length > static_cast<int>(value.size())) where.length = static_cast<int>(value.size());
+    }
+    Entry added{std::string{value}, {std::nullopt, known, where}};
+    for (Entry& entry : entries_) {
+      if (entry.stated.name == known) return &(entry = std::move(added));
+    }
+    return &entries_.emplace_back(std::move(added));
+  }
 
   std::vector<Entry> entries_;
   std::string label_;
@@ -135,11 +141,27 @@ struct DumpAccess {
     return count;
   }
 
+  /// Sets the variable that `stated` is named for. Its text is taken as it is, even if it looks like a
+  /// placeholder.
+  static void set(Dump& dump, const StatedText& stated) {
+    Dump::Entry* entry =
+        stated.absent() ? nullptr : dump.store(stated.name, stated.value.value_or("$"), stated.where);
+    if (entry == nullptr) return;
+    const StatedText stored = std::exchange(entry->stated, stated);
+    entry->stated.value = std::nullopt;
+    entry->stated.name = stored.name;
+    entry->stated.where = stored.where;
+  }
+
+  static StatedText stated(const Dump::Entry& entry) {
+    StatedText value = entry.stated;
+    if (!value.is_unknown) value.value = entry.value;
+    return value;
+  }
+
   static StatedText find(const Dump& dump, std::string_view name) {
     for (const Dump::Entry& entry : dump.entries_) {
-      if (entry.name != name || entry.value.empty()) continue;
-      if (is_placeholder(entry.value)) return {std::nullopt, entry.name, entry.where, true};
-      return {std::string_view{entry.value}, entry.name, entry.where};
+      if (entry.stated.name == name && !entry.value.empty()) return stated(entry);
     }
     return {std::nullopt, name};
   }
@@ -148,7 +170,7 @@ struct DumpAccess {
   static std::optional<Position> first_tpu_variable(const Dump& dump) {
     for (const Dump::Entry& entry : dump.entries_) {
       for (const std::string_view mark : {"TPU", "MEGASCALE", "XRT", "HOST_BOUNDS"}) {
-        if (!entry.value.empty() && contains(entry.name, mark)) return entry.where;
+        if (!entry.value.empty() && contains(entry.stated.name, mark)) return entry.stated.where;
       }
     }
     return std::nullopt;

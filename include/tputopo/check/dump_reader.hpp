@@ -60,6 +60,8 @@ class DumpReader {
 
  private:
   void read_all() {
+    is_printed_ = contains(text_, '\0') || contains(text_, "\nSHLVL=") || contains(text_, "\n_=/") ||
+                  starts_with(text_, "declare -x ");
     if (contains(text_, '\0')) return read_records();
     // In a script a value is a shell word. In the output of env it is the rest of its line, quotes and all.
     script_ = starts_with(text_, "#!") || mostly_exports();
@@ -77,7 +79,7 @@ class DumpReader {
       dumps_.push_back(std::move(dump_));
     } else {
       for (const auto& entry : DumpAccess::entries(dump_))
-        dumps_.back().set(entry.name, entry.value, entry.where);
+        DumpAccess::set(dumps_.back(), DumpAccess::stated(entry));
     }
     dump_ = {};
   }
@@ -102,6 +104,8 @@ class DumpReader {
     for (const std::string_view stale : of_last_command_) dump_.set_unknown(stale);
     of_last_command_ = {};
     dump_.set(name, value, where);
+    // Nothing will fill in what a live process has. People who abridge a dump do not write a `$`.
+    if (is_printed_ && contains(value, '$')) DumpAccess::set(dump_, {value, name, where});
     if (!of_statement_.contains(name)) of_statement_.push_back(name);
   }
 
@@ -299,6 +303,7 @@ class DumpReader {
   std::size_t at_ = 0;
   Repeats repeats_;
   bool script_ = false;
+  bool is_printed_ = false;  ///< By a shell or the kernel, as opposed to written by a person.
   std::size_t rescan_budget_;
   std::size_t counted_to_ = 0;
   Position counted_{1, 1, 0};
@@ -312,7 +317,7 @@ class DumpReader {
 }  // namespace detail
 
 /// The TPU variables in UTF-8 text of any of those kinds. Lines that set nothing are passed over, and a value
-/// with a `$` in it counts as unknown: nothing is evaluated.
+/// with a `$` in it counts as unknown, unless a live process printed it: nothing is evaluated.
 inline Dump read_dump(std::string_view text) {
   return std::move(detail::DumpReader{text, detail::Repeats::replace}.read().front());
 }

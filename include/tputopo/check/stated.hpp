@@ -9,6 +9,17 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
+/// How far a reader can vouch for a value, from the most to the least.
+enum class Certainty : unsigned char {
+  certain,
+  overridable,  ///< It is a default: the caller of a script or a module may give another value.
+  inferred,     ///< Only a name suggests what it is for.
+};
+
+constexpr Certainty overridable_if(bool is_default) {
+  return is_default ? Certainty::overridable : Certainty::certain;
+}
+
 /// Absent, or present with a value, or present but unknown: a placeholder, or already reported as
 /// malformed.
 template <class T>
@@ -17,7 +28,7 @@ struct Stated {
   std::string_view name = {};  ///< What the user calls it.
   Position where = {};
   bool is_unknown = false;
-  bool by_default = false;  ///< The caller of a script or a module may give another value.
+  Certainty certainty = Certainty::certain;
 
   constexpr explicit operator bool() const { return value.has_value(); }
   constexpr const T& operator*() const { return *value; }
@@ -28,8 +39,15 @@ struct Stated {
   template <class Other>
   [[nodiscard]] constexpr Stated<Other> as(std::optional<Other> read) const {
     const bool failed = !read && !absent();
-    return {static_cast<std::optional<Other>&&>(read), name, where, failed, by_default};
+    return {static_cast<std::optional<Other>&&>(read), name, where, failed, certainty};
   }
+  /// The same statement, with only its name to say what it is for.
+  [[nodiscard]] constexpr Stated inferred() const {
+    Stated copy = *this;
+    copy.certainty = Certainty::inferred;
+    return copy;
+  }
+
   /// This one if it is present, else `other`.
   [[nodiscard]] constexpr Stated otherwise(const Stated& other) const { return absent() ? other : *this; }
 };

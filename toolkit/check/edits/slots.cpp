@@ -51,8 +51,8 @@ class SlotFinder {
   template <class T>
   Slot& add(StatementId id, Role role, const Stated<T>& value) {
     if (id == npos || value.absent()) return nowhere_;
-    return statement(id).slots.emplace_back(
-        Slot{role, value ? concat({*value}) : "", value.name, value.where, value.by_default});
+    return statement(id).slots.emplace_back(Slot{role, value ? concat({*value}) : "", value.name, value.where,
+                                                 value.certainty != Certainty::certain});
   }
 
   Slot& add_hosts_or_one(StatementId id, const StatedNumber& count, std::string_view key) {
@@ -130,7 +130,7 @@ class SlotFinder {
         add(pod.id, Role::chips, container.requests);
         add(pod.id, Role::chips, container.limits);
       }
-      add_variables(pod.id, container.variables.dump);
+      add_variables(pod.id, container.variables);
     }
   }
 
@@ -151,7 +151,7 @@ class SlotFinder {
 
   /// Settings that name a slice. A worker's whole environment is written anew, not edited.
   void add_environment(const ProcessEnvironment& environment) {
-    const Dump& dump = environment.variables.dump;
+    const Dump& dump = environment.variables;
     const auto either = [&](std::string_view name) {
       return DumpAccess::find(dump, concat({"TPU_", name})).otherwise(DumpAccess::find(dump, name));
     };

@@ -7,13 +7,12 @@ namespace detail {
 namespace {
 
 template <class T>
-void forget_default(Stated<T>& value) {
-  if (value.by_default) value = {std::nullopt, value.name, value.where, true};
+void forget_from(Certainty doubted, Stated<T>& value) {
+  if (value.certainty >= doubted) value = {std::nullopt, value.name, value.where, true};
 }
 
-void forget_default(Variables& variables) {
-  for (const std::string_view name : variables.defaults)
-    variables.dump.set_unknown(name, DumpAccess::find(variables.dump, name).where);
+void forget_from(Certainty doubted, Dump& variables) {
+  for (auto& entry : DumpAccess::entries(variables)) forget_from(doubted, entry.stated);
 }
 
 }  // namespace
@@ -30,9 +29,9 @@ std::string_view Facts::keep(std::string_view text) {
   return found != texts_->end() ? *found : *texts_->emplace(text).first;
 }
 
-Facts Facts::without_defaults() const {
+Facts Facts::without(Certainty doubted) const {
   Facts certain = *this;
-  visit_values(certain, [](auto& value) { forget_default(value); });
+  visit_values(certain, [&](auto& value) { forget_from(doubted, value); });
   return certain;
 }
 

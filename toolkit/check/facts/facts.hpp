@@ -39,13 +39,13 @@ struct FormatProblem {
   auto values() { return std::tie(text); }
 };
 
-/// Calls `visit` with each Stated and each Variables of a fact. A fact lists those in `values()`.
+/// Calls `visit` with each Stated and each Dump of a fact. A fact lists those in `values()`.
 template <class Visit, class T>
 void visit_values(Stated<T>& value, const Visit& visit) {
   visit(value);
 }
 template <class Visit>
-void visit_values(Variables& variables, const Visit& visit) {
+void visit_values(Dump& variables, const Visit& visit) {
   visit(variables);
 }
 template <class Visit, class Fact>
@@ -92,9 +92,9 @@ class Facts {
              demands.empty() && quotas.empty());
   }
 
-  [[nodiscard]] bool has_defaults() const { return has_defaults_; }
-  /// The same facts, with every default unknown.
-  [[nodiscard]] Facts without_defaults() const;
+  [[nodiscard]] bool has(Certainty certainty) const { return certainties_.count(certainty) != 0; }
+  /// The same facts, in which every value that is no more certain than `doubted` is unknown.
+  [[nodiscard]] Facts without(Certainty doubted) const;
 
   std::vector<FormatProblem> format_problems;
   std::vector<NodePool> pools;
@@ -123,7 +123,7 @@ class Facts {
   std::vector<WorkerLog> logs;
   std::vector<ObservedHost> hosts;
 
-  /// The lists that may hold a default on which an error rests.
+  /// The lists that may hold an uncertain value on which an error rests.
   auto values() {
     return std::tie(format_problems, pools, tpu_vms, instances, node_requests, pods, jobs, pod_names,
                     leader_worker_groups, ray_groups, pathways_heads, maxtext_runs, vllm_runs, torchruns,
@@ -136,12 +136,16 @@ class Facts {
   template <class T>
   void adopt(Stated<T>& value) {
     value.name = keep(value.name);
-    has_defaults_ = has_defaults_ || value.by_default;
+    if (value.certainty != Certainty::certain) certainties_.insert(value.certainty);
     if constexpr (std::is_same_v<T, std::string_view>) {
       if (value) value.value = keep(*value);
     }
   }
-  void adopt(const Variables& variables) { has_defaults_ = has_defaults_ || !variables.defaults.empty(); }
+  void adopt(Dump& variables) {
+    for (auto& entry : DumpAccess::entries(variables)) {
+      if (entry.stated.certainty != Certainty::certain) certainties_.insert(entry.stated.certainty);
+    }
+  }
 
   using Texts = std::set<std::string, std::less<>>;
 
@@ -150,7 +154,7 @@ class Facts {
   std::size_t count_ = 0;
   std::size_t statements_ = 0;
   std::size_t known_statements_ = 0;
-  bool has_defaults_ = false;
+  std::set<Certainty> certainties_;
 };
 
 /// A count, which is unknown unless it is all digits.

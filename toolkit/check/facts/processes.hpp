@@ -90,24 +90,12 @@ struct NarrowedChips {
   auto values() { return std::tie(visible); }
 };
 
-struct Variables {
-  Dump dump = {};
-  std::vector<std::string_view> defaults = {};  ///< The names of those that are only a default.
-
-  /// `value` is named for its variable.
-  void set(const StatedText& value) {
-    if (value) dump.set(value.name, *value, value.where);
-    if (value.is_unknown) dump.set_unknown(value.name, value.where);
-    if (value.by_default) defaults.push_back(checked_variable(value.name));
-  }
-};
-
 /// The variables of one process.
 struct ProcessEnvironment {
   /// Whether something else may still add variables.
   enum class Completeness { whole, partial };
 
-  Variables variables;
+  Dump variables;
   Completeness completeness;
   StatedNumber addresses = {};  ///< How many libtpu says that it has, where it abridges the list.
   bool is_repeat = false;       ///< An earlier one in the file is of the same process.

@@ -13,7 +13,7 @@ namespace detail {
 struct Container {
   StatedNumber requests = {};
   StatedNumber limits = {};
-  Variables variables = {};
+  Dump variables = {};
 
   [[nodiscard]] StatedNumber chips() const { return limits.otherwise(requests); }
   auto values() { return std::tie(requests, limits, variables); }

@@ -119,7 +119,7 @@ void infer_from_key_names(const std::vector<StatedText>& values, FileReading& fi
         has_other_machine || (has_word(value.name, "machine_type") && !looks_like_tpu_machine(*value));
     if (states_slice(value)) {
       // Under a key that may be about something else, a name that is no slice is only a doubt.
-      names.emplace_back(value).by_default = value.by_default || !is_of_hardware(value.name);
+      names.push_back(is_of_hardware(value.name) ? value : value.inferred());
     }
     if (value.name == "tpu_node_count") tpu_nodes = count_of(value);
     if (looks_like_topology(*value) && has_word(value.name, "topology")) topologies.push_back(value);
@@ -142,10 +142,10 @@ void infer_from_key_names(const std::vector<StatedText>& values, FileReading& fi
   }
 }
 
-void read_loose_defaults(const std::vector<StatedText>& values, FileReading& file) {
-  std::vector<StatedText> defaults = values;
-  for (StatedText& value : defaults) value.by_default = true;
-  infer_from_key_names(defaults, file);
+void infer_from_foreign_keys(const std::vector<StatedText>& values, FileReading& file) {
+  std::vector<StatedText> inferred = values;
+  for (StatedText& value : inferred) value = value.inferred();
+  infer_from_key_names(inferred, file);
 }
 
 }  // namespace detail

@@ -21,8 +21,9 @@ StatementId add_node_request(NodeRequest request, FileReading& file);
 
 /// Values under names that are private to a module or a script. Each is taken for what it looks like.
 void infer_from_key_names(const std::vector<StatedText>& values, FileReading& file);
-/// The same for values that something else may yet override, or read in a dialect of its own.
-void read_loose_defaults(const std::vector<StatedText>& values, FileReading& file);
+/// The same for values whose user is not in sight. It may override them, or read them in a dialect of its
+/// own.
+void infer_from_foreign_keys(const std::vector<StatedText>& values, FileReading& file);
 
 /// The name at the end of a resource's path.
 StatedText last_of_path(StatedText path);

@@ -69,14 +69,8 @@ void read_summary(std::string_view line, const std::optional<WorkerName>& speake
   const StatedText stated_build{build.empty() ? std::nullopt : std::optional<std::string_view>{build},
                                 {},
                                 input.locate(line.substr(0, 0))};
-  add_environment({{std::move(dump)},
-                   ProcessEnvironment::Completeness::partial,
-                   addresses,
-                   is_repeat,
-                   npos,
-                   speaker,
-                   stated_build,
-                   abridged},
+  add_environment({std::move(dump), ProcessEnvironment::Completeness::partial, addresses, is_repeat, npos,
+                   speaker, stated_build, abridged},
                   file);
 }
 

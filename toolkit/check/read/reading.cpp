@@ -11,8 +11,8 @@ namespace {
 
 void read_environments(const SourceText& input, FileReading& file) {
   for (Dump& dump : read_prefixed_dumps(input.text())) {
-    for (auto& entry : DumpAccess::entries(dump)) entry.where = input.locate(entry.where);
-    add_environment({{std::move(dump)}, ProcessEnvironment::Completeness::whole}, file);
+    for (auto& entry : DumpAccess::entries(dump)) entry.stated.where = input.locate(entry.stated.where);
+    add_environment({std::move(dump), ProcessEnvironment::Completeness::whole}, file);
   }
 }
 
@@ -30,7 +30,7 @@ void read_markdown(const SourceText& input, FileReading& file) {
 }  // namespace
 
 void add_environment(ProcessEnvironment environment, FileReading& file) {
-  const Dump& dump = environment.variables.dump;
+  const Dump& dump = environment.variables;
   if (!DumpAccess::first_tpu_variable(dump) && DumpAccess::find(dump, "ACCELERATOR_TYPE").absent()) return;
   environment.id = file.facts.new_statement(true);
   file.facts.add(file.facts.environments, std::move(environment));

@@ -15,7 +15,7 @@ void check_abridged_list(const StatedNumber& addresses, const EnvironmentFacts& 
 }
 
 EnvironmentFacts check_variables(const ProcessEnvironment& environment, RuleContext& context) {
-  const Dump& dump = environment.variables.dump;
+  const Dump& dump = environment.variables;
   if (environment.completeness == ProcessEnvironment::Completeness::whole)
     return check_environment(dump, context.supplied, context.findings);
   EnvironmentFacts variables =
@@ -34,7 +34,7 @@ void check_environments(const Facts& facts, RuleContext& context) {
     const EnvironmentFacts variables = check_variables(environment, context);
     check_abridged_list(environment.addresses, variables, findings);
     if (!variables.about_tpus()) continue;
-    const std::optional<Position> first = DumpAccess::first_tpu_variable(environment.variables.dump);
+    const std::optional<Position> first = DumpAccess::first_tpu_variable(environment.variables);
     ResolvedSlice& statement = context.statements[environment.id];
     statement.known = variables.known;
     statement.is_listed = true;

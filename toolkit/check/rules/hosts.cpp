@@ -83,7 +83,7 @@ void check_host(const ObservedHost& observed, bool is_among_others, RuleContext&
   if (context.supplied && !host.given_slice && (!slice || slice->name() != context.supplied->name()))
     slice = context.supplied;
   Dump dump;
-  for (const auto& [name, value] : host.variables) dump.set(name, value, observed.where);
+  for (const auto& [name, value] : host.variables) DumpAccess::set(dump, {value, name, observed.where});
   Findings of_variables{"name the slice, as in `tputopo doctor v4-32`"};
   const EnvironmentFacts variables = check_environment(dump, slice, of_variables);
   for (Finding finding : of_variables.report().findings()) {

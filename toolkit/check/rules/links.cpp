@@ -34,7 +34,7 @@ class NamedValues {
       if (const CheckedFile* other = found->second.file; other != &file) {
         value.where = file.sources->adopt(value.where, *other->sources);
         file.uses.add(value.where, file.sources->span_of(name.where));
-        value.by_default = true;  // Nothing shows that the two files are run together.
+        value = value.inferred();  // Nothing shows that the two files are run together.
       }
       file.facts.complete(member, value);
       return true;

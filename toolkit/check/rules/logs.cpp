@@ -58,7 +58,7 @@ void check_logs(const Facts& facts, RuleContext& context) {
     const ResolvedSlice& statement = context.statements[environment.id];
     logs.has_environments = true;
     if (!logs.slice && statement.is_whole_environment) logs.slice = statement.known->slice;
-    const StatedText slices = DumpAccess::find(environment.variables.dump, "MEGASCALE_NUM_SLICES");
+    const StatedText slices = DumpAccess::find(environment.variables, "MEGASCALE_NUM_SLICES");
     logs.slices = std::max(logs.slices, read_natural(slices.value.value_or("")));
   }
   judge_logs(own, /*is_whole_job=*/false);

@@ -29,9 +29,8 @@ void check_sub_slice(const Pod& pod, const KnownSlice& inner, Findings& findings
 void check_container_variables(const Pod& pod, const Container& container, const MaybeSlice& known,
                                Findings& findings) {
   const bool has_slice = known && known->generation_known;
-  const EnvironmentFacts facts =
-      EnvironmentFacts::read(container.variables.dump, has_slice ? std::optional{known->slice} : std::nullopt,
-                             Parts::refused, findings);
+  const EnvironmentFacts facts = EnvironmentFacts::read(
+      container.variables, has_slice ? std::optional{known->slice} : std::nullopt, Parts::refused, findings);
   check_stated_variables(facts, findings);
   if (!known) return;
   const bool alone = facts.grid() ? facts.grid()->product() == 1 : facts.hosts && size_of(facts.hosts) == 1;
@@ -116,7 +115,7 @@ void check_pod(const Pod& pod, RuleContext& context) {
   if (known) check_sub_slice(pod, *known, findings);
   if (!known) explain_unknown_shape(pod, findings);
   for (const Container& container : pod.containers) {
-    if (!DumpAccess::first_tpu_variable(container.variables.dump)) continue;
+    if (!DumpAccess::first_tpu_variable(container.variables)) continue;
     const Findings::Mark start = findings.mark();
     check_container_variables(pod, container, known, findings);
     if (known || findings.judged_since(start)) statement.compare(Aspect::environment);

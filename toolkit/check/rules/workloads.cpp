@@ -17,13 +17,13 @@ MaybeSlice slice_of(PodIndex pod, const Facts& facts, const RuleContext& context
 void check_slice_variables(const Pod& pod, const StatedNumber& replicas, Findings& findings) {
   if (!replicas) return;
   for (const Container& container : pod.containers) {
-    const StatedText slices = DumpAccess::find(container.variables.dump, "MEGASCALE_NUM_SLICES");
+    const StatedText slices = DumpAccess::find(container.variables, "MEGASCALE_NUM_SLICES");
     if (slices && read_natural(*slices) != *replicas) {
       findings.warning(Code::slice_count, slices.where, {describe(slices)}, {describe(replicas)},
                        {"make them equal, unless the autoscaler or other groups add the slices"});
     }
-    const StatedText id = DumpAccess::find(container.variables.dump, "MEGASCALE_SLICE_ID");
-    if (id && *replicas > 1 && !(slices && *slices == "1")) {
+    const StatedText id = DumpAccess::find(container.variables, "MEGASCALE_SLICE_ID");
+    if (id && *replicas > 1 && !slices.is_unknown && slices.value != "1") {
       findings.error(Code::slice_id, id.where, {describe(id), " in every slice"},
                      {"each of the ", *replicas, " needs its own"},
                      {"leave it to GKE, or take it from the job's index with valueFrom"});
@@ -91,8 +91,8 @@ void check_patch(const BatchJob& job, const KnownSlice& known, Findings& finding
 
 void check_injection(const Pod& pod, Findings& findings) {
   for (const Container& container : pod.containers) {
-    const StatedText id = DumpAccess::find(container.variables.dump, "TPU_WORKER_ID");
-    const StatedText hosts = DumpAccess::find(container.variables.dump, "TPU_WORKER_HOSTNAMES");
+    const StatedText id = DumpAccess::find(container.variables, "TPU_WORKER_ID");
+    const StatedText hosts = DumpAccess::find(container.variables, "TPU_WORKER_HOSTNAMES");
     if (id.absent() == hosts.absent()) continue;
     findings.warning(Code::missing_variable, id.otherwise(hosts).where, {id.otherwise(hosts).name, " is set"},
                      {"LeaderWorkerSet then injects nothing, not even ", id.absent() ? id.name : hosts.name},

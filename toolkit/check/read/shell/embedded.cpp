@@ -91,7 +91,7 @@ void read_makefile(const SourceText& input, FileReading& file) {
     if (const MappedText::Place place = value.place_of(0, npos); value.is_known() && place.is_whole)
       values.push_back({value.text(), name, file.whole.locate(place.span)});
   }
-  read_loose_defaults(values, file);
+  infer_from_foreign_keys(values, file);
 }
 
 void read_notebook(const SourceText& input, FileReading& file) {

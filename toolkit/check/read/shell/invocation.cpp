@@ -49,11 +49,11 @@ StatedText Invocation::tail(const Argument& word, std::size_t skip, std::string_
     return {std::nullopt, name, file.whole.locate(used), true};
   const std::string_view text = std::string_view{word.text()}.substr(skip);
   const MappedText::Place place = word.place_of(skip, npos);
-  const bool by_default = word.has_default(std::min(skip, word.text().size() - 1));
-  if (text.empty() || !place.is_whole) return {text, name, file.whole.locate(used), false, by_default};
+  const Certainty certainty = overridable_if(word.has_default(std::min(skip, word.text().size() - 1)));
+  if (text.empty() || !place.is_whole) return {text, name, file.whole.locate(used), false, certainty};
   const Position written = file.whole.locate(place.span);
   if (!word.used.holds(place.span)) file.uses.add(written, used);
-  return {text, name, written, false, by_default};
+  return {text, name, written, false, certainty};
 }
 
 Invocation::FlagValue Invocation::find_flag(std::string_view flag) const {
@@ -114,7 +114,7 @@ AllWordsKnown Invocation::is_whole(std::size_t from) const {
     if (!words[i].is_known_at(0)) return open;
     by_default = by_default || words[i].has_default(0, 1);
   }
-  return {true, {}, {}, false, by_default};
+  return {true, {}, {}, false, overridable_if(by_default)};
 }
 
 StatedText Invocation::variable(std::string_view name) const {
@@ -125,7 +125,7 @@ StatedText Invocation::variable(std::string_view name) const {
   const Position where =
       file.whole.locate(place.is_whole && text.is_known() ? place.span : assigned->written);
   if (state.find(name) == nullptr || !text.is_known()) return {std::nullopt, name, where, true};
-  return {std::string_view{text.text()}, name, where, false, state.find(name)->has_default()};
+  return {std::string_view{text.text()}, name, where, false, overridable_if(state.find(name)->has_default())};
 }
 
 }  // namespace detail

@@ -16,8 +16,7 @@ bool is_maxtext_setting(const Argument& word) {
           ((starts_with(key, "ici_") || starts_with(key, "dcn_")) && ends_with(key, "_parallelism")));
 }
 
-/// Another launcher's flags, such as --device_type=v6e-256. It may have a dialect of its own, so they count
-/// as defaults.
+/// Another launcher's flags, such as --device_type=v6e-256.
 void read_loose_flags(const Invocation& call) {
   std::vector<StatedText> values;
   for (std::size_t i = 1; i < call.words.size(); ++i) {
@@ -31,7 +30,7 @@ void read_loose_flags(const Invocation& call) {
       values.push_back(
           call.tail(call.words[joined ? i : i + 1], joined ? equals + 1 : 0, word.substr(0, equals)));
   }
-  read_loose_defaults(values, call.file);
+  infer_from_foreign_keys(values, call.file);
 }
 
 bool has_word_with(const Invocation& call, std::string_view part) {
@@ -131,7 +130,8 @@ void read_tputopo_exec(const Invocation& call) {
   if (name == 0 || name >= call.words.size() || !looks_like_slice_name(call.words[name].text())) return;
   TpuVm tpu{call.tail(call.words[name], 0, "the slice"), unknown_if_placeholder(call.flag("--topology"))};
   tpu.chips_per_host = count_of(call.flag("--chips-per-host"));
-  if (const StatedText hosts = call.flag("--hosts"); hosts.is_unknown || hosts.by_default) {
+  if (const StatedText hosts = call.flag("--hosts");
+      hosts.is_unknown || hosts.certainty != Certainty::certain) {
     tpu.allocated_nodes = sbatch_nodes(call.file.whole);
     tpu.allocated_slices = one_by_default(count_of(call.flag("--num-slices")), {});
   }

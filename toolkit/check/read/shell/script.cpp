@@ -140,7 +140,7 @@ class ScriptReader {
       const MappedText::Place place = value.items[0].place_of(0, npos);
       values.push_back({text, name, file_.whole.locate(place.is_whole ? place.span : value.written)});
     });
-    read_loose_defaults(values, file_);
+    infer_from_foreign_keys(values, file_);
   }
 
   const ScriptContext& setting_;

@@ -30,7 +30,7 @@ void ScriptEnvironment::read_end(const Invocation& end, bool runs_commands) {
 }
 
 void ScriptEnvironment::add(const Invocation& call, bool needs_export, Completeness completeness) {
-  Variables variables;
+  Dump variables;
   std::string fingerprint;
   bool only_names = true;
   for (const std::string_view name : checked_variables) {
@@ -38,7 +38,7 @@ void ScriptEnvironment::add(const Invocation& call, bool needs_export, Completen
     if (value == nullptr || value->items.empty() || is_before(value->written, own_from_)) continue;
     // What a shell inherits is checked where it is set, and only there is it whole.
     if (call.state.find(name) == nullptr || (value->written.size() == 0 && !value->items[0].text().empty())) {
-      variables.dump.set_unknown(name);
+      variables.set_unknown(name);
       continue;
     }
     if (needs_export && !value->exported) continue;
@@ -46,9 +46,10 @@ void ScriptEnvironment::add(const Invocation& call, bool needs_export, Completen
     const MappedText::Place place = text.place_of(0, npos);
     const Position where =
         call.file.whole.locate(place.is_whole && text.is_known() ? place.span : value->written);
-    variables.set(text.is_known()
-                      ? StatedText{text.text(), name, where, false, call.state.find(name)->has_default()}
-                      : StatedText{std::nullopt, name, where, true});
+    DumpAccess::set(variables, text.is_known() && !is_placeholder(text.text())
+                                   ? StatedText{text.text(), name, where, false,
+                                                overridable_if(call.state.find(name)->has_default())}
+                                   : StatedText{std::nullopt, name, where, true});
     call.file.budget.spend(text.text().size());
     fingerprint += concat({name, "=", text.text(), "\n"});
     only_names = only_names &&

@@ -77,7 +77,7 @@ StatedText Evaluator::text_of(const Node& node, std::string_view name) {
   if (!node) return {std::nullopt, name};
   if (node.is_scalar() && !contains(node.text(), '$'))
     return {node.text().empty() ? std::nullopt : std::optional{node.text()}, name, node.where(), false,
-            node.has_default()};
+            overridable_if(node.has_default())};
   return expanded(node.is_scalar() ? node.text() : "${}", name, node.where());
 }
 
@@ -90,7 +90,7 @@ StatedText Evaluator::expanded(std::string_view text, std::string_view name, Pos
   if (!expand(text, value)) return {std::nullopt, name, use, true};
   if (value.text.empty()) return {std::nullopt, name, use};
   file.budget.spend(value.text.size());
-  return {file.facts.keep(value.text), name, place_of(value, use), false, value.by_default};
+  return {file.facts.keep(value.text), name, place_of(value, use), false, overridable_if(value.by_default)};
 }
 
 void Evaluator::read_loosely(const Node& node, decltype(infer_from_key_names)& read) {

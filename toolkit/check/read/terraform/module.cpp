@@ -132,12 +132,12 @@ void read_terraform(const SourceText& input, FileReading& file) {
     // Nothing here uses them, but the defaults and locals still state a slice.
     std::vector<StatedText> defaults;
     for (const auto& [type, labels, block] : blocks) {
-      if (type == "locals") values.read_loosely(block, read_loose_defaults);
+      if (type == "locals") values.read_loosely(block, infer_from_foreign_keys);
       if (type != "variable") continue;
       defaults.push_back(values.text_of(block["default"], labels[0]));
-      values.read_loosely(block["default"], read_loose_defaults);
+      values.read_loosely(block["default"], infer_from_foreign_keys);
     }
-    read_loose_defaults(defaults, file);
+    infer_from_foreign_keys(defaults, file);
   });
 }
 

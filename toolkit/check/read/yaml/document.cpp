@@ -29,14 +29,13 @@ bool is_misspelt_kind(std::string_view kind) {
          std::any_of(std::begin(config_kinds), std::end(config_kinds), differs_in_case);
 }
 
-/// A launcher's own config, in which a slice's name is all that can be told. It may have a dialect of its
-/// own, so the names count as defaults.
+/// A launcher's own config, in which a slice's name is all that can be told.
 void read_unknown_config(const Node& node, Document& document) {
   std::vector<StatedText> names;
   for (const auto& [key, value] : node.members()) {
     if (looks_like_slice_name(value.text())) names.push_back(text_of(value, key.text()));
   }
-  read_loose_defaults(names, document.file);
+  infer_from_foreign_keys(names, document.file);
 }
 
 void read_helpers(Document& document) {
@@ -81,7 +80,7 @@ StatedText text_of(const Node& node, std::string_view name) {
   if (!node.is_scalar() || is_placeholder(node.text())) {
     return {std::nullopt, name, node.where(), true};
   }
-  return {node.text(), name, node.where(), false, node.has_default()};
+  return {node.text(), name, node.where(), false, overridable_if(node.has_default())};
 }
 
 StatedText text_at(const Node& parent, std::string_view key) {

@@ -68,9 +68,11 @@ bool is_typed_scalar(const Node& value) {
 /// The value may be a secret, so neither the message nor the excerpt has it.
 void note_unless_string(const Node& name, const Node& value, FileReading& file) {
   if (!is_typed_scalar(value)) return;
-  file.add_problem(
-      FormatProblem::Kind::unquoted_value,
-      {name.text(), {}, {value.where().line, value.where().column, 0}, false, value.has_default()});
+  file.add_problem(FormatProblem::Kind::unquoted_value, {name.text(),
+                                                         {},
+                                                         {value.where().line, value.where().column, 0},
+                                                         false,
+                                                         overridable_if(value.has_default())});
 }
 
 void note_unquoted_values(const Node& spec, FileReading& file) {
@@ -102,7 +104,8 @@ void read_pathways_arguments(const Node& container, Document& document) {
         std::string_view value = argument.text();
         if (!strip_prefix(value, name) || !strip_prefix(value, "=")) continue;
         const Span written = argument.mapped().place_of(name.size() + 1, npos).span;
-        found = {value, name, document.file.whole.locate(written), false, argument.has_default()};
+        found = {value, name, document.file.whole.locate(written), false,
+                 overridable_if(argument.has_default())};
         if (is_placeholder(value)) found = found.as<std::string_view>(std::nullopt);
       }
     }
@@ -130,14 +133,14 @@ void add_demands(const PodTemplate& pod, Facts& facts) {
 
 }  // namespace
 
-void read_env_list(const Node& list, Variables& variables, Document& document) {
+void read_env_list(const Node& list, Dump& variables, Document& document) {
   for (const Node& item : list.items()) {
     const std::string_view name = checked_variable(item["name"].text());
     if (name.empty()) continue;
     const Node value = item["value"];
     StatedText stated = text_of(value, name);
     if (item["valueFrom"]) stated = {std::nullopt, name, item["name"].where(), true};
-    variables.set(stated.otherwise({"", name, item["name"].where()}));
+    DumpAccess::set(variables, stated.otherwise({"", name, item["name"].where()}));
     if (contains(name, "TPU") || contains(name, "MEGASCALE"))
       note_unless_string(item["name"], value, document.file);
   }
@@ -168,7 +171,7 @@ PodTemplate read_pod(const Node& metadata, const Node& spec, Document& document)
     read_pathways_arguments(container, document);
     const bool has_chips = !read.chips().absent() || (pod.claims_devices && resources["claims"]);
     (has_chips ? pod.with_chips : pod.helpers).push_back(container);
-    if (!read.chips().absent() || DumpAccess::first_tpu_variable(read.variables.dump))
+    if (!read.chips().absent() || DumpAccess::first_tpu_variable(read.variables))
       pod.containers.push_back(std::move(read));
   }
   for (const Node& container : spec["initContainers"].items()) read_pathways_arguments(container, document);

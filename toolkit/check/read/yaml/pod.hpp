@@ -34,7 +34,7 @@ PodIndex add_pod(PodTemplate pod, Document& document);
 StatedNumber count_at(const Node& parent, std::string_view key, const Pod& pod, Document& document);
 
 /// Adds the items of a container's `env`.
-void read_env_list(const Node& list, Variables& variables, Document& document);
+void read_env_list(const Node& list, Dump& variables, Document& document);
 
 /// Reads a container's `command` and `args`.
 void read_container_command(const Node& container, const Hardware& hardware, FileReading& file);

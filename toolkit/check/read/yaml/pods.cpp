@@ -38,7 +38,8 @@ bool read_selectors_elsewhere(const Node& node, Document& document) {
       unknown_if_placeholder(text_of(node[accelerator_label], "gke-tpu-accelerator"));
   pod.selectors.topology = unknown_if_placeholder(text_of(node[topology_label], "gke-tpu-topology"));
   if (!pod.selectors.gke_accelerator || !pod.selectors.topology) return false;
-  pod.selectors.gke_accelerator.by_default = pod.selectors.topology.by_default = true;
+  pod.selectors.gke_accelerator = pod.selectors.gke_accelerator.inferred();
+  pod.selectors.topology = pod.selectors.topology.inferred();
   add_pod(pod, document);
   return false;
 }

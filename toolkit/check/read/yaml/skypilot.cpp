@@ -29,7 +29,7 @@ void read_sky_accelerator(const Node& node, std::string_view count_text, const S
     NodeRequest request;
     request.needs_shape = false;
     request.claims.gke_accelerator = name;
-    request.claims.chips_per_host = count_of({count_text, name.name, name.where, false, name.by_default});
+    request.claims.chips_per_host = count_of(name.as(std::optional{count_text}));
     add_node_request(request, document.file);
     return;
   }

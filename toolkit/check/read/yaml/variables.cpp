@@ -6,13 +6,13 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
 bool read_variables(const Node& node, Document& document) {
-  Variables variables;
+  Dump variables;
   for (const auto& [name, value] : node.members()) {
     if (value.is_scalar() && !checked_variable(name.text()).empty())
-      variables.set({value ? value.text() : "", name.text(), value.where(), false, value.has_default()});
+      DumpAccess::set(variables, text_of(value, name.text()));
   }
   if (node["env"].is_sequence()) read_env_list(node["env"], variables, document);
-  if (!DumpAccess::first_tpu_variable(variables.dump)) return false;
+  if (!DumpAccess::first_tpu_variable(variables)) return false;
   // Whatever starts the process may add more, so nothing counts as missing.
   document.about_tpus = true;
   add_environment({std::move(variables), ProcessEnvironment::Completeness::partial}, document.file);
