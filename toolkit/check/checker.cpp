@@ -10,6 +10,7 @@
 #include "check/mentions.hpp"
 #include "check/read/log_filter.hpp"
 #include "check/read/reading.hpp"
+#include "check/report.hpp"
 #include "check/rules/across.hpp"
 #include "check/rules/rules.hpp"
 #include "check/walk.hpp"
@@ -63,23 +64,21 @@ class Checker {
   }
 
   void add_host(const HostSnapshot& host) {
-    const std::string name = host.name.empty() ? "this host" : host.name;
-    Pending& added =
-        pending_.emplace_back(Pending{{name, false, Facts{name}, Findings{}}, Language::snapshots});
-    Facts& facts = added.file.facts;
-    added.file.set_text({});
-    facts.add(facts.hosts, {std::make_shared<const HostSnapshot>(host), {}, facts.new_statement(true)});
+    CheckedFile& file = *pending_.emplace_back(host.name.empty() ? "this host" : host.name, options_).file;
+    file.set_text({});
+    file.facts.add(file.facts.hosts,
+                   {std::make_shared<const HostSnapshot>(host), {}, file.facts.new_statement(true)});
   }
 
   void finish() {
     CheckedFiles waiting;
     for (Pending& one : pending_) {
-      if (one.state == Pending::State::read) waiting.push_back(&one.file);
+      if (one.state == Pending::State::read) waiting.push_back(one.file.get());
     }
     link_names(waiting);
     for (CheckedFile* file : waiting) judge_file(*file);
     for (FolderRule* rule : folder_rules) rule(waiting);
-    if (options_.together && pending_.size() == 1) require_something(pending_.front().file);
+    if (options_.together && pending_.size() == 1) require_something(pending_.front());
     job_.run();
     judge_logs(logs_, /*is_whole_job=*/true);
     offer_edits(waiting);
@@ -96,8 +95,14 @@ class Checker {
   struct Pending {
     enum class State { read, judged, done };
 
-    CheckedFile file;
-    Language language;
+    Pending(const std::string& path, const CheckOptions& options)
+        : file(std::make_unique<CheckedFile>(path, options.how_to_supply)) {}
+
+    std::unique_ptr<CheckedFile> file;
+    Language language = Language::snapshots;
+    bool is_found = false;
+    std::optional<Error> error;
+    std::vector<int> real_lines;
     State state = State::read;
     std::optional<FileReport> report = {};
   };
@@ -125,15 +130,14 @@ class Checker {
     const Language language = text ? language_of_file(*text, path) : Language::source;
     if (is_found && language == Language::binary) return;
 
-    Pending& added =
-        pending_.emplace_back(Pending{{path, is_found && !(is_of_the_job && language == Language::log),
-                                       Facts{display_name(path)}, Findings{options_.how_to_supply}},
-                                      language});
-    CheckedFile& file = added.file;
-    if (!text) file.error = text.error();
+    Pending& added = pending_.emplace_back(path, options_);
+    added.language = language;
+    added.is_found = is_found && !(is_of_the_job && language == Language::log);
+    CheckedFile& file = *added.file;
+    if (!text) added.error = text.error();
     file.set_text(text ? *std::move(text) : std::string{}, std::move(form));
-    if (thinned) file.real_lines = std::move(thinned->lines);
-    if (!file.error) read_facts(file, language, references);
+    if (thinned) added.real_lines = std::move(thinned->lines);
+    if (!added.error) read_facts(added, references);
     if (file.facts.has_names() || file.sources->all().size() > 1 || inspect_) return;
     judge_file(file);
     if (!thinned) offer_edits({&file});
@@ -151,30 +155,34 @@ class Checker {
   }
 
   /// As from a pipe whose ssh reached no host.
-  static void require_something(CheckedFile& file) {
-    if (file.error || !trim(file.sources->checked().text).empty() || !file.statements.empty()) return;
-    file.findings.error(Code::missing_process, {}, {"this is empty"}, {"a job has at least one worker"},
-                        {"check that the hosts can be reached, and that each has tputopo"});
+  static void require_something(Pending& one) {
+    CheckedFile& file = *one.file;
+    if (one.error || !trim(file.sources->checked().text).empty() || !file.statements.empty()) return;
+    file.diagnostics.findings.error(Code::missing_process, {}, {"this is empty"},
+                                    {"a job has at least one worker"},
+                                    {"check that the hosts can be reached, and that each has tputopo"});
   }
 
-  void read_facts(CheckedFile& file, Language language, References* references) {
+  void read_facts(Pending& one, References* references) {
+    CheckedFile& file = *one.file;
+    const Language language = one.language;
     const std::string name = display_name(file.path);
     FileReading reading{*file.sources, name, file.facts, file.uses, references};
     try {
       if (language == Language::binary) refuse_binary(name);
       read_text(reading.whole, language, reading);
     } catch (const YamlIsAbsent& failure) {
-      file.error = failure.error;
+      one.error = failure.error;
       // That must not pass for a check.
-      if (!first_tpu_statement(reading.whole.text()).empty()) file.is_found = false;
+      if (!first_tpu_statement(reading.whole.text()).empty()) one.is_found = false;
     } catch (const Failure& failure) {
-      file.error = failure.error;
+      one.error = failure.error;
     }
   }
 
   void judge_file(CheckedFile& file) {
     const std::string name = display_name(file.path);
-    RuleContext context{file.findings,
+    RuleContext context{file.diagnostics,
                         options_.slice,
                         {},
                         name,
@@ -182,41 +190,47 @@ class Checker {
                         options_.together ? &logs_ : nullptr};
     run_rules(file.facts, context);
     file.statements = std::move(context.statements);
-    file.speakers = std::move(context.speakers);
-    for (const Finding& finding : file.findings.report().findings()) {
+    for (const Diagnostic& one : file.diagnostics.list) {
+      const Finding& finding = one.finding;
       if (finding.severity != Severity::note && finding.where.file == 0)
         reported_.emplace(file.path, finding.where.line, finding.where.column, finding.code);
     }
   }
 
   void conclude(Pending& one) {
-    if (is_reported(one.file, one.language)) one.report = finish_report(one.file, options_.ignore, reported_);
+    if (is_reported(one)) {
+      one.report = report_of(*one.file, options_.ignore, reported_, one.real_lines);
+      one.report->error = one.error;
+    }
     one.state = Pending::State::done;
-    one.file = {{}, false, Facts{{}}, Findings{}};
+    one.file.reset();
   }
 
   /// False if a file that was found has nothing to report.
-  bool is_reported(CheckedFile& file, Language language) {
+  bool is_reported(Pending& one) {
+    CheckedFile& file = *one.file;
+    const Language language = one.language;
     const auto any_statement = [&](const auto& test) {
       return std::any_of(file.statements.begin(), file.statements.end(), test);
     };
-    const bool has_result = !file.findings.report().findings().empty() ||
-                            any_statement([](const ResolvedSlice& one) { return one.compared != 0; });
+    const bool has_result = !file.diagnostics.list.empty() ||
+                            any_statement([](const ResolvedSlice& slice) { return slice.compared != 0; });
     const SourceText& whole = file.sources->whole();
     const std::string_view mention = has_result ? "" : first_tpu_statement(whole.text());
-    if (file.error && file.is_found) {
+    if (one.error && one.is_found) {
       if (!has_result && mention.empty() && !whole.text().empty()) return false;
-      file.findings.add(Severity::note, Code::unreadable, {1, 1, 0}, {"this file was found in a folder"},
-                        {file.error->message()}, {"repair it, or leave it if it is no config"});
-      file.error.reset();
+      file.diagnostics.findings.add(Severity::note, Code::unreadable, {1, 1, 0},
+                                    {"this file was found in a folder"}, {one.error->message()},
+                                    {"repair it, or leave it if it is no config"});
+      one.error.reset();
       return true;
     }
-    if (has_result || file.error || mention.empty()) return has_result || !file.is_found;
-    if (file.is_found && !any_statement([](const ResolvedSlice& one) { return one.is_listed; })) {
+    if (has_result || one.error || mention.empty()) return has_result || !one.is_found;
+    if (one.is_found && !any_statement([](const ResolvedSlice& slice) { return slice.is_listed; })) {
       if (options_.on_left_out) options_.on_left_out(file.path, LeftOut::only_mentions_tpus);
       return false;
     }
-    explain_no_verdict(language, mention, whole.locate(mention), file.findings);
+    explain_no_verdict(language, mention, whole.locate(mention), file.diagnostics.findings);
     return true;
   }
 

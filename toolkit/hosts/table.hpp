@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tputopo/core/concat.hpp"
 #include "tputopo/toolkit/hosts.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE

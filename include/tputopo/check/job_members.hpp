@@ -43,6 +43,7 @@ enum class Evidence { environment, snapshot };
 struct Member {
   std::string label;  ///< What the others' findings call it.
   Findings* findings = nullptr;
+  Findings* of_job = nullptr;
   std::vector<StatedText> values;
   std::string_view visible;  ///< Its chips, if it has only some.
   StatedNumber id;           ///< What tells it from the others of its slice.

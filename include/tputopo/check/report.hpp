@@ -145,6 +145,20 @@ constexpr Text<1099> reason_of(const BasicReport<List, Most>& report) {
   return {"nothing was compared"};
 }
 
+template <class T>
+struct Stated;
+
+/// Takes findings in place of a report, and with them what the rules expected, from which edits follow.
+class FindingSink {
+ public:
+  virtual void receive(const Finding& finding) = 0;
+  virtual void receive(const Stated<int>& value, int right) = 0;
+  virtual void receive(const Stated<std::string_view>& value, std::string_view right) = 0;
+
+ protected:
+  ~FindingSink() = default;
+};
+
 /// What rules write a report with.
 template <class Target>
 class Reporter;
@@ -154,12 +168,14 @@ class Reporter<BasicReport<List, Most>> {
  public:
   constexpr Reporter() = default;
   /// `how_to_supply` is the caller's own way to give a slice to a check, for the fixes that ask for one.
-  constexpr explicit Reporter(std::string_view how_to_supply) : how_to_supply_(how_to_supply) {}
+  constexpr explicit Reporter(std::string_view how_to_supply, FindingSink* sink = nullptr)
+      : how_to_supply_(how_to_supply), sink_(sink) {}
 
   [[nodiscard]] constexpr std::string_view how_to_supply() const { return how_to_supply_; }
 
   constexpr void add(const Finding& finding) {
     if (finding.severity == Severity::error) report_.codes_with_errors_.add(finding.code);
+    if (sink_ != nullptr) return sink_->receive(finding);
     if (report_.findings_.size() < Most) report_.findings_.push_back(finding);
   }
   constexpr void add(Severity severity, Code code, Position where, Pieces found, Pieces expected,
@@ -175,6 +191,13 @@ class Reporter<BasicReport<List, Most>> {
   /// Says what is missing for a verdict.
   constexpr void incomplete(Position where, Pieces found, Pieces missing, Pieces fix) {
     add(Severity::note, Code::incomplete, where, found, missing, fix);
+  }
+
+  /// Says what a value should be, whether or not it is. Straight after a finding on the value, that is its
+  /// edit.
+  template <class T, class Right>
+  constexpr void expect(const Stated<T>& value, const Right& right) {
+    if (sink_ != nullptr && !value.absent()) sink_->receive(value, right);
   }
 
   /// Records that two stated facts were compared, so that no findings now means something.
@@ -199,6 +222,7 @@ class Reporter<BasicReport<List, Most>> {
   BasicReport<List, Most> report_;
   std::size_t judgements_ = 0;
   std::string_view how_to_supply_ = "supply the slice to the check";
+  FindingSink* sink_ = nullptr;
 };
 
 }  // namespace detail

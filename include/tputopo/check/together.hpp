@@ -18,8 +18,9 @@ namespace detail {
 class JobCheck {
  public:
   /// `findings` must last until run(). A dump that says nothing of TPUs is no part of the job.
-  /// `others` are values that are no variables, under the names that job_rules.hpp has for those.
-  void add(const EnvironmentFacts& facts, std::string_view label, Findings& findings,
+  /// `others` are values that are no variables, under the names that job_rules.hpp has for those. `of_job`
+  /// takes what is no fault of this member.
+  void add(const EnvironmentFacts& facts, std::string_view label, Findings& findings, Findings& of_job,
            Evidence evidence = Evidence::environment, std::initializer_list<StatedText> others = {}) {
     if (!facts.about_tpus() && evidence == Evidence::environment) return;
     Member& member = members_.emplace_back();
@@ -29,6 +30,7 @@ class JobCheck {
     for (const StatedText& other : others) keep(other, member);
     member.label = label;
     member.findings = &findings;
+    member.of_job = &of_job;
     for (const std::string_view name : same_in_a_job) {
       if (name != "ACCELERATOR_TYPE" || facts.accelerator.name == name) keep(facts.find(name), member);
     }
@@ -105,7 +107,7 @@ std::vector<Report> check_together(const Dumps& dumps, const std::optional<Slice
     detail::Findings& findings = outputs[index];
     const ShortText number{"dump ", index++};
     job.add(detail::check_given_dump(dump, slice, findings),
-            dump.label().empty() ? number.view() : dump.label(), findings);
+            dump.label().empty() ? number.view() : dump.label(), findings, findings);
   }
   job.run();
   std::vector<Report> reports;

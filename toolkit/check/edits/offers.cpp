@@ -32,13 +32,14 @@ constexpr Remedy remedies[] = {
     {"runtime-version", Role::image},
 };
 
-using FindingKey = decltype(CheckedFile::edits)::key_type;
+using FindingKey = std::pair<PlaceKey, std::string_view>;
 
 std::set<FindingKey> findings_with_remedies(const CheckedFile& file) {
   std::set<FindingKey> keys;
-  for (const Finding& finding : file.findings.report().findings()) {
+  for (const Diagnostic& one : file.diagnostics.list) {
+    const Finding& finding = one.finding;
     if (std::any_of(std::begin(remedies), std::end(remedies),
-                    [&](const Remedy& one) { return one.code == finding.code; }))
+                    [&](const Remedy& remedy) { return remedy.code == finding.code; }))
       keys.emplace(key_of(finding.where), finding.code);
   }
   return keys;
@@ -121,7 +122,10 @@ class Offering {
         if (wish.edit && std::none_of(edits.begin(), edits.end(), is_same)) edits.push_back(*wish.edit);
       }
       for (const FindingKey& key : mended_[i].second) {
-        if (!edits.empty()) mended_[i].first->edits.try_emplace(key, edits);
+        for (Diagnostic& one : mended_[i].first->diagnostics.list) {
+          if (one.edits.empty() && key == FindingKey{key_of(one.finding.where), one.finding.code})
+            one.edits = edits;
+        }
       }
     }
   }

@@ -6,14 +6,12 @@
 #include <tuple>
 #include <vector>
 
+#include "check/diagnostic.hpp"
 #include "tputopo/check/claims.hpp"
 #include "tputopo/dialects.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
-
-/// Numbers the statements of a slice in one file, so that a fact can say which it belongs to. npos is none.
-using StatementId = std::size_t;
 
 struct NodePool {
   StatementId id = npos;

@@ -1,6 +1,7 @@
 // What workers have logged.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -47,6 +48,12 @@ struct WorkerLog {
 
   static auto values() { return std::tuple{}; }
 };
+
+/// `logs` are those of one file, in the order of their names.
+inline bool names_several_slices(const std::vector<WorkerLog>& logs) {
+  const auto first = std::find_if(logs.begin(), logs.end(), [](const WorkerLog& log) { return log.name; });
+  return first != logs.end() && first->name->slice != logs.back().name->slice;
+}
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "check/facts/hardware.hpp"
-#include "syntax/worker_names.hpp"
 #include "tputopo/check/dump.hpp"
 #include "tputopo/slice/devices.hpp"
 #include "tputopo/toolkit/doctor.hpp"
@@ -101,7 +100,7 @@ struct ProcessEnvironment {
   bool is_repeat = false;       ///< An earlier one in the file is of the same process.
   StatementId id = npos;
   // The rest is only for libtpu's summary.
-  std::optional<WorkerName> speaker = {};
+  std::string worker = {};  ///< In words.
   StatedText build = {};
   StatedText abridged_list = {};
 

@@ -37,8 +37,8 @@ std::string build_in(std::string_view line) {
   return listed(build, " ");
 }
 
-void read_summary(std::string_view line, const std::optional<WorkerName>& speaker, const SourceText& input,
-                  bool is_repeat, FileReading& file) {
+void read_summary(std::string_view line, const std::string& worker, const SourceText& input, bool is_repeat,
+                  FileReading& file) {
   StatedText abridged;
   Dump dump;
   StatedNumber addresses{std::nullopt, "the number of addresses"};
@@ -70,7 +70,7 @@ void read_summary(std::string_view line, const std::optional<WorkerName>& speake
                                 {},
                                 input.locate(line.substr(0, 0))};
   add_environment({std::move(dump), ProcessEnvironment::Completeness::partial, addresses, is_repeat, npos,
-                   speaker, stated_build, abridged},
+                   worker, stated_build, abridged},
                   file);
 }
 
@@ -89,7 +89,9 @@ void read_libtpu_summaries(const SourceText& input, FileReading& file) {
     at += line.size();
     if (seen.size() == most_summaries)
       fail({file.name, " is past the limit of 50,000 summaries of libtpu; split it"});
-    if (seen.emplace(speaker, line).second) read_summary(line, speaker, input, is_repeat, file);
+    if (seen.emplace(speaker, line).second)
+      read_summary(line, speaker ? text_of(*speaker, names_several_slices(file.facts.logs)) : "", input,
+                   is_repeat, file);
   }
 }
 

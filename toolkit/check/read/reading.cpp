@@ -40,10 +40,10 @@ void read_text(const SourceText& input, Language language, FileReading& file) {
   const StatementId first = file.facts.statements();
   if (language == Language::environment) read_environments(input, file);
   if (language == Language::environment || language == Language::log) {
-    read_libtpu_summaries(input, file);
-    read_listing(input, first, file);
     if (!file.is_documentation)
       read_log(input, language == Language::log, file);  // A guide quotes errors on purpose.
+    read_libtpu_summaries(input, file);
+    read_listing(input, first, file);
   }
   // Cloud Logging saves its entries as JSON or YAML.
   if (language == Language::yaml && !file.is_documentation && contains(input.text(), "textPayload"))

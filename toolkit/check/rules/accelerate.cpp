@@ -6,7 +6,7 @@ namespace detail {
 namespace {
 
 void check_accelerate(const AccelerateConfig& config, RuleContext& context) {
-  Findings& findings = context.findings;
+  DiagnosticWriter findings = context.about(config.id);
   const std::optional<Slice>& slice = context.supplied;
   const StatedNumber& rank = config.machine_rank;
   if (rank && config.machines && (*rank < 0 || *rank >= *config.machines)) {

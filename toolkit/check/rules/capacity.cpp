@@ -137,14 +137,14 @@ void check_demand(const Capacity& demand, const OfferList& offers, CheckedFile& 
                                  ? Text<120>{"the ", providers[static_cast<int>(demand.provider)], " ",
                                              Quoted{*demand.name}, " has "}
                                  : Text<120>{nearest.file == &file ? "this file" : "its folder", " creates "};
-  file.findings.warning(
+  file.diagnostics.findings.warning(
       Code::no_matching_pool, wanted.where,
       {"this workload needs ", Counted{needed, "slice"}, " of ",
        wanted.known ? Text<80>{wanted.known->text()} : Text<80>{wanted.hosts->row->name}},
       {provider, slices == 0 ? hardware_text(*nearest.statement) : Text<80>{"only ", slices}},
       {"make them agree, unless the cluster has other node pools"});
-  file.contradictions.emplace_back(wanted.where,
-                                   file.sources->adopt(nearest.statement->where, *nearest.file->sources));
+  file.diagnostics.findings.relate(file.sources->adopt(nearest.statement->where, *nearest.file->sources),
+                                   "that is created here");
 }
 
 }  // namespace
@@ -166,11 +166,12 @@ void check_quotas(const CheckedFiles& files) {
           flavors != nullptr && flavors->size() == 1 ? flavors->front().statement : nullptr;
       if (flavor == nullptr || !flavor->known || *chips >= flavor->known->slice.chips()) continue;
       const int needed = flavor->known->slice.chips();
-      file->findings.warning(Code::quota, chips.where, {"the quota of google.com/tpu is ", *chips},
-                             {"it counts chips, and the flavor's ", flavor->known->text(), " has ", needed},
-                             {"make it ", needed, " for each slice"});
-      file->contradictions.emplace_back(chips.where,
-                                        file->sources->adopt(flavor->where, *flavors->front().file->sources));
+      file->diagnostics.findings.warning(
+          Code::quota, chips.where, {"the quota of google.com/tpu is ", *chips},
+          {"it counts chips, and the flavor's ", flavor->known->text(), " has ", needed},
+          {"make it ", needed, " for each slice"});
+      file->diagnostics.findings.relate(file->sources->adopt(flavor->where, *flavors->front().file->sources),
+                                        "the slice is stated here");
     }
   }
 }

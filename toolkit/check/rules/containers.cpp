@@ -13,7 +13,7 @@ void check_container_runs(const Facts& facts, RuleContext& context) {
                                    : nullptr;
     if (row != nullptr) statement->compare(Aspect::environment, run.request.where);
     const Text<127> asks{"this container asks for the TPU with ", Quoted{*run.request}};
-    Findings& findings = context.findings;
+    DiagnosticWriter findings = context.about(run.on.statement);
     if (!run.has_accel_nodes && !run.has_vfio_nodes) {
       findings.warning(
           Code::container, run.request.where, {asks}, {"it gets no device"},

@@ -7,7 +7,6 @@ void ResolvedSlice::compare(Aspect aspect, Position value) {
   compared |= 1U << static_cast<unsigned>(aspect);
   is_listed = true;
   if (where.line == 0) where = value;
-  if (value.line != 0 && value != where) compared_values.push_back(value);
 }
 
 SliceStatement ResolvedSlice::summary() const {
@@ -24,7 +23,8 @@ SliceStatement ResolvedSlice::summary() const {
 ResolvedSlice& RuleContext::resolve(StatementId id, const SliceClaims& claims,
                                     const std::optional<Slice>& stand_in) {
   ResolvedSlice& statement = statements[id];
-  statement.known = detail::resolve(claims, stand_in, findings);
+  DiagnosticWriter own = about(id);
+  statement.known = detail::resolve(claims, stand_in, own);
   statement.is_listed = true;
   statement.hosts = find_gke_name(claims.machine_type.otherwise(claims.gke_accelerator).value.value_or(""));
   statement.where = claims.accelerator.otherwise(claims.topology)

@@ -33,6 +33,7 @@ enum class Aspect {
 static_assert(std::size(slice_aspects) == static_cast<std::size_t>(Aspect::environment) + 1);
 
 struct ResolvedSlice {
+  StatementId id = npos;
   MaybeSlice known;
   std::optional<int> slices;  ///< Of the job, if the config settles that.
   Position where;
@@ -43,7 +44,6 @@ struct ResolvedSlice {
   bool is_whole_environment = false;
   unsigned compared = 0;  ///< A bit for each Aspect.
   unsigned unknown = 0;
-  std::vector<Position> compared_values;  ///< The values that were held to it.
 
   /// Records that something was held to the slice or to the catalogue. A verdict rests on nothing else.
   void compare(Aspect aspect, Position value = {});
@@ -56,18 +56,18 @@ struct ResolvedSlice {
   [[nodiscard]] SliceStatement summary() const;
 };
 
-/// The worker whose snapshot or log a line is, by the number of that line.
-using Speakers = std::map<int, std::string>;
-
 struct RuleContext {
-  Findings& findings;
+  Diagnostics& diagnostics;
   const std::optional<Slice>& supplied;
   std::vector<ResolvedSlice> statements;  ///< By their ids.
   std::string_view file = {};
   JobCheck* job = nullptr;  ///< Set if the environments belong to one job with those of other files.
 
-  JobLogs* logs = nullptr;  ///< Likewise for the logs.
-  Speakers speakers = {};
+  JobLogs* logs = nullptr;                    ///< Likewise for the logs.
+  Findings& findings = diagnostics.findings;  ///< For what is about no statement.
+
+  /// What a rule on one statement reports to.
+  DiagnosticWriter about(StatementId id) { return {diagnostics.list, findings.how_to_supply(), id}; }
 
   /// Finds the slice of a statement, and notes each of its claims. `stand_in` is for what they leave out.
   ResolvedSlice& resolve(StatementId id, const SliceClaims& claims,

@@ -14,24 +14,26 @@ void check_abridged_list(const StatedNumber& addresses, const EnvironmentFacts& 
                  {"set TPU_HOST_BOUNDS to the slice's, or unset a list left over from another launch"});
 }
 
-EnvironmentFacts check_variables(const ProcessEnvironment& environment, RuleContext& context) {
+EnvironmentFacts check_variables(const ProcessEnvironment& environment, const std::optional<Slice>& supplied,
+                                 Findings& findings) {
   const Dump& dump = environment.variables;
   if (environment.completeness == ProcessEnvironment::Completeness::whole)
-    return check_environment(dump, context.supplied, context.findings);
-  EnvironmentFacts variables =
-      EnvironmentFacts::read(dump, context.supplied, Parts::allowed, context.findings);
-  check_stated_variables(variables, context.findings);
+    return check_environment(dump, supplied, findings);
+  EnvironmentFacts variables = EnvironmentFacts::read(dump, supplied, Parts::allowed, findings);
+  check_stated_variables(variables, findings);
   return variables;
 }
 
 }  // namespace
 
 void check_environments(const Facts& facts, RuleContext& context) {
-  Findings& findings = context.findings;
   bool is_first = true;
   for (const ProcessEnvironment& environment : facts.environments) {
+    const bool is_among_others = context.job != nullptr || facts.environments.size() > 1;
+    const std::string worker = is_among_others ? environment.worker : "";
+    Findings& findings = context.diagnostics.of_worker(worker);
     const Findings::Mark start = findings.mark();
-    const EnvironmentFacts variables = check_variables(environment, context);
+    const EnvironmentFacts variables = check_variables(environment, context.supplied, findings);
     check_abridged_list(environment.addresses, variables, findings);
     if (!variables.about_tpus()) continue;
     const std::optional<Position> first = DumpAccess::first_tpu_variable(environment.variables);
@@ -48,12 +50,10 @@ void check_environments(const Facts& facts, RuleContext& context) {
     if (has_verdict) statement.compare(Aspect::environment);
     std::string label{context.file};
     if (!std::exchange(is_first, false) && first) label += concat({":", first->line});
-    if (environment.speaker && first && (context.job != nullptr || facts.environments.size() > 1))
-      label = context.speakers[first->line] = text_of(*environment.speaker, names_several_slices(facts));
     if (context.job == nullptr || environment.is_repeat) continue;
     // The job outlives the facts, and so must the names that it is given.
     context.job->add(
-        variables, label, findings, Evidence::environment,
+        variables, worker.empty() ? label : worker, findings, context.findings, Evidence::environment,
         {{environment.build.value, build_of_libtpu, environment.build.where},
          {environment.abridged_list.value, abridged_addresses, environment.abridged_list.where}});
   }

@@ -56,34 +56,40 @@ std::string label_of(const HostSnapshot& host, const EnvironmentFacts& variables
 }
 
 /// What libtpu would go by: the variables, and the platform's values where those are silent.
-Dump with_platform_values(Dump dump, const HostCase& it) {
+Dump with_platform_values(Dump dump, const HostSnapshot& host, const std::optional<Slice>& slice,
+                          Position where) {
   const auto fill = [&](std::string_view name, std::string_view value) {
-    if (DumpAccess::find(dump, name).absent()) dump.set(name, value, it.where);
+    if (DumpAccess::find(dump, name).absent()) dump.set(name, value, where);
   };
   const auto text = [](std::optional<int> number) { return number ? std::to_string(*number) : ""; };
-  if (it.slice) {
-    fill("TPU_ACCELERATOR_TYPE", it.slice->name());
-    fill("TPU_TOPOLOGY", it.slice->topology());
-    fill("TPU_CHIPS_PER_HOST_BOUNDS", it.slice->chips_per_host_bounds().text());
+  if (slice) {
+    fill("TPU_ACCELERATOR_TYPE", slice->name());
+    fill("TPU_TOPOLOGY", slice->topology());
+    fill("TPU_CHIPS_PER_HOST_BOUNDS", slice->chips_per_host_bounds().text());
   }
-  fill("TPU_WORKER_HOSTNAMES", it.host.hosts);
-  fill("TPU_WORKER_ID", text(it.host.worker));
+  fill("TPU_WORKER_HOSTNAMES", host.hosts);
+  fill("TPU_WORKER_ID", text(host.worker));
   // The Cloud TPU API ends the name of each VM so.
-  if (const std::size_t mark = it.host.name.rfind("-w-"); mark != npos && starts_with(it.host.name, "t1v-n-"))
-    fill("TPU_WORKER_ID", it.host.name.substr(mark + 3));
-  fill("MEGASCALE_NUM_SLICES", text(it.host.num_slices));
-  fill("MEGASCALE_SLICE_ID", text(it.host.slice_id));
+  if (const std::size_t mark = host.name.rfind("-w-"); mark != npos && starts_with(host.name, "t1v-n-"))
+    fill("TPU_WORKER_ID", host.name.substr(mark + 3));
+  fill("MEGASCALE_NUM_SLICES", text(host.num_slices));
+  fill("MEGASCALE_SLICE_ID", text(host.slice_id));
   return dump;
 }
 
 void check_host(const ObservedHost& observed, bool is_among_others, RuleContext& context) {
   const HostSnapshot& host = *observed.host;
-  Findings& findings = context.findings;
   std::optional<Slice> slice = host.slice();
   if (context.supplied && !host.given_slice && (!slice || slice->name() != context.supplied->name()))
     slice = context.supplied;
   Dump dump;
   for (const auto& [name, value] : host.variables) DumpAccess::set(dump, {value, name, observed.where});
+  const Dump effective = is_among_others ? with_platform_values(dump, host, slice, observed.where) : Dump{};
+  Findings reported_below;
+  const EnvironmentFacts member = EnvironmentFacts::read(effective, slice, Parts::allowed, reported_below);
+  const std::string label = is_among_others ? label_of(host, member) : "";
+  Findings& findings = context.diagnostics.of_worker(label);
+
   Findings of_variables{"name the slice, as in `tputopo doctor v4-32`"};
   const EnvironmentFacts variables = check_environment(dump, slice, of_variables);
   for (Finding finding : of_variables.report().findings()) {
@@ -103,18 +109,13 @@ void check_host(const ObservedHost& observed, bool is_among_others, RuleContext&
     check_holders(it);
     check_setup(it);
   }
-  if (!is_among_others) return;
-
-  const Dump effective = with_platform_values(dump, it);
-  Findings reported_above;
-  const EnvironmentFacts member = EnvironmentFacts::read(effective, slice, Parts::allowed, reported_above);
-  const std::string& label = context.speakers[observed.where.line] = label_of(host, member);
+  if (context.job == nullptr) return;
   const std::string chips =
       concat({host.chips.size(), " x ", host.generation.empty() ? "TPU" : host.generation});
   // With a slice, each host's chips have been held to that.
   const StatedText compared{slice ? std::nullopt : std::optional<std::string_view>{chips}, chips_of_host,
                             observed.where};
-  if (context.job != nullptr) context.job->add(member, label, findings, Evidence::snapshot, {compared});
+  context.job->add(member, label, findings, context.findings, Evidence::snapshot, {compared});
 }
 
 }  // namespace

@@ -48,9 +48,9 @@ void check_image(const StatedText& image, const GenerationRow& row, std::string_
 }
 
 void check_instances(const Facts& facts, RuleContext& context) {
-  Findings& findings = context.findings;
   for (const Instances& group : facts.instances) {
     if (!group.machine_type || !looks_like_tpu_machine(*group.machine_type)) continue;
+    DiagnosticWriter findings = context.about(group.id);
     SliceClaims claims;
     claims.machine_type = group.machine_type;
     claims.topology = group.topology;

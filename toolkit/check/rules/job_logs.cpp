@@ -30,9 +30,9 @@ class LogJudge {
     if (!is_whole_job_ || logs_.has_environments || workers_.logged() < workers_.size() ||
         workers_.logged() < 2)
       return;
-    first.findings->incomplete(first.log.first, {"all ", workers_.logged(), " workers logged"},
-                               {"no line shows that one failed before the others"},
-                               {"if the job hangs, run `tputopo doctor` on each"});
+    first.diagnostics->findings.incomplete(first.log.first, {"all ", workers_.logged(), " workers logged"},
+                                           {"no line shows that one failed before the others"},
+                                           {"if the job hangs, run `tputopo doctor` on each"});
   }
 
  private:
@@ -60,7 +60,7 @@ class LogJudge {
       const std::string_view theirs = usual[name.slice];
       if (theirs == end.list_digest) return;
       found = true;
-      entry.findings->add(
+      entry.diagnostics->findings.add(
           gravity(true), Code::workers_disagree, end.where,
           {workers_.names_of({name}, 1), " (", end.host, ") had the host list #", end.list_digest},
           {Counted{votes[name.slice][theirs], "other"}, " had #", theirs},
@@ -74,14 +74,14 @@ class LogJudge {
     const std::size_t logged = workers_.logged();
     if (logged == 0 || logged >= workers_.size() || (!workers_.knows_size() && logged == 1)) return false;
     // libtpu's summaries have been counted as environments.
-    std::set<const Findings*> seen;
+    std::set<const Diagnostics*> seen;
     for (const LogEntry& entry : logs_.entries) {
-      if (seen.insert(entry.findings).second && entry.findings->report().has("missing-process")) return true;
+      if (seen.insert(entry.diagnostics).second && entry.diagnostics->has(Code::missing_process)) return true;
     }
     const std::vector<WorkerName> silent = workers_.silent();
     const LogEntry& first = logs_.entries.front();
     const bool others_wait = workers_.followers() > 0;
-    first.findings->add(
+    first.diagnostics->findings.add(
         gravity(others_wait), Code::missing_process, first.log.first,
         {logged, " of ", workers_.knows_size() ? "" : "at least ", workers_.size(), " workers logged"},
         {silent.empty() ? "nothing says which did not"
@@ -119,9 +119,9 @@ class LogJudge {
         !std::all_of(faulty.begin(), faulty.end(), is_alike))
       return false;
     if (first && first.logged->message->role == MessageRole::stumbles) {
-      first.entry->findings->warning(Code::startup_error, first.logged->where, {"the job should run"},
-                                     {"all ", faulty.size(), " workers ", first.logged->message->cause},
-                                     {first.logged->message->fix});
+      first.entry->diagnostics->findings.warning(
+          Code::startup_error, first.logged->where, {"the job should run"},
+          {"all ", faulty.size(), " workers ", first.logged->message->cause}, {first.logged->message->fix});
     }
     return true;
   }
@@ -182,7 +182,7 @@ class LogJudge {
     std::size_t others = workers_.followers();
     for (const WorkerName name : workers)
       others -= others > 0 && workers_.named.count(name) != 0 && workers_.named.at(name).follows() ? 1U : 0U;
-    entry->findings->add(
+    entry->diagnostics->findings.add(
         gravity(is_sure), Code::worker_failed, where,
         {workers_.names_of(workers, workers.size()), is_sure ? " failed first: " : " may have failed first: ",
          workers.size() > 1 ? "one " : "it ", listed(signs, ", and ")},
@@ -199,7 +199,7 @@ class LogJudge {
     for (const LogEntry& entry : logs_.entries) {
       for (const LoggedMessage& logged : entry.log.messages) {
         if (logged.message->role != MessageRole::follows) continue;
-        const LoggedMessage*& best = by_file[entry.findings];
+        const LoggedMessage*& best = by_file[&entry.diagnostics->findings];
         if (best == nullptr || logged.message < best->message) best = &logged;
       }
     }

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "check/diagnostic.hpp"
 #include "check/facts/logs.hpp"
-#include "tputopo/check/report.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -14,7 +14,7 @@ namespace detail {
 struct JobLogs {
   struct Entry {
     WorkerLog log;
-    Findings* findings;  ///< Those of its file, which must last until judge_logs().
+    Diagnostics* diagnostics;  ///< Those of its file, which must last until judge_logs().
   };
 
   std::deque<Entry> entries;

@@ -30,7 +30,7 @@ void explain_messages(const Facts& facts, Findings& findings) {
     const std::string answer = answer_to(*said.first);
     const std::string who = said.workers > 1 ? concat({said.workers, " workers say"})
                             : said.by && facts.logs.size() > 1
-                                ? text_of(*said.by, names_several_slices(facts)) + " says"
+                                ? text_of(*said.by, names_several_slices(facts.logs)) + " says"
                                 : "it says";
     findings.warning(
         Code::startup_error, said.first->where, {"the job should run"},
@@ -41,18 +41,11 @@ void explain_messages(const Facts& facts, Findings& findings) {
 
 }  // namespace
 
-bool names_several_slices(const Facts& facts) {
-  const auto first =
-      std::find_if(facts.logs.begin(), facts.logs.end(), [](const WorkerLog& log) { return log.name; });
-  // They are in the order of their names.
-  return first != facts.logs.end() && first->name->slice != facts.logs.back().name->slice;
-}
-
 void check_logs(const Facts& facts, RuleContext& context) {
   explain_messages(facts, context.findings);
   JobLogs own;
   JobLogs& logs = context.logs != nullptr ? *context.logs : own;
-  for (const WorkerLog& log : facts.logs) logs.entries.push_back({log, &context.findings});
+  for (const WorkerLog& log : facts.logs) logs.entries.push_back({log, &context.diagnostics});
   if (context.supplied) logs.slice = context.supplied;
   for (const ProcessEnvironment& environment : facts.environments) {
     const ResolvedSlice& statement = context.statements[environment.id];

@@ -59,7 +59,7 @@ void check_policy_agrees(const NodePool& pool, Findings& findings) {
 }
 
 void check_node_pool(const NodePool& pool, RuleContext& context) {
-  Findings& findings = context.findings;
+  DiagnosticWriter findings = context.about(pool.id);
   if (pool.second_count) {
     findings.warning(Code::node_pool, pool.second_count.where,
                      {describe(pool.second_count), ", beside node_count"},

@@ -119,7 +119,7 @@ ResolvedSlice* slice_of_run(const MaxTextRun& run, RuleContext& context) {
 }
 
 void check_maxtext(const MaxTextRun& run, RuleContext& context) {
-  Findings& findings = context.findings;
+  DiagnosticWriter findings = context.about(run.compiled_for == npos ? run.on.statement : run.compiled_for);
   for (const StatedText& setting : run.settings) {
     if (!has_unlisted_axis(setting)) continue;
     findings.warning(Code::parallelism, setting.where, {setting.name, " is set"},
@@ -197,7 +197,8 @@ void check_maxtext_runs(const Facts& facts, RuleContext& context) {
 void check_vllm_runs(const Facts& facts, RuleContext& context) {
   for (const VllmRun& run : facts.vllm_runs) {
     ResolvedSlice* target = context.slice_under(run.on);
-    if (target != nullptr && target->known->generation_known) check_vllm(run, *target, context.findings);
+    DiagnosticWriter findings = context.about(run.on.statement);
+    if (target != nullptr && target->known->generation_known) check_vllm(run, *target, findings);
   }
 }
 
@@ -205,25 +206,25 @@ void check_torchruns(const Facts& facts, RuleContext& context) {
   for (const auto& [hardware, nodes, processes] : facts.torchruns) {
     ResolvedSlice* target = context.slice_under(hardware);
     if (target == nullptr) continue;
+    DiagnosticWriter findings = context.about(target->id);
     const KnownSlice& known = *target->known;
     const Slice& slice = known.slice;
     const int hosts = slice.hosts() * std::clamp(target->slices.value_or(1), 1, most_slices);
     if (nodes) target->compare(Aspect::hosts, nodes.where);
     // Each slice of a job may have a launcher of its own.
     if (nodes && (*nodes % slice.hosts() != 0 || (target->slices && slice.hosts() > 1 && *nodes > hosts))) {
-      context.findings.warning(Code::world_size, nodes.where, {describe(nodes)},
-                               {"the job has ", Counted{hosts, "host"}, ", on ", known.text()},
-                               {"make it ", hosts, "; a slice starts only when all its hosts do"});
+      findings.warning(Code::world_size, nodes.where, {describe(nodes)},
+                       {"the job has ", Counted{hosts, "host"}, ", on ", known.text()},
+                       {"make it ", hosts, "; a slice starts only when all its hosts do"});
     }
     if (!processes || !known.generation_known) continue;
     target->compare(Aspect::parallelism, processes.where);
     const int devices = slice.devices_per_host();
     const bool uses_all = *processes == 1 || *processes == slice.chips_per_host() || *processes == devices;
     if (*processes <= devices && (uses_all || slice.hosts() == 1)) continue;
-    context.findings.add(*processes > devices ? Severity::error : Severity::warning, Code::world_size,
-                         processes.where, {describe(processes)},
-                         {"a host of ", known.text(), " has ", Counted{devices, "device"}},
-                         {"make it ", devices});
+    findings.add(*processes > devices ? Severity::error : Severity::warning, Code::world_size,
+                 processes.where, {describe(processes)},
+                 {"a host of ", known.text(), " has ", Counted{devices, "device"}}, {"make it ", devices});
   }
 }
 

@@ -91,7 +91,7 @@ void check_requests(const Pod& pod, Findings& findings) {
 }
 
 void check_pod(const Pod& pod, RuleContext& context) {
-  Findings& findings = context.findings;
+  DiagnosticWriter findings = context.about(pod.id);
   check_requests(pod, findings);
   SliceClaims claims = pod.selectors;
   claims.topology = pod.topology().otherwise(pod.given_topology);

@@ -41,7 +41,7 @@ inline constexpr Rule* file_rules[] = {
     check_logs,
 };
 
-/// Runs them all. An error that goes away once no default is trusted is only a warning.
+/// Runs them all, and weighs each error by how certain its values are.
 void run_rules(const Facts& facts, RuleContext& context);
 
 // What several rules share.
@@ -54,9 +54,6 @@ void check_image(const StatedText& image, const GenerationRow& row, std::string_
                  Findings& findings);
 
 void check_runtime_version(const StatedText& version, const GenerationRow& row, Findings& findings);
-
-/// Whether the workers of a file's logs are of more than one slice.
-bool names_several_slices(const Facts& facts);
 
 void explain_unknown_topology(const StatedText& topology, Findings& findings);
 

@@ -94,7 +94,7 @@ ShortText usual_name(const TpuVm& tpu, Findings& findings) {
 }
 
 void check_tpu_vm(const TpuVm& tpu, RuleContext& context) {
-  Findings& findings = context.findings;
+  DiagnosticWriter findings = context.about(tpu.id);
   SliceClaims claims = SliceClaims::named(tpu.name.otherwise(tpu.generation));
   claims.topology = tpu.topology;
   claims.machine_type = tpu.machine_type;

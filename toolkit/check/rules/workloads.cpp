@@ -8,6 +8,8 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
+StatementId statement_of(PodIndex pod, const Facts& facts) { return pod == npos ? npos : facts.pods[pod].id; }
+
 /// None for a pod that takes no chips.
 MaybeSlice slice_of(PodIndex pod, const Facts& facts, const RuleContext& context) {
   return pod == npos ? std::nullopt : context.statements[facts.pods[pod].id].known;
@@ -110,7 +112,8 @@ void check_lone_pod(const Pod& pod, const KnownSlice& known, Findings& findings)
 }
 
 void check_leader_worker_group(const LeaderWorkerGroup& group, const Facts& facts, RuleContext& context) {
-  Findings& findings = context.findings;
+  DiagnosticWriter findings = context.about(
+      statement_of(slice_of(group.worker, facts, context) ? group.worker : group.leader, facts));
   const MaybeSlice leader = slice_of(group.leader, facts, context);
   const MaybeSlice worker = slice_of(group.worker, facts, context);
   if (leader && worker && !is_same_shape(*leader, *worker) && group.subgroup_size.absent())
@@ -155,8 +158,8 @@ void check_excluded_leader(const StatedNumber& size, const StatedNumber& subgrou
 }  // namespace
 
 void check_jobs(const Facts& facts, RuleContext& context) {
-  Findings& findings = context.findings;
   for (const BatchJob& job : facts.jobs) {
+    DiagnosticWriter findings = context.about(statement_of(job.pod, facts));
     if (!job.in_jobset && job.completion_mode.value == "Indexed" && job.parallelism &&
         job.completions.absent()) {
       findings.error(Code::completions, job.parallelism.where, {"completions is not set"},
@@ -200,8 +203,8 @@ void check_leader_worker_groups(const Facts& facts, RuleContext& context) {
 }
 
 void check_ray_groups(const Facts& facts, RuleContext& context) {
-  Findings& findings = context.findings;
   for (const RayGroup& group : facts.ray_groups) {
+    DiagnosticWriter findings = context.about(statement_of(group.pod, facts));
     const MaybeSlice head = slice_of(group.head, facts, context);
     const MaybeSlice known = slice_of(group.pod, facts, context);
     if (!known) continue;
@@ -226,9 +229,9 @@ void check_ray_groups(const Facts& facts, RuleContext& context) {
 void check_plain_pods(const Facts& facts, RuleContext& context) {
   for (const PlainPods& plain : facts.plain_pods) {
     const MaybeSlice known = slice_of(plain.pod, facts, context);
-    if (known && plain.is_stateful)
-      check_whole_slices(facts.pods[plain.pod].per_slice, *known, context.findings);
-    if (known && !plain.is_stateful) check_lone_pod(facts.pods[plain.pod], *known, context.findings);
+    DiagnosticWriter findings = context.about(statement_of(plain.pod, facts));
+    if (known && plain.is_stateful) check_whole_slices(facts.pods[plain.pod].per_slice, *known, findings);
+    if (known && !plain.is_stateful) check_lone_pod(facts.pods[plain.pod], *known, findings);
   }
 }
 
