@@ -114,9 +114,13 @@ void ReportWriter::write_slices(const FileReport& report) {
 }
 
 void ReportWriter::leave_out(std::string_view path, LeftOut why) {
-  ++(why == LeftOut::excluded ? excluded_ : mentions_);
+  constexpr std::string_view reasons[] = {
+      // In the order of LeftOut.
+      "left out", "only mentions a TPU",
+      "left out, because it is not text; if it is UTF-16, save it as UTF-8"};
+  ++(why == LeftOut::only_mentions_tpus ? mentions_ : excluded_);
   if (format_ == "text" && detail_ == Detail::all)
-    out_.write({printable(path), why == LeftOut::excluded ? ": left out\n" : ": only mentions a TPU\n"});
+    out_.write({printable(path), ": ", reasons[static_cast<int>(why)], "\n"});
 }
 
 std::string ReportWriter::doubt() const {

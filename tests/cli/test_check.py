@@ -45,6 +45,7 @@ class Verdicts(Case):
             for name in ("job.yaml", "w0.log"):
                 self.write(name, HALF.encode(encoding))
                 self.refused("save it as UTF-8", "check", name)
+            self.assertIn("2 paths left out", self.ok("check", "."))
             self.refused("save it as UTF-8", "env", "v4-16", "--all", "--hosts-file=-", stdin="a\nb".encode(encoding))
         self.refused("save it as UTF-8", "check", "-", stdin=HALF.encode("utf-16")[:-1])
 

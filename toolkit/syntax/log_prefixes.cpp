@@ -1,11 +1,8 @@
 #include "syntax/log_prefixes.hpp"
 
 #include <algorithm>
-#include <map>
 #include <string>
-
-#include "source/source_text.hpp"
-#include "tputopo/check/dump_reader.hpp"
+#include "tputopo/core/ascii.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -60,11 +57,6 @@ std::string_view strip_prefixes(std::string_view line, std::string* label) {
   return line;
 }
 
-struct LabelledText {
-  std::string text;
-  std::vector<Position> lines;  ///< Where in the log each starts.
-};
-
 }  // namespace
 
 std::string_view without_log_prefix(std::string_view line) { return strip_prefixes(line, nullptr); }
@@ -73,48 +65,6 @@ std::string label_of_line(std::string_view line) {
   std::string label;
   strip_prefixes(line, &label);
   return label;
-}
-
-std::vector<Dump> read_prefixed_dumps(std::string_view text) {
-  bool prefixed = false;
-  for (Fields lines{text, '\n'}; !lines.done() && !prefixed;) {
-    const std::string_view line = lines.next();
-    std::string_view rest = without_log_prefix(line);
-    if (rest.size() == line.size()) continue;
-    strip_export(rest);
-    prefixed = !checked_variable(leading_name(rest)).empty();
-  }
-  if (!prefixed || contains(text, '\0')) return read_dumps(text);
-
-  std::map<std::string, LabelledText> streams;
-  std::vector<const LabelledText*> in_order;
-  int number = 0;
-  for (Fields lines{text, '\n'}; !lines.done(); ++number) {
-    const std::string_view line = lines.next();
-    std::string label;
-    const std::string_view rest = strip_prefixes(line, &label);
-    if (std::none_of(rest.begin(), rest.end(), is_upper) ||
-        (streams.size() >= most_dumps && streams.count(label) == 0))
-      continue;
-    LabelledText& stream = streams[label];
-    if (stream.lines.empty()) in_order.push_back(&stream);
-    stream.text.append(rest).push_back('\n');
-    stream.lines.push_back(
-        {number + 1, static_cast<int>(count_characters(line.substr(0, line.size() - rest.size()))) + 1, 0});
-  }
-  std::vector<Dump> dumps;
-  for (const LabelledText* stream : in_order) {
-    for (Dump& dump : read_dumps(stream->text)) {
-      for (auto& entry : DumpAccess::entries(dump)) {
-        if (entry.stated.where.line == 0) continue;
-        const Position start = stream->lines[static_cast<std::size_t>(entry.stated.where.line) - 1];
-        entry.stated.where = {start.line, start.column + entry.stated.where.column - 1,
-                              entry.stated.where.length};
-      }
-      if (dumps.size() < most_dumps) dumps.push_back(std::move(dump));
-    }
-  }
-  return dumps;
 }
 
 }  // namespace detail

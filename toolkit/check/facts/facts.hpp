@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "check/facts/logs.hpp"
 #include "check/facts/names.hpp"
 #include "check/facts/workloads.hpp"
 
@@ -30,7 +29,6 @@ struct FormatProblem {
     no_workload,
     broken_block,    ///< The text is the parser's reason.
     broken_command,  ///< The same.
-    broken_snapshot,
   };
 
   Kind kind;
@@ -72,6 +70,9 @@ class Facts {
     list.push_back(std::move(fact));
     return list.size() - 1;
   }
+
+  /// Fails past the limit on the facts of one file.
+  void count_fact();
 
   /// `is_known` is false if the slice is left to a value that is not.
   StatementId new_statement(bool is_known) {
@@ -118,10 +119,7 @@ class Facts {
   std::vector<AccelerateConfig> accelerate_configs;
   std::vector<NarrowedChips> narrowed_chips;
   std::vector<ProcessEnvironment> environments;
-  std::vector<Listing> listings;
   std::vector<ContainerRun> container_runs;
-  std::vector<WorkerLog> logs;
-  std::vector<ObservedHost> hosts;
 
   /// The lists that may hold an uncertain value on which an error rests.
   auto values() {
@@ -131,8 +129,6 @@ class Facts {
   }
 
  private:
-  void count_fact();
-
   template <class T>
   void adopt(Stated<T>& value) {
     value.name = keep(value.name);

@@ -1,4 +1,4 @@
-// The programs that run on a slice, their environments, and what they have printed.
+// The programs that run on a slice, and their environments.
 #pragma once
 
 #include <memory>
@@ -9,8 +9,6 @@
 
 #include "check/facts/hardware.hpp"
 #include "tputopo/check/dump.hpp"
-#include "tputopo/slice/devices.hpp"
-#include "tputopo/toolkit/doctor.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -105,34 +103,6 @@ struct ProcessEnvironment {
   StatedText abridged_list = {};
 
   auto values() { return std::tie(variables, addresses, build, abridged_list); }
-};
-
-struct ListedDevice {
-  Device device;
-  int slice = 0;
-  Position where;
-  bool is_numbered = true;  ///< Pathways gives ids that say nothing of the place.
-};
-
-/// What jax.devices() printed.
-struct Listing {
-  StatementId id = npos;
-  StatementId first_beside = npos;  ///< The statements from this one on stand in the same text.
-  std::vector<ListedDevice>
-      devices;                  ///< In order of slice. One may stand many times: every worker prints it.
-  bool elided = false;          ///< It has a "..." in it.
-  std::optional<Position> cpu;  ///< Where a CPU device stands.
-
-  static auto values() { return std::tuple{}; }
-};
-
-/// What the doctor read of one host.
-struct ObservedHost {
-  std::shared_ptr<const HostSnapshot> host;
-  Position where;
-  StatementId id;
-
-  static auto values() { return std::tuple{}; }
 };
 
 }  // namespace detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -9,7 +10,6 @@
 
 #include "base/failure.hpp"
 #include "check/facts/facts.hpp"
-#include "check/read/languages.hpp"
 #include "check/uses.hpp"
 #include "source/sources.hpp"
 #include "syntax/shell/state.hpp"
@@ -25,6 +25,8 @@ struct FileReading {
   Facts& facts;
   Uses& uses;
   References* references;  ///< Null for a text that is in no folder.
+  /// Reads a text that a script holds, in whichever language it turns out to be.
+  std::function<void(const SourceText&)> read_embedded;
 
   const SourceText& whole = sources.whole();
   shell::Budget budget{name, (std::size_t{16} << 20U) + 8 * whole.text().size(),
@@ -60,30 +62,15 @@ class Nesting {
   std::size_t& depth_;
 };
 
-/// Runs the readers of a language.
-void read_text(const SourceText& input, Language language, FileReading& file);
-/// The same for a text inside the file, which is only a problem if it is broken.
-void read_inner_text(const SourceText& input, Language language, FileReading& file);
-
 /// Adds nothing for variables that have nothing to do with TPUs.
 void add_environment(ProcessEnvironment environment, FileReading& file);
 
 // The readers.
+void read_dumps_in(const SourceText& input, FileReading& file);
 void read_configs(const SourceText& input, FileReading& file);
 void read_makefile(const SourceText& input, FileReading& file);
 void read_notebook(const SourceText& input, FileReading& file);
 void read_terraform(const SourceText& input, FileReading& file);
-/// `first_beside` is the first statement that stands in the same text.
-void read_listing(const SourceText& input, StatementId first_beside, FileReading& file);
-/// The offset of the first key that only a host's snapshot has, at or after `from`.
-std::size_t find_snapshot(std::string_view text, std::size_t from = 0);
-void read_host_snapshots(const SourceText& input, FileReading& file);
-/// With `is_log`, even a text with nothing that the check knows counts as a worker's log.
-void read_log(const SourceText& input, bool is_log, FileReading& file);
-inline constexpr std::string_view libtpu_summary_mark = "[libtpu] init:";
-void read_libtpu_summaries(const SourceText& input, FileReading& file);
-/// Whether it has a message that only the log of a job would.
-bool has_startup_error(std::string_view text);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

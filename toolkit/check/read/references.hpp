@@ -1,9 +1,11 @@
 // The files that a checked file refers to.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "source/sources.hpp"
 
@@ -12,28 +14,18 @@ namespace detail {
 
 class Definitions;
 
-/// The bytes that files would have after some edits, by their real paths.
-using Overlay = std::map<std::string, std::string>;
-
-/// As read_bytes(), but the overlay comes first.
-std::string read_over(const Overlay& overlay, const std::string& path);
-
-class References {
- public:
-  /// No reference leads out of `root`, which is empty or ends in a slash, as every folder here does.
-  References(std::string root, const Overlay& overlay);
-
-  [[nodiscard]] const std::string& root() const { return root_; }
+/// The only way from a reader to another file.
+struct References {
+  /// No reference leads out of it. It is empty or ends in a slash, as every folder here does.
+  std::string root;
   /// Null if it is no readable file within the root.
-  std::shared_ptr<const SourceFile> open(const std::string& path);
+  std::function<std::shared_ptr<const SourceFile>(const std::string& path)> open;
+  /// The names in a folder, in order; none if it cannot be read.
+  std::function<std::vector<std::string>(const std::string& folder)> list;
+
   /// What the Terraform files of a folder define.
   const Definitions& terraform_module(const std::string& folder);
-
- private:
-  std::string root_;
-  std::string real_root_;
-  const Overlay& overlay_;
-  std::map<std::string, std::shared_ptr<const Definitions>> modules_;
+  std::map<std::string, std::shared_ptr<const Definitions>> modules = {};
 };
 
 /// A path up to its last slash.

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "check/facts/facts.hpp"
-#include "check/rules/job_logs.hpp"
 #include "tputopo/check/together.hpp"
 #include "tputopo/core/concat.hpp"
 #include "tputopo/toolkit/checks.hpp"
@@ -63,7 +62,6 @@ struct RuleContext {
   std::string_view file = {};
   JobCheck* job = nullptr;  ///< Set if the environments belong to one job with those of other files.
 
-  JobLogs* logs = nullptr;                    ///< Likewise for the logs.
   Findings& findings = diagnostics.findings;  ///< For what is about no statement.
 
   /// What a rule on one statement reports to.

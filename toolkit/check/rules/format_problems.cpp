@@ -40,10 +40,6 @@ void report_problem(FormatProblem::Kind kind, const StatedText& text, Findings& 
     case FormatProblem::Kind::broken_block:
       return findings.add(Severity::note, Code::unreadable, where, {"this block mentions TPUs"}, {*text},
                           {"check the whole file that it is taken from"});
-    case FormatProblem::Kind::broken_snapshot:
-      return findings.add(Severity::warning, Code::unreadable, where, {"a host's snapshot starts here"},
-                          {"it is cut short, or mixed with another host's, so it was not read"},
-                          {"save each host's to a file of its own, as gcloud's --output-directory does"});
     case FormatProblem::Kind::broken_command:
       return findings.add(Severity::note, Code::unreadable, where, {"a command starts here"},
                           {"it is not valid shell: ", *text, ", so it was not read"},

@@ -8,38 +8,19 @@ namespace detail {
 
 using Rule = void(const Facts& facts, RuleContext& context);
 
-Rule check_format_problems, check_node_pools, check_tpu_vms, check_node_requests, check_pods,
-    check_environments, check_jobs, check_pod_names, check_leader_worker_groups, check_ray_groups,
-    check_plain_pods, check_pathways_heads, check_maxtext_runs, check_vllm_runs, check_accelerate_configs,
-    check_narrowed_chips, check_listings, check_logs, check_container_runs, check_instances, check_torchruns,
-    check_hosts;
+Rule check_node_pools, check_tpu_vms, check_node_requests, check_instances, check_pods, check_pathways_heads,
+    check_environments, check_format_problems, check_jobs, check_pod_names, check_leader_worker_groups,
+    check_ray_groups, check_plain_pods, check_maxtext_runs, check_vllm_runs, check_torchruns,
+    check_accelerate_configs, check_narrowed_chips, check_container_runs;
 
 inline constexpr Rule* file_rules[] = {
     // These find the slice of each statement.
-    check_node_pools,
-    check_tpu_vms,
-    check_node_requests,
-    check_instances,
-    check_pods,
-    check_pathways_heads,
+    check_node_pools, check_tpu_vms, check_node_requests, check_instances, check_pods, check_pathways_heads,
     check_environments,
-    check_hosts,
     // These hold other facts to those slices, in any order.
-    check_format_problems,
-    check_jobs,
-    check_pod_names,
-    check_leader_worker_groups,
-    check_ray_groups,
-    check_plain_pods,
-    check_maxtext_runs,
-    check_vllm_runs,
-    check_torchruns,
-    check_accelerate_configs,
-    check_narrowed_chips,
-    check_listings,
-    check_container_runs,
-    check_logs,
-};
+    check_format_problems, check_jobs, check_pod_names, check_leader_worker_groups, check_ray_groups,
+    check_plain_pods, check_maxtext_runs, check_vllm_runs, check_torchruns, check_accelerate_configs,
+    check_narrowed_chips, check_container_runs};
 
 /// Runs them all, and weighs each error by how certain its values are.
 void run_rules(const Facts& facts, RuleContext& context);

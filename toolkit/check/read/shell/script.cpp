@@ -120,10 +120,8 @@ class ScriptReader {
     if (is_one_of_any_case(program, ":,true,false") || starts_with(program, "python") || is_editor(program) ||
         std::any_of(command.piped_to.begin(), command.piped_to.end(), is_editor))
       return;
-    const Language kind =
-        is_one_of_any_case(program, "sh,bash,ssh") ? Language::shell : language_of_file(body.text(), {});
-    if (kind == Language::shell || kind == Language::yaml || kind == Language::terraform)
-      read_inner_text({body, file_.whole}, kind, file_);
+    if (is_one_of_any_case(program, "sh,bash,ssh")) return read_quoted_script(body, {}, file_);
+    file_.read_embedded({body, file_.whole});
   }
 
   /// What the script sets for a later command or a reader, which may yet be overridden.

@@ -22,7 +22,7 @@ std::optional<std::string> SourcedFiles::from_own_folder(const MappedText& path)
   if (path.is_known() || path.is_known_at(0) || !rest.is_known() || start.size() == 0) return std::nullopt;
   const Position where = file_.whole.locate(start);
   const std::string_view written = file_.sources.text_at(where);
-  if (contains(written, "--show-toplevel")) return file_.references->root() + "." + rest.text();
+  if (contains(written, "--show-toplevel")) return file_.references->root + "." + rest.text();
   const int steps = count_in(written, "dirname") + count_in(written, "%/*");
   const bool is_of_own_file = contains(written, "BASH_SOURCE");
   const int names = count_in(written, "$0") + count_in(written, "${0") + count_in(written, "BASH_SOURCE");
@@ -39,7 +39,7 @@ void SourcedFiles::note_change_of_folder(const shell::Command& cd) {
   if (file_.references == nullptr) return;
   const std::optional<std::string> place = from_own_folder(cd.words.back());
   const std::string own = folder_of(file_.sources.checked().path);
-  has_left_ = !place || (*place != own + "." && *place != file_.references->root() + ".");
+  has_left_ = !place || (*place != own + "." && *place != file_.references->root + ".");
 }
 
 const MappedText* SourcedFiles::open(const shell::Command& source) {
@@ -51,7 +51,7 @@ const MappedText* SourcedFiles::open(const shell::Command& source) {
   // A script is run from its own folder, or from the top of the repository.
   if (path.is_known() && !has_left_ && !starts_with(path.text(), "/"))
     candidates = {folder_of(file_.sources.checked().path) + path.text(),
-                  file_.references->root() + path.text()};
+                  file_.references->root + path.text()};
   for (const std::string& candidate : candidates) {
     if (const auto found = texts_.find(candidate); found != texts_.end()) return &found->second;
     const std::shared_ptr<const SourceFile> opened =

@@ -3,7 +3,6 @@
 
 #include "check/read/references.hpp"
 #include "check/read/terraform/resources.hpp"
-#include "platform/files.hpp"
 #include "syntax/hcl.hpp"
 #include "syntax/yaml.hpp"
 
@@ -80,15 +79,13 @@ void define_blocks(const std::vector<TopBlock>& blocks, const std::shared_ptr<co
 }  // namespace
 
 const Definitions& References::terraform_module(const std::string& folder) {
-  if (const auto found = modules_.find(folder); found != modules_.end()) return *found->second;
+  if (const auto found = modules.find(folder); found != modules.end()) return *found->second;
   const auto all = std::make_shared<Definitions>();
-  modules_[folder] = all;
-  const Result<std::vector<FolderEntry>> entries =
-      guarded([&] { return list_folder(folder.empty() ? "." : folder); });
+  modules[folder] = all;
+  const std::vector<std::string> names = list(folder);
   for (const ModuleFile role :
        {ModuleFile::main, ModuleFile::override, ModuleFile::variables, ModuleFile::auto_variables}) {
-    for (std::size_t i = 0; entries && i < entries->size(); ++i) {
-      const std::string& name = (*entries)[i].name;
+    for (const std::string& name : names) {
       const std::shared_ptr<const SourceFile> source =
           role_of_file(name) == role ? open(folder + name) : nullptr;
       if (!source) continue;

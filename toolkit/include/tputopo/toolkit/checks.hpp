@@ -15,7 +15,7 @@ TPUTOPO_BEGIN_NAMESPACE
 
 /// Why a walk of a folder gives no report on a path. `excluded` is for a pattern, a .gitignore,
 /// `node_modules` and a virtual environment.
-enum class LeftOut { excluded, only_mentions_tpus };
+enum class LeftOut { excluded, only_mentions_tpus, not_text };
 
 /// False in a build without libyaml, which refuses YAML and reads everything else, JSON included.
 bool reads_yaml();

@@ -1,0 +1,34 @@
+// The texts that make a line of a log worth reading.
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "logs/messages.hpp"
+#include "syntax/multi_search.hpp"
+
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
+
+/// The marks start with the fragments of `log_messages`. These follow, and then those of other readers.
+enum LogMark : std::size_t {
+  exit_status_mark = std::size(log_messages),
+  job_end_line_mark,
+  gcloud_status_mark,
+  srun_status_mark,
+  first_other_mark
+};
+
+inline constexpr std::string_view libtpu_summary_mark = "[libtpu] init:";
+
+const MultiSearch& log_marks();
+
+/// The line around an offset. Of a very long one it gives only the part nearby.
+std::string_view line_around(std::string_view text, std::size_t offset);
+
+/// False if the text around `offset` shows that another program has used the message's words, or that Python
+/// went on after it.
+bool is_meant(const LogMessage& message, std::string_view text, std::size_t offset);
+
+}  // namespace detail
+TPUTOPO_END_NAMESPACE

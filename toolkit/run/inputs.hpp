@@ -1,0 +1,52 @@
+// From a path to a text that is worth reading, and from that to its facts.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/checked_file.hpp"
+#include "check/read/references.hpp"
+#include "doctor/doctor.hpp"
+#include "logs/facts.hpp"
+#include "run/languages.hpp"
+
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
+
+/// The bytes that files would have after some edits, by their real paths.
+using Overlay = std::map<std::string, std::string>;
+
+/// As read_bytes(), but the overlay comes first.
+std::string read_over(const Overlay& overlay, const std::string& path);
+
+/// The files within `root`, through an overlay that must outlast them.
+References references_within(const std::string& root, const Overlay& overlay);
+
+/// One file of a run, with what each of the linter, the reader of logs and the doctor has found in it.
+struct InputFile : CheckedFile {
+  using CheckedFile::CheckedFile;
+
+  References* references = nullptr;  ///< Null for a text that is in no folder.
+  bool is_found = false;             ///< In a folder. Such a file may be passed over, and is no failure.
+  Language language = Language::source;
+  std::optional<Error> error;
+  /// If only some lines of a large log were kept: the number in the file of each.
+  std::vector<int> real_lines;
+  LogFacts logs;
+  HostFacts hosts;
+};
+
+/// Gives a file its text, from its bytes.
+void decode_into(InputFile& file, std::string bytes);
+
+/// Gives it only the lines that a reader could use. False unless it is large, is named as a log and starts as
+/// one.
+bool filter_into(InputFile& file);
+
+/// Runs the readers of its language. What stops them becomes its error.
+void read_facts(InputFile& file);
+
+}  // namespace detail
+TPUTOPO_END_NAMESPACE
