@@ -16,7 +16,8 @@ using namespace tputopo::detail;
 /// The words of each command, with null for one that is not known. No default counts as known.
 void show_shell(const SourceText& file, std::vector<std::string>& items, std::vector<std::string>& faults) {
   shell::Budget budget{"file", std::size_t{1} << 24U, 1'000'000};
-  shell::State state{budget};
+  Uses uses;
+  shell::State state{budget, uses};
   const auto show = [&](const shell::Command& command) {
     std::vector<std::string> words;
     words.reserve(command.words.size());

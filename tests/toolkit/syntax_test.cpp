@@ -20,7 +20,8 @@ Position written_at(const MappedText& text, std::string_view part, const SourceT
 
 std::vector<shell::Command> commands_of(const SourceText& file) {
   shell::Budget budget{"a.sh", 100'000, 100'000};
-  shell::State state{budget};
+  Uses uses;
+  shell::State state{budget, uses};
   std::vector<shell::Command> commands;
   shell::run_script(file, shell::Genre::script, state,
                     {[&](const shell::Command& one) { commands.push_back(one); }});

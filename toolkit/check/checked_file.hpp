@@ -6,9 +6,10 @@
 #include <vector>
 
 #include "base/failure.hpp"
+#include "check/places.hpp"
 #include "check/rules/context.hpp"
-#include "check/uses.hpp"
 #include "source/sources.hpp"
+#include "source/uses.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -26,7 +27,8 @@ struct CheckedFile {
   Facts facts;
   Diagnostics diagnostics;
   std::unique_ptr<Sources> sources;
-  Uses uses;
+  Places places;
+  Uses uses{path};
   std::vector<ResolvedSlice> statements;
 };
 

@@ -49,7 +49,7 @@ class FileReader {
 
   void read_markdown(const SourceText& input) {
     reading_.is_documentation = true;
-    shell::State state{reading_.budget};
+    shell::State state{reading_.budget, reading_.uses};
     read_fences(input, [&](const MappedText& block, std::string_view label) {
       const Language language = language_of_fence(block.text(), label);
       if (language != Language::shell) return read_inner({block, input}, language);
@@ -66,9 +66,13 @@ class FileReader {
 
   InputFile& file_;
   const std::string name_ = display_name(file_.path);
-  FileReading reading_{*file_.sources,   name_,
-                       file_.facts,      file_.uses,
-                       file_.references, [this](const SourceText& input) { read_embedded(input); }};
+  FileReading reading_{*file_.sources,
+                       name_,
+                       file_.facts,
+                       file_.places,
+                       file_.uses,
+                       file_.references,
+                       [this](const SourceText& input) { read_embedded(input); }};
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace {
 
 /// The codes that a comment "tputopo: ignore=A,B" drops, for its own line and the next, and for all of a
 /// command that starts there.
-std::map<int, CodeSet> ignored_by_line(const SourceText& whole, const Uses& uses) {
+std::map<int, CodeSet> ignored_by_line(const SourceText& whole, const Places& places) {
   constexpr int longest_command = 1000;
   constexpr std::string_view mark = "tputopo:";
   std::map<int, CodeSet> ignored;
@@ -26,7 +26,7 @@ std::map<int, CodeSet> ignored_by_line(const SourceText& whole, const Uses& uses
     int last = line + 1;
     const std::size_t next_line_end = whole.offset_of({line + 2, 1, 0});
     // Only the last of them can go on over further lines.
-    if (auto command = uses.commands.lower_bound(next_line_end); command != uses.commands.begin()) {
+    if (auto command = places.commands.lower_bound(next_line_end); command != places.commands.begin()) {
       --command;
       if (whole.locate(command->first, 0).line >= line)
         last = std::clamp(whole.locate(command->second, 0).line, last, last + longest_command);
@@ -49,8 +49,8 @@ bool place_in_checked_file(Diagnostic& diagnostic, const CheckedFile& file) {
   Position& where = diagnostic.finding.where;
   const Position written = where;
   std::vector<RelatedPlace> places;
-  const auto uses = file.uses.of_value.find(key_of(written));
-  for (std::size_t i = 0; uses != file.uses.of_value.end() && i < uses->second.size(); ++i) {
+  const auto uses = file.places.of_value.find(key_of(written));
+  for (std::size_t i = 0; uses != file.places.of_value.end() && i < uses->second.size(); ++i) {
     const Position use = file.sources->locate(uses->second[i]);
     const bool moves = use.file == 0 && where.file != 0;
     places.push_back(moves ? RelatedPlace{written, "it is written here", true}
@@ -62,8 +62,9 @@ bool place_in_checked_file(Diagnostic& diagnostic, const CheckedFile& file) {
   diagnostic.related.insert(diagnostic.related.begin(), places.begin(), places.end());
   // A file is sourced by one that was included before it.
   while (where.file != 0) {
-    const auto command = file.uses.sourced_at.find(where.file);
-    where = command == file.uses.sourced_at.end() ? Position{1, 1, 0} : file.sources->locate(command->second);
+    const auto command = file.places.sourced_at.find(where.file);
+    where =
+        command == file.places.sourced_at.end() ? Position{1, 1, 0} : file.sources->locate(command->second);
   }
   return is_own;
 }
@@ -177,7 +178,7 @@ FileReport report_of(InputFile& file, const std::vector<std::string>& ignore, co
   const SourceText no_text{std::string_view{}};
   const SourceText& whole = file.sources ? file.sources->checked().located : no_text;
   std::map<int, CodeSet> ignored =
-      placed.empty() ? std::map<int, CodeSet>{} : ignored_by_line(whole, file.uses);
+      placed.empty() ? std::map<int, CodeSet>{} : ignored_by_line(whole, file.places);
   std::set<std::tuple<PlaceKey, std::string_view, std::string_view>> seen;
   Findings kept;
   FileReport report;

@@ -17,16 +17,16 @@ MappedText MappedText::unknown(Span from) {
   return mapped;
 }
 
-void MappedText::add(std::string_view text, Span from, Kind kind, bool is_default) {
+void MappedText::add(std::string_view text, Span from, Kind kind, bool is_default, UseId use) {
   if (text.empty()) return;
   const auto narrow = [](std::size_t offset) { return static_cast<std::uint32_t>(offset); };
   if (kind == Kind::literal && !parts_.empty() && parts_.back().kind == kind &&
       parts_.back().end == from.begin && parts_.back().file == from.file &&
-      parts_.back().is_default == is_default) {
+      parts_.back().is_default == is_default && parts_.back().use == use) {
     parts_.back().end = narrow(from.end);
   } else {
     parts_.push_back(
-        {narrow(text_.size()), narrow(from.begin), narrow(from.end), from.file, kind, is_default});
+        {narrow(text_.size()), narrow(from.begin), narrow(from.end), from.file, use, kind, is_default});
   }
   if (kind == Kind::unknown) ++unknown_parts_;
   has_default_ = (has_default_ && !text_.empty()) || is_default;
@@ -63,6 +63,15 @@ bool MappedText::has_default(std::size_t offset, std::size_t size) const {
   return false;
 }
 
+UseId MappedText::use_of(std::size_t offset, std::size_t size) const {
+  const std::size_t end = offset + std::min(size, text_.size());
+  for (std::size_t i = text_.empty() ? npos : segment_at(offset); i < parts_.size() && parts_[i].at < end;
+       ++i) {
+    if (parts_[i].use != 0) return parts_[i].use;
+  }
+  return 0;
+}
+
 MappedText MappedText::as_default() const {
   MappedText marked = *this;
   marked.has_default_ = true;
@@ -75,7 +84,7 @@ void MappedText::append(const MappedText& more) {
   for (std::size_t i = 0; i < more.parts_.size(); ++i) {
     const Segment& part = more.parts_[i];
     add(std::string_view{more.text_}.substr(part.at, more.end_of(i) - part.at),
-        {part.begin, part.end, part.file}, part.kind, part.is_default);
+        {part.begin, part.end, part.file}, part.kind, part.is_default, part.use);
   }
 }
 
@@ -86,7 +95,7 @@ MappedText MappedText::sub(std::size_t offset, std::size_t size) const {
   for (std::size_t i = segment_at(offset); i < parts_.size() && parts_[i].at < wanted.end; ++i) {
     const std::size_t begin = std::max<std::size_t>(offset, parts_[i].at);
     piece.add(std::string_view{text_}.substr(begin, std::min(wanted.end, end_of(i)) - begin),
-              source_of(i, wanted), parts_[i].kind, parts_[i].is_default);
+              source_of(i, wanted), parts_[i].kind, parts_[i].is_default, parts_[i].use);
   }
   return piece;
 }

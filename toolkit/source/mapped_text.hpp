@@ -1,6 +1,7 @@
 // Text that knows where in its file each part of it was written.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -32,6 +33,9 @@ struct Span {
 using PlaceKey = std::tuple<FileId, int, int>;
 inline PlaceKey key_of(Position where) { return {where.file, where.line, where.column}; }
 
+/// Tells one use of a literal from its others. 0 is the literal where it is written.
+using UseId = std::uint32_t;
+
 /// A word, a fenced block or a here-document: text put together from pieces of a check's Sources.
 class MappedText {
  public:
@@ -48,6 +52,20 @@ class MappedText {
   [[nodiscard]] bool has_default(std::size_t offset = 0, std::size_t size = npos) const;
   /// The same text, all of it a default.
   [[nodiscard]] MappedText as_default() const;
+  /// The use that those bytes are.
+  [[nodiscard]] UseId use_of(std::size_t offset = 0, std::size_t size = npos) const;
+
+  /// Calls `visit` with where each part was written, and with its use, which it may change. It passes over
+  /// parts with no digit, which cannot be a value that an edit changes.
+  template <class Visit>
+  void for_each_literal(const Visit& visit) {
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      Segment& part = parts_[i];
+      if (part.kind == Kind::literal && std::any_of(&text_[part.at], &text_[end_of(i)], is_digit))
+        visit(Span{part.begin, part.end, part.file}, part.use);
+    }
+  }
+
   /// What it takes in memory.
   [[nodiscard]] std::size_t cost() const { return text_.size() + parts_.size() * sizeof(Segment); }
 
@@ -68,11 +86,12 @@ class MappedText {
     std::uint32_t begin;
     std::uint32_t end;
     FileId file;
+    UseId use;
     Kind kind;
     bool is_default;
   };
 
-  void add(std::string_view text, Span from, Kind kind, bool is_default = false);
+  void add(std::string_view text, Span from, Kind kind, bool is_default = false, UseId use = 0);
   [[nodiscard]] std::size_t segment_at(std::size_t offset) const;
   [[nodiscard]] std::size_t end_of(std::size_t segment) const;
   /// The file's bytes behind the part of a segment that is within `wanted`.

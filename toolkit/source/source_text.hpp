@@ -36,6 +36,11 @@ class SourceText {
   /// Whether the value at a position in this text's own lines has a default in it.
   [[nodiscard]] bool has_default(Position own) const;
 
+  /// Which use of a variable it is, if one gave it.
+  [[nodiscard]] UseId use_at(Position own) const {
+    return inner_ == nullptr ? 0 : inner_->use_of(offset_of(own), static_cast<std::size_t>(own.length));
+  }
+
   /// The position in the file of some bytes of the text, up to the end of their first line.
   [[nodiscard]] Position locate(std::size_t offset, std::size_t size) const;
   [[nodiscard]] Position locate(Span bytes) const;

@@ -136,8 +136,9 @@ class HclParser {
     const bool is_indexed =
         std::all_of(whole.begin(), whole.end(), [](char c) { return is_word_char(c) || contains(".[]", c); });
     const std::string_view reference = simple ? term : whole.substr(0, is_indexed ? npos : 0);
-    builder_.add_scalar(concat({"${", is_letter(first) ? reference : "", "}"}), false,
-                        input_.locate(start, reference.size()));
+    builder_.add_scalar(
+        is_letter(first) && !reference.empty() ? concat({"${", reference, "}"}) : concat({"${?", whole, "}"}),
+        false, input_.locate(start, reference.size()));
   }
 
   void read_collection(std::size_t start, int depth) {

@@ -12,7 +12,8 @@ namespace {
 
 class MakefileParser {
  public:
-  MakefileParser(const SourceText& input, shell::Budget& budget) : input_(input), budget_(budget) {}
+  MakefileParser(const SourceText& input, shell::Budget& budget, Uses& uses)
+      : input_(input), budget_(budget), uses_(uses) {}
 
   Makefile parse() {
     const std::string_view text = input_.text();
@@ -23,12 +24,18 @@ class MakefileParser {
       read_line(text.substr(start, end - start));
     }
     Makefile all;
-    for (const auto& [name, value] : variables_) all.variables[name] = value_of(name, {}, 0);
+    for (const auto& [name, value] : variables_) {
+      MappedText& expanded = all.variables[name] = value_of(name, {}, 0);
+      if (!has_includes_) uses_.drop(expanded);  // Another file may use any.
+    }
+    for (const MappedText& line : unmodelled_) expand(line, 0);
     for (const MappedText& recipe : recipes_) all.scripts.push_back(expand(recipe, 0));
     return all;
   }
 
  private:
+  static constexpr int deepest = 16;
+
   struct Variable {
     MappedText text;
     bool is_expanded;
@@ -45,6 +52,7 @@ class MakefileParser {
     if (!line.empty() && ++statements_ > most_statements)
       fail({budget_.file, " is past the limit of 250,000 statements for a Makefile; split it"});
     if (is_defining_) {
+      note_unmodelled(line);
       is_defining_ = trim(line) != "endef";
       return;
     }
@@ -54,7 +62,7 @@ class MakefileParser {
     const std::string_view first = line.substr(0, line.find_first_of(" \t("));
     if (is_one_of_any_case(first, "ifeq,ifneq,ifdef,ifndef")) ++conditions_;
     if (first == "endif" && conditions_ > 0) --conditions_;
-    if (is_one_of_any_case(first, "ifeq,ifneq,ifdef,ifndef,else,endif")) return;
+    if (is_one_of_any_case(first, "ifeq,ifneq,ifdef,ifndef,else,endif")) return note_unmodelled(line);
     has_includes_ = has_includes_ || is_one_of_any_case(first, "include,-include,sinclude");
     is_one_shell_ = is_one_shell_ || starts_with(line, ".ONESHELL");
     while (strip_word(line, "export") || strip_word(line, "override")) {
@@ -62,9 +70,17 @@ class MakefileParser {
     is_defining_ = strip_word(line, "define");
     if (is_defining_) return forget(leading_name(line));
     is_in_rule_ = !read_assignment(line, conditions_ == 0) && contains(line, ':');
+    if (leading_name(line).empty() || is_in_rule_ || conditions_ > 0 ||
+        variables_.count(leading_name(line)) == 0 || doubted_.count(leading_name(line)) != 0)
+      note_unmodelled(line);
     starts_script_ = true;
     // A target may have its own value of a variable.
     if (is_in_rule_) read_assignment(trim(line.substr(line.find(':') + 1)), false);
+  }
+
+  /// It is expanded only for the uses in it.
+  void note_unmodelled(std::string_view line) {
+    if (contains(line, '$')) unmodelled_.push_back(piece(line));
   }
 
   void read_recipe(std::string_view line) {
@@ -103,6 +119,7 @@ class MakefileParser {
     }
     const bool expands_now = sign == "+" ? old->second.is_expanded : starts_with(sign, ":");
     if (expands_now) value = expand(value, 0);
+    uses_.drop(value);
     if (sign == "+") {
       old->second.text.append(MappedText::written(" ", {}));
       old->second.text.append(value);
@@ -113,12 +130,12 @@ class MakefileParser {
   }
 
   MappedText value_of(std::string_view name, Span use, int depth) {
-    constexpr int deepest = 16;
     const auto found = variables_.find(name);
     if (found == variables_.end() || depth > deepest || !budget_.step() || doubted_.count(name) != 0)
       return MappedText::unknown(use);
     const Variable& variable = found->second;
-    const MappedText value = variable.is_expanded ? variable.text : expand(variable.text, depth + 1);
+    const MappedText value =
+        uses_.add(variable.is_expanded ? variable.text : expand(variable.text, depth + 1), use);
     budget_.spend(value.cost());
     return has_includes_ || (variable.text.has_default() && !variable.is_expanded) ? value.as_default()
                                                                                    : value;
@@ -136,6 +153,12 @@ class MakefileParser {
         open += text[copied] == opener ? 1 : text[copied] == (opener == '(' ? ')' : '}') ? -1 : 0;
       const std::string_view name =
           copied > at + 3 ? text.substr(at + 2, copied - at - 3) : text.substr(at + 1, 1);
+      // What a function or a substitution takes is used too.
+      if (depth < deepest && name != leading_name(name) && name.size() > 1) {
+        value_of(leading_name(name), written.place_of(at, copied - at).span, depth);
+        budget_.spend(name.size());
+        expand(written.sub(at + 2, name.size()), depth + 1);
+      }
       all.append(opener == '$' ? written.sub(at + 1, 1)
                                : value_of(name, written.place_of(at, copied - at).span, depth));
     }
@@ -145,10 +168,12 @@ class MakefileParser {
 
   const SourceText& input_;
   shell::Budget& budget_;
+  Uses& uses_;
   std::size_t statements_ = 0;
   std::map<std::string, Variable, std::less<>> variables_;
   std::set<std::string, std::less<>> doubted_;
   std::vector<MappedText> recipes_;
+  std::vector<MappedText> unmodelled_;
   int conditions_ = 0;
   bool is_in_rule_ = false;
   bool is_defining_ = false;
@@ -159,8 +184,8 @@ class MakefileParser {
 
 }  // namespace
 
-Makefile parse_makefile(const SourceText& input, shell::Budget& budget) {
-  return MakefileParser{input, budget}.parse();
+Makefile parse_makefile(const SourceText& input, shell::Budget& budget, Uses& uses) {
+  return MakefileParser{input, budget, uses}.parse();
 }
 
 }  // namespace detail

@@ -19,7 +19,7 @@ struct Makefile {
   std::vector<MappedText> scripts;
 };
 
-Makefile parse_makefile(const SourceText& input, shell::Budget& budget);
+Makefile parse_makefile(const SourceText& input, shell::Budget& budget, Uses& uses);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -23,14 +23,29 @@ Position Node::where() const {
 }
 
 MappedText Node::mapped() const {
-  return is_scalar() ? map_yaml_scalar(*tree_->input, tree_->input->offset_of(node().where), text())
-                     : MappedText{};
+  if (!is_scalar()) return {};
+  MappedText scalar = map_yaml_scalar(*tree_->input, tree_->input->offset_of(node().where), text());
+  if (route_ != 0) scalar.for_each_literal([&](Span /*literal*/, UseId& use) { use = route_; });
+  return scalar;
+}
+
+void Node::record_uses(Uses& uses) const {
+  if (!tree_->has_aliases || uses.is_cut_short()) return;
+  for (std::uint32_t link = 0; !is_scalar() && link < node().size; ++link) child(link).record_uses(uses);
+  if (route_ == 0 || std::none_of(text().begin(), text().end(), is_digit)) return;
+  mapped().for_each_literal([&](Span literal, UseId use) {
+    uses.add({literal, {}, 0});
+    uses.add({literal, {}, use});
+  });
 }
 
 Node Node::child(std::uint32_t link) const {
   const std::uint32_t at = node().first + link;
+  const auto target = [&](std::uint32_t index) { return tree_->links[index] & ~Tree::alias_bit; };
   const bool is_value = is_mapping() && link % 2 == 1;
-  return {tree_, tree_->links[at], is_value ? tree_->nodes[tree_->links[at - 1]].where : Position{}};
+  const bool is_alias = (tree_->links[at] & Tree::alias_bit) != 0;
+  return {tree_, target(at), is_value ? tree_->nodes[target(at - 1)].where : Position{},
+          is_alias ? (route_ + at + 1) * 0x9e3779b1U : route_};
 }
 
 Node Node::operator[](std::string_view key) const {
@@ -39,7 +54,7 @@ Node Node::operator[](std::string_view key) const {
   Node found;
   bool merges = false;
   for (std::uint32_t link = 0; link < node().size; link += 2) {
-    const Node name{tree_, links[link], {}};
+    const Node name{tree_, links[link] & ~Tree::alias_bit, {}};
     if (name.text() == key) {
       if (found.tree_ != nullptr) tree_->repeated_keys.push_back(name.index_);
       found = child(link + 1);

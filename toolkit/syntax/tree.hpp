@@ -9,6 +9,7 @@
 
 #include "base/failure.hpp"
 #include "source/source_text.hpp"
+#include "source/uses.hpp"
 #include "tputopo/core/position.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -28,10 +29,13 @@ struct Tree {
     bool visited = false;
   };
 
+  static constexpr std::uint32_t alias_bit = 1U << 31U;  ///< Of a link.
+
   const SourceText* input = nullptr;  ///< In whose lines the positions are.
   std::vector<Entry> nodes;
   std::vector<std::uint32_t> links;
   std::string text;
+  bool has_aliases = false;
   /// Keys that a lookup found more than once in their mapping.
   std::vector<std::uint32_t> repeated_keys;
 };
@@ -40,7 +44,8 @@ struct Tree {
 class Node {
  public:
   Node() = default;
-  Node(Tree* tree, std::uint32_t index, Position key) : tree_(tree), index_(index), key_(key) {}
+  Node(Tree* tree, std::uint32_t index, Position key, UseId route = 0)
+      : tree_(tree), index_(index), route_(route), key_(key) {}
 
   /// False if it is absent or null.
   explicit operator bool() const;
@@ -55,6 +60,14 @@ class Node {
   [[nodiscard]] MappedText mapped() const;
   /// Whether a script's default went into a scalar of a document that the script holds.
   [[nodiscard]] bool has_default() const { return is_scalar() && node().has_default; }
+  /// Which use of its literal a scalar is. Each way to it through aliases is one.
+  [[nodiscard]] UseId use() const {
+    return route_ != 0 || tree_ == nullptr ? route_ : tree_->input->use_at(node().where);
+  }
+
+  /// Adds each of those ways, for every scalar at or under this node that has several.
+  void record_uses(Uses& uses) const;
+
   /// Where a scalar is, or where the key of a collection is.
   [[nodiscard]] Position where() const;
 
@@ -81,6 +94,7 @@ class Node {
 
   Tree* tree_ = nullptr;
   std::uint32_t index_ = 0;
+  UseId route_ = 0;  ///< A hash of the aliases that led here.
   Position key_;
 };
 

@@ -94,6 +94,8 @@ void TreeBuilder::add_alias(std::string_view anchor, Position where) {
   if (aliased_bytes_ > most_aliased_bytes + 8 * written_bytes_)
     fail({place(where), "aliases expand past the limit of 16 MiB of text"});
   attach(aliased, {});
+  if (!open_.empty()) pending_.back() |= Tree::alias_bit;
+  tree_.has_aliases = true;
 }
 
 void TreeBuilder::attach(Subtree subtree, std::string_view anchor) {
@@ -117,6 +119,7 @@ void TreeBuilder::drop_document() {
   tree_.nodes.clear();
   tree_.links.clear();
   tree_.text.clear();
+  tree_.has_aliases = false;
   tree_.repeated_keys.clear();
   open_.clear();
   pending_.clear();

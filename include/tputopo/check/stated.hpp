@@ -1,6 +1,7 @@
 // A value as a config states it. Readers make these; rules know nothing of where they came from.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -29,6 +30,8 @@ struct Stated {
   Position where = {};
   bool is_unknown = false;
   Certainty certainty = Certainty::certain;
+  std::uint32_t use = 0;    ///< Which use of its literal this is, if that has others.
+  bool is_derived = false;  ///< It is worked out from what is written, or stands for a key that is left out.
 
   constexpr explicit operator bool() const { return value.has_value(); }
   constexpr const T& operator*() const { return *value; }
@@ -39,13 +42,18 @@ struct Stated {
   template <class Other>
   [[nodiscard]] constexpr Stated<Other> as(std::optional<Other> read) const {
     const bool failed = !read && !absent();
-    return {static_cast<std::optional<Other>&&>(read), name, where, failed, certainty};
+    return {static_cast<std::optional<Other>&&>(read), name, where, failed, certainty, use, is_derived};
   }
   /// The same statement, with only its name to say what it is for.
   [[nodiscard]] constexpr Stated inferred() const {
     Stated copy = *this;
     copy.certainty = Certainty::inferred;
     return copy;
+  }
+
+  /// A value that follows from this one, and that no edit of its text can set.
+  [[nodiscard]] constexpr Stated derived(T worked_out, std::string_view own_name) const {
+    return {worked_out, own_name, where, false, certainty, use, true};
   }
 
   /// This one if it is present, else `other`.

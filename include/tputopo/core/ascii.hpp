@@ -100,6 +100,13 @@ class Fields {
   bool done_ = false;
 };
 
+constexpr bool is_one_of(std::string_view word, std::string_view comma_list) {
+  for (Fields names{comma_list, ','}; !names.done();) {
+    if (names.next() == word) return true;
+  }
+  return false;
+}
+
 /// In any letter case. The empty text is in no list.
 constexpr bool is_one_of_any_case(std::string_view spelling, std::string_view comma_list) {
   for (Fields names{comma_list, ','}; !names.done() && !spelling.empty();) {

@@ -100,8 +100,8 @@ class Literals {
     for (const auto& [set, wish] : literal.wishes) {
       if (!files.insert(wish->file).second) continue;
       const Sources& sources = *wish->file->sources;
-      const auto own = wish->file->uses.of_value.find(key_of(wish->slot->where));
-      if (own == wish->file->uses.of_value.end()) continue;
+      const auto own = wish->file->places.of_value.find(key_of(wish->slot->where));
+      if (own == wish->file->places.of_value.end()) continue;
       uses += own->second.size();
       for (const auto& source : sources.all()) users.push_back(source.get());
     }

@@ -10,7 +10,7 @@
 
 #include "base/failure.hpp"
 #include "check/facts/facts.hpp"
-#include "check/uses.hpp"
+#include "check/places.hpp"
 #include "source/sources.hpp"
 #include "syntax/shell/state.hpp"
 
@@ -23,6 +23,7 @@ struct FileReading {
   Sources& sources;
   std::string_view name;  ///< For messages.
   Facts& facts;
+  Places& places;
   Uses& uses;
   References* references;  ///< Null for a text that is in no folder.
   /// Reads a text that a script holds, in whichever language it turns out to be.

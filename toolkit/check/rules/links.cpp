@@ -33,7 +33,7 @@ class NamedValues {
       }
       if (const CheckedFile* other = found->second.file; other != &file) {
         value.where = file.sources->adopt(value.where, *other->sources);
-        file.uses.add(value.where, file.sources->span_of(name.where));
+        file.places.add(value.where, file.sources->span_of(name.where));
         value = value.inferred();  // Nothing shows that the two files are run together.
       }
       file.facts.complete(member, value);

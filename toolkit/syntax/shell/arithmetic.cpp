@@ -158,6 +158,7 @@ std::vector<std::string_view> words_of_expression(std::string_view expression) {
 MappedText calculate(const MappedText& expression, Span source, State& state) {
   constexpr std::size_t longest_expression = 256;  // Which also bounds the depth of its brackets.
   const std::string_view text = expression.text();
+  for (const std::string_view word : words_of_expression(text)) state.escape(word, source);
   Number result;
   Calculator calculator{expression, source, state};
   if (text.size() <= longest_expression && calculator.run(result)) return calculator.text_of(result);

@@ -35,6 +35,16 @@ bool only_activates(const Command& source) {
          (contains(source.words[1].text(), "activate") || contains(source.words[1].text(), "conda"));
 }
 
+/// A message for a person decides nothing. A bare value, or an assignment, is printed for a caller to take.
+bool only_shows(const std::vector<Argument>& words) {
+  if (words[0].text() == ":") return true;
+  return is_one_of(words[0].text(), "echo,printf") && words.size() > 1 && words[1].text() != "-v" &&
+         !starts_with(words[1].text(), "export") && assigned_name(words[1]).empty() &&
+         (contains(words[1].text(), ' ') ||
+          (words.size() > 2 && words[0].text() == "echo" && words[1].text() != "-n") ||
+          contains(words.back().text(), ' '));
+}
+
 }  // namespace
 
 void Evaluator::assign(std::string_view name, Value value) {
@@ -120,7 +130,7 @@ void Evaluator::perform(Command command, const std::vector<Assignment>& assignme
   const auto function = functions_.find(words[0].text());
   const bool is_function = function != functions_.end() && running_.count(function->second.front()) == 0;
   // A function may be a wrapper that hands its words on in a way that is not followed.
-  if (silences_ == 0) visit_.command(command);
+  if (state_.silences == 0) visit_.command(command);
   if (is_function) {
     call(function->second, list_of(words, 1));
   } else if (function != functions_.end()) {
@@ -129,6 +139,9 @@ void Evaluator::perform(Command command, const std::vector<Assignment>& assignme
     call_any_function();
   } else {
     apply_builtin(command);
+    if (captures_ == 0 && only_shows(words)) {
+      for (Argument& word : words) state_.uses.drop(word);
+    }
   }
   for (std::size_t i = outer.size(); i-- > 0;) {
     // What a function does to such a variable outlives the call in some cases, as with `export`.
@@ -194,7 +207,11 @@ void Evaluator::apply_builtin(const Command& command) {
   if (is_one_of(name, "command,builtin") && words.size() > 1 &&
       is_one_of(words[1].text(), "eval,source,.,read,export,unset"))
     state_.forget_all();
-  if (name == "eval") state_.forget_all();
+  if (name == "eval") state_.forget_all(command.source);
+  for (std::size_t i = 1; name == "trap" && i < words.size(); ++i) {
+    for (const std::string_view variable : words_of_expression(words[i].text()))
+      state_.escape(variable, command.source);
+  }
   if (is_one_of(name, "source,.") && !only_activates(command)) return run_sourced(command);
   if (name == "shift" ||
       (name == "set" && words.size() > 1 && (words[1].text() == "--" || !contains("-+", words[1].text()[0]))))

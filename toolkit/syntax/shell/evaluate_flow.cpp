@@ -39,6 +39,10 @@ void Evaluator::run(const Statement& statement) {
   if (!alive_) return;
   state_.budget.step();
   ++depth_;
+  const bool captures =
+      statement.kind == Kind::pipeline ||
+      (!statement.redirections.empty() && !ends_with(trim(source_of(statement.source)), ">&2"));
+  captures_ += captures ? 1 : 0;
   if (statement.kind != Kind::command &&
       (!statement.redirections.empty() || !statement.here_documents.empty())) {
     maybe([&] {
@@ -103,6 +107,7 @@ void Evaluator::run(const Statement& statement) {
       if (genre_ == Genre::script || contains(source_of(statement.source), '=')) state_.forget_all();
       break;
   }
+  captures_ -= captures ? 1 : 0;
   --depth_;
 }
 
@@ -284,7 +289,7 @@ Evaluator::Loop Evaluator::run_round(const Statement& loop) {
 void Evaluator::run_loop(const Statement& loop) {
   expand(loop.words);
   Loop round{state_.mark()};
-  ++silences_;
+  ++state_.silences;
   bool forgets = false;
   bool doubts = false;
   for (bool changed = true; changed && state_.budget.step();) {
@@ -295,10 +300,10 @@ void Evaluator::run_loop(const Statement& loop) {
     if (state_.horizon.forgotten != before.forgotten && !std::exchange(forgets, true)) changed = true;
     if (state_.horizon.doubted != before.doubted && !std::exchange(doubts, true)) changed = true;
   }
-  --silences_;
+  --state_.silences;
   const bool is_followed = state_.budget.step();
   if (!is_followed) state_.forget_all();
-  if (silences_ == 0 || !is_followed) round = run_round(loop);
+  if (state_.silences == 0 || !is_followed) round = run_round(loop);
   settle(round.leaving);
 }
 
@@ -312,7 +317,7 @@ void Evaluator::run_directive() {
 void Evaluator::call(const std::vector<const Statement*>& functions, const Value& arguments) {
   Ways ways;
   for (const Statement* function : std::vector{functions}) {
-    const bool is_new = silences_ == 0 && visited_.count(function) == 0;
+    const bool is_new = state_.silences == 0 && visited_.count(function) == 0;
     if (depth_ > deepest_call || !(state_.budget.step() || is_new) || !running_.insert(function).second) {
       branch(ways, [&] { state_.forget_all(); });
       continue;
@@ -347,7 +352,7 @@ void Evaluator::run_sourced(const Command& command) {
   const MappedText* text = sourcing_ < deepest_source && depth_ < deepest_call && state_.budget.step()
                                ? visit_.source(command)
                                : nullptr;
-  if (text == nullptr) return state_.forget_all();
+  if (text == nullptr) return state_.forget_all(command.source);
   auto file = sourced_.find(text);
   if (file == sourced_.end()) {
     SourcedFile parsed{{*text, *text_.input}, parse_script(text->text(), Genre::script, state_.budget.file)};
@@ -380,14 +385,14 @@ void Evaluator::return_from_call() {
 void Evaluator::call_any_function() {
   if (functions_.empty() || calls_any_) return;
   calls_any_ = true;
-  ++silences_;
+  ++state_.silences;
   if (!state_.budget.step(functions_.size())) state_.forget_all();
   for (auto function = functions_.begin(); state_.budget.steps > 0 && function != functions_.end();
        ++function) {
     if (running_.count(function->second.front()) == 0)
       maybe([&] { call(function->second, Value::unknown()); });
   }
-  --silences_;
+  --state_.silences;
   calls_any_ = false;
 }
 

@@ -93,12 +93,18 @@ void Evaluator::expand(const std::vector<WordPart>& parts, Expansion& out, bool 
   for (const WordPart& part : parts) {
     state_.budget.step(1 + (part.kind == Kind::text ? part.source.size() / 64 : 0));
     const Span source = text_.input->in_file(part.source);
-    if (part.kind == Kind::text && splits_text) out.put_result(text_.input->piece(part.source), part.quoted);
-    if (part.kind == Kind::text && !splits_text) out.put(text_.input->piece(part.source));
+    if (part.kind == Kind::text) {
+      // Each call of a function is another use of what it holds.
+      MappedText text = text_.input->piece(part.source);
+      if (!running_.empty()) text = state_.use(text, source);
+      splits_text ? out.put_result(text, part.quoted) : out.put(text);
+    }
     if (part.kind == Kind::escape) out.put(MappedText::written({&part.character, 1}, source));
     if (part.kind == Kind::parameter) expand_parameter(part, out);
     if (part.kind == Kind::arithmetic) out.put(calculate(expand_whole(part.operand), source, state_));
+    ++captures_;
     if (part.body != nullptr) in_subshell([&] { run(*part.body); });
+    --captures_;
     if (part.kind == Kind::substitution || part.kind == Kind::unknown)
       out.put_result(MappedText::unknown(source), part.quoted);
   }
@@ -106,16 +112,21 @@ void Evaluator::expand(const std::vector<WordPart>& parts, Expansion& out, bool 
 }
 
 void Evaluator::expand_parameter(const WordPart& part, Expansion& out) {
-  const MappedText unknown = MappedText::unknown(text_.input->in_file(part.source));
+  const Span source = text_.input->in_file(part.source);
+  const MappedText unknown = MappedText::unknown(source);
   const std::string_view operation = part.operation;
   const bool is_positional = !part.name.empty() && is_digit(part.name[0]);
   const bool takes_all = part.name == "@" || part.name == "*" || starts_with(operation, "[");
-  const Value* whole = state_.find(is_positional || part.name == "*" ? parameters : part.name);
+  const std::string_view name = is_positional || part.name == "*" ? parameters : part.name;
+  const Value* whole = state_.read(name, source);
   if (takes_all && (operation.empty() || starts_with(operation, "["))) {
     const bool joined = part.quoted && (part.name == "*" || operation == "[*]");
-    return out.put_all(whole != nullptr ? *whole : Value{{unknown}, 0}, part.quoted, joined);
+    Value list = whole != nullptr ? *whole : Value{{unknown}, 0};
+    for (MappedText& item : list.items) item = state_.use(item, source);
+    return out.put_all(list, part.quoted, joined);
   }
   if (takes_all || operation == "?!") {
+    state_.escape(name, source);
     maybe([&] { expand_whole(part.operand); });
     return out.put_result(unknown, part.quoted && !takes_all);
   }
@@ -125,11 +136,15 @@ void Evaluator::expand_parameter(const WordPart& part, Expansion& out) {
   std::optional<Value> item;
   if (whole != nullptr && part.name != "0" && (!is_positional || index < whole->certain_items)) {
     const bool is_certain = index < whole->certain_items || whole->items.size() == 1;
-    item = index >= whole->items.size() ? Value{} : Value::of(is_certain ? whole->items[index] : unknown);
+    item = index >= whole->items.size()
+               ? Value{}
+               : Value::of(is_certain ? state_.use(whole->items[index], source) : unknown);
     // What is not known still says where it came from, which may be the script's own folder.
     if (!is_certain || (whole->is_unknown() && whole->items[0].place_of(0, npos).span.size() == 0))
       item = Value::of(unknown);
   }
+  if (whole != nullptr && index >= whole->certain_items && whole->items.size() > 1)
+    state_.escape(name, source);
   const bool outer = out.is_by_default;
   out.is_by_default = outer || (item && item->has_default() && !operation.empty());
   expand_item(part, item ? &*item : nullptr, out);

@@ -114,7 +114,7 @@ class Evaluator {
   const Visitor& visit_;
 
   bool alive_ = true;         ///< False after `exit`, `return` or `break`, until another way comes in.
-  std::size_t silences_ = 0;  ///< While it only looks for what a statement may change, it visits nothing.
+  std::size_t captures_ = 0;  ///< Pipes, substitutions and redirections that may take what is printed.
   std::size_t branches_ = 0;
   std::size_t depth_ = 0;
   std::size_t sourcing_ = 0;

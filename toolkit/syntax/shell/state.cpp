@@ -74,7 +74,39 @@ void State::assign(std::string_view name, Value value) {
   const Slot before = slot_of(name);
   value.exported = value.exported || (before.value && before.value->exported);
   value.doubted.reset();
+  for (MappedText& item : value.items) {
+    uses.drop(item);
+    item.for_each_literal([&](Span literal, UseId /*use*/) {
+      std::vector<Span>& had = literals_[std::string{name}];
+      if (had.empty() || !had.back().holds(literal)) had.push_back(literal);
+      if (value.exported) exported_.emplace(name);
+    });
+  }
   restore(name, {std::make_shared<const Value>(std::move(value)), ++clock_});
+}
+
+const Value* State::read(std::string_view name, Span at) {
+  const Value* value = find(name);
+  if (silences == 0 && (value == nullptr ? was_assigned(name) : value->is_unknown())) escape(name, at);
+  return value;
+}
+
+void State::escape(std::string_view name, Span at) {
+  const auto had = literals_.find(name);
+  if (had == literals_.end()) return;
+  for (const Span literal : had->second) uses.add({literal, at, Uses::escaping});
+  literals_.erase(had);
+}
+
+void State::escape_exported(Span at, bool (*is_known)(std::string_view name)) {
+  for (const std::string& name : std::exchange(exported_, {})) {
+    if (!is_known(name)) escape(name, at);
+  }
+}
+
+void State::forget_all(Span at) {
+  horizon.forgotten = ++clock_;
+  while (!literals_.empty()) escape(std::string{literals_.begin()->first}, at);
 }
 
 void State::unset(std::string_view name) { restore(name, {std::make_shared<const Value>(), ++clock_}); }
@@ -140,7 +172,13 @@ bool State::join(const std::vector<Way>& ways) {
     const Value* before = seen(own, old);
     changed = changed || !is_same(&value, before) || (value.has_default() && !before->has_default());
     if (value.items.empty()) unset(name);
+    // Where branches write one value twice, an edit of either would reach only one of them.
+    const bool has_twin =
+        std::any_of(versions.values.begin(), versions.values.end(), [&](const Value* other) {
+          return is_same(other, &value) && !value.is_unknown() && !other->written.holds(value.written);
+        });
     if (!value.items.empty()) assign(name, std::move(value));
+    if (has_twin) escape(name, {});
   }
   return changed;
 }

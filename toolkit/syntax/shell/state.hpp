@@ -5,12 +5,13 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "source/mapped_text.hpp"
+#include "source/uses.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail::shell {
@@ -64,7 +65,7 @@ class State {
     Horizon horizon;
   };
 
-  explicit State(Budget& limits) : budget(limits) {}
+  State(Budget& limits, Uses& all_uses) : budget(limits), uses(all_uses) {}
 
   /// Null if it is the caller's, or has been forgotten.
   [[nodiscard]] const Value* find(std::string_view name) const { return seen(slot_of(name), horizon); }
@@ -76,13 +77,22 @@ class State {
   void for_each(std::string_view prefix,
                 const std::function<void(std::string_view, const Value&)>& visit) const;
 
+  /// As find(), for a value that is then used. If that is not known, it may be any that the variable has had.
+  const Value* read(std::string_view name, Span at);
+  /// Marks a text as used, and gives it back.
+  MappedText use(const MappedText& text, Span at) { return silences == 0 ? uses.add(text, at) : text; }
+  /// Every literal that the variable has had goes where no reader can follow.
+  void escape(std::string_view name, Span at);
+  /// The same for each variable that a program would get, unless its meaning `is_known`.
+  void escape_exported(Span at, bool (*is_known)(std::string_view name));
+
   /// A variable that was exported stays so.
   void assign(std::string_view name, Value value);
   void unset(std::string_view name);
   [[nodiscard]] Slot slot_of(std::string_view name) const;
   void restore(std::string_view name, Slot slot);
   /// After `source` or `eval`.
-  void forget_all() { horizon.forgotten = ++clock_; }
+  void forget_all(Span at = {});
   /// After `export "$KEY"="$VALUE"`, which makes every value so far a default.
   void doubt_all() { horizon.doubted = ++clock_; }
 
@@ -93,7 +103,10 @@ class State {
   bool join(const std::vector<Way>& ways);
 
   Budget& budget;
+  Uses& uses;
   Horizon horizon;
+  /// While the evaluator only looks for what a statement may change, it visits nothing and uses nothing.
+  std::size_t silences = 0;
 
  private:
   using Variables = std::map<std::string, Slot, std::less<>>;
@@ -104,6 +117,9 @@ class State {
   Variables variables_;
   std::vector<std::pair<Variables::iterator, Slot>> journal_;  ///< Each change, with what it replaced.
   std::size_t clock_ = 0;
+  /// The literals that each variable has had, and that have not escaped yet.
+  std::map<std::string, std::vector<Span>, std::less<>> literals_;
+  std::set<std::string, std::less<>> exported_;  ///< Among those variables.
 };
 
 }  // namespace detail::shell

@@ -86,14 +86,6 @@ struct Script {
   std::size_t nodes = 0;
 };
 
-/// Letter case counts, as it does for a shell's keywords and builtins.
-inline bool is_one_of(std::string_view word, std::string_view comma_list) {
-  for (Fields names{comma_list, ','}; !names.done();) {
-    if (names.next() == word) return true;
-  }
-  return false;
-}
-
 /// Whether the arguments of this command may be assignments.
 bool is_declaration(std::string_view command);
 

@@ -54,7 +54,7 @@ MappedText with_expressions(const Node& node, const ScriptContext& setting, File
             strip_prefix(name, "env.") ? setting.variables.find(name) : setting.variables.end();
         if (found == setting.variables.end()) return std::nullopt;
         file.budget.spend(found->second.cost());
-        return found->second;
+        return file.uses.add(found->second, {});
       });
 }
 
@@ -67,6 +67,8 @@ ScriptContext with_variables_of(const Node& part, ScriptContext setting, FileRea
 
 void read_steps(const Node& job, ScriptContext setting, FileReading& file) {
   for (const Node& step : job["steps"].items()) {
+    for (const auto& [name, input] : step["with"].members())
+      with_expressions(input, setting, file);  // For its uses.
     const std::string_view program = step["shell"].text();
     if (!step["run"].is_scalar() || !(program.empty() || contains(program, "bash") || program == "sh"))
       continue;
@@ -82,7 +84,7 @@ void read_steps(const Node& job, ScriptContext setting, FileReading& file) {
 }  // namespace
 
 void read_makefile(const SourceText& input, FileReading& file) {
-  const Makefile make = parse_makefile(input, file.budget);
+  const Makefile make = parse_makefile(input, file.budget, file.uses);
   const std::size_t stated = file.facts.known_statements();
   for (const MappedText& script : make.scripts) read_quoted_script(script, {}, file);
   if (file.facts.known_statements() != stated) return;

@@ -52,8 +52,8 @@ StatedText Invocation::tail(const Argument& word, std::size_t skip, std::string_
   const Certainty certainty = overridable_if(word.has_default(std::min(skip, word.text().size() - 1)));
   if (text.empty() || !place.is_whole) return {text, name, file.whole.locate(used), false, certainty};
   const Position written = file.whole.locate(place.span);
-  if (!word.used.holds(place.span)) file.uses.add(written, used);
-  return {text, name, written, false, certainty};
+  if (!word.used.holds(place.span)) file.places.add(written, used);
+  return {text, name, written, false, certainty, word.use_of(skip)};
 }
 
 Invocation::FlagValue Invocation::find_flag(std::string_view flag) const {

@@ -65,12 +65,14 @@ class ScriptReader {
   }
 
   void visit(const shell::Command& command) {
-    if (command.source.file == 0) file_.uses.commands[command.source.begin] = command.source.end;
+    if (command.source.file == 0) file_.places.commands[command.source.begin] = command.source.end;
     const std::string_view program = base_name(command.words[0].text());
     for (const MappedText& body : command.here_documents) read_here_document(body, command, program);
     if (is_one_of_any_case(program, "echo,printf,log,info,warn,unset,:,[,test")) return;
     if (is_one_of_any_case(program, "cd,pushd")) sourced_.note_change_of_folder(command);
     if (program == "eval") return read_evaluated(command.words);
+    if (program == "envsubst")
+      state_.escape_exported(command.source, [](std::string_view /*name*/) { return false; });
     const Invocation call{command, state_, file_};
     if (std::any_of(std::begin(tool_readers), std::end(tool_readers),
                     [&](ToolReader* read) { return read(call); }) ||
@@ -157,7 +159,7 @@ class ScriptReader {
 }  // namespace
 
 void read_script(const SourceText& script, const ScriptContext& setting, FileReading& file) {
-  shell::State state{file.budget};
+  shell::State state{file.budget, file.uses};
   ScriptReader{setting, state, file}.run(script);
 }
 
@@ -171,7 +173,7 @@ void read_quoted_script(const MappedText& script, const ScriptContext& setting, 
 }
 
 void read_words(std::vector<Argument> words, const ScriptContext& setting, FileReading& file) {
-  shell::State state{file.budget};
+  shell::State state{file.budget, file.uses};
   ScriptReader{setting, state, file}.run(std::move(words));
 }
 

@@ -60,7 +60,7 @@ const MappedText* SourcedFiles::open(const shell::Command& source) {
     if (!opened) continue;
     if (file_.sourced_bytes > most_bytes) return nullptr;
     const FileId id = file_.sources.include(opened);
-    file_.uses.sourced_at.try_emplace(id, source.source);
+    file_.places.sourced_at.try_emplace(id, source.source);
     const MappedText text = MappedText::written(opened->text, {0, opened->text.size(), id});
     return &(texts_[candidate] = path.has_default() ? text.as_default() : text);
   }

@@ -28,7 +28,23 @@ class Definitions {
   /// Null if it is not defined.
   [[nodiscard]] const Definition* find(std::string_view name) const;
 
+  /// Notes each reference at or under a node. With `defines`, its scalars are definitions, which may only be
+  /// copies.
+  void note_references(const Node& node, const std::shared_ptr<const SourceFile>& file = {},
+                       bool defines = false);
+
+  /// Adds each of those as a use of the literal that it comes to.
+  void record_uses(Sources& sources, Uses& uses) const;
+
  private:
+  struct Reference {
+    std::string name;
+    Position where;
+    std::shared_ptr<const SourceFile> file;
+    bool is_copy;
+  };
+
+  std::vector<Reference> references_;
   std::map<std::string, Definition, std::less<>> values_;
 };
 
@@ -60,7 +76,7 @@ class Evaluator {
   };
 
   bool expand(std::string_view text, Expansion& out);
-  StatedText expanded(std::string_view text, std::string_view name, Position use);
+  StatedText expanded(std::string_view text, std::string_view name, Position use, UseId id);
   Position place_of(const Expansion& value, Position use);
 
   const Definitions& definitions_;

@@ -90,6 +90,7 @@ const Definitions& References::terraform_module(const std::string& folder) {
           role_of_file(name) == role ? open(folder + name) : nullptr;
       if (!source) continue;
       const BodyVisitor define = [&](const Node& body, const std::vector<TopBlock>& blocks) {
+        all->note_references(body, source);
         if (role < ModuleFile::variables)
           return define_blocks(blocks, source, role == ModuleFile::override, *all);
         for (const auto& [key, value] : body.members())
@@ -109,8 +110,11 @@ void read_terraform(const SourceText& input, FileReading& file) {
   const ModuleFile role = file.depth == 0 ? role_of_file(file.sources.checked().path) : ModuleFile::other;
   read_body(input, file.name, [&](const Node& body, const std::vector<TopBlock>& blocks) {
     Definitions definitions;
-    if (role > ModuleFile::override || file.references == nullptr)
+    if (role > ModuleFile::override || file.references == nullptr) {
       define_blocks(blocks, {}, false, definitions);
+      definitions.note_references(body);
+      definitions.record_uses(file.sources, file.uses);
+    }
     Evaluator values{definitions, file, role <= ModuleFile::override};
     if (blocks.empty()) return values.read_loosely(body);  // A .tfvars file.
     const std::size_t stated = file.facts.known_statements();

@@ -77,6 +77,8 @@ bool read_blueprint(const Node& node, Document& document) {
     return false;
   Definitions definitions;
   definitions.define("vars", variables);
+  definitions.note_references(node);
+  definitions.record_uses(document.file.sources, document.file.uses);
   Evaluator values{definitions, document.file};
   const std::size_t stated = document.facts.known_statements();
   Blueprint blueprint{variables, values};

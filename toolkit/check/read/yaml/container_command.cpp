@@ -24,7 +24,7 @@ MappedText as_started(const MappedText& written, const ScriptContext& setting, F
     const std::string_view name = starts_with(near, "$(") ? leading_name(near.substr(2)) : "";
     const auto found = setting.variables.find(name);
     if (!name.empty() && found != setting.variables.end() && starts_with(near.substr(2 + name.size()), ")")) {
-      replace(at, name.size() + 3, found->second);
+      replace(at, name.size() + 3, file.uses.add(found->second, written.place_of(at, 1).span));
     } else if (const std::size_t end = starts_with(near, "{{") ? near.find("}}") : npos; end != npos) {
       replace(at, end + 2, MappedText::unknown(written.place_of(at, end + 2).span));
     } else if (starts_with(near, "$$")) {

@@ -52,6 +52,7 @@ void read_helpers(Document& document) {
 
 void read_document(const Node& root, Document document) {
   document.queue = text_at(root["metadata"]["labels"], queue_label);
+  const std::size_t statements = document.facts.statements();
   const bool is_manifest = static_cast<bool>(root["apiVersion"]);
   root.walk([&](const Node& node) {
     const std::string_view kind = node["kind"].text();
@@ -63,6 +64,7 @@ void read_document(const Node& root, Document document) {
     return is_read;
   });
   read_helpers(document);
+  if (document.facts.statements() != statements) root.record_uses(document.file.uses);
   if (!document.about_tpus) return;
   if (is_manifest && is_misspelt_kind(root["kind"].text()))
     document.file.add_problem(FormatProblem::Kind::misspelt_kind, text_at(root, "kind"));
@@ -80,7 +82,7 @@ StatedText text_of(const Node& node, std::string_view name) {
   if (!node.is_scalar() || is_placeholder(node.text())) {
     return {std::nullopt, name, node.where(), true};
   }
-  return {node.text(), name, node.where(), false, overridable_if(node.has_default())};
+  return {node.text(), name, node.where(), false, overridable_if(node.has_default()), node.use()};
 }
 
 StatedText text_at(const Node& parent, std::string_view key) {

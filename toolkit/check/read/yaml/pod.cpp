@@ -104,8 +104,12 @@ void read_pathways_arguments(const Node& container, Document& document) {
         std::string_view value = argument.text();
         if (!strip_prefix(value, name) || !strip_prefix(value, "=")) continue;
         const Span written = argument.mapped().place_of(name.size() + 1, npos).span;
-        found = {value, name, document.file.whole.locate(written), false,
-                 overridable_if(argument.has_default())};
+        found = {value,
+                 name,
+                 document.file.whole.locate(written),
+                 false,
+                 overridable_if(argument.has_default()),
+                 argument.use()};
         if (is_placeholder(value)) found = found.as<std::string_view>(std::nullopt);
       }
     }

@@ -17,7 +17,7 @@ StatedNumber ray_start_tpus(const Node& group) {
     std::string_view entry = entries.next();
     if (!starts_with(entry, "TPU:")) continue;
     entry.remove_prefix(4);
-    if (read_natural(entry) != not_a_number) return {read_natural(entry), "TPU", resources.where()};
+    if (read_natural(entry) != not_a_number) return text_of(resources, "TPU").as<int>(read_natural(entry));
   }
   return {};
 }

@@ -1,4 +1,5 @@
-// Where values that were written in one place are used, and how far each command reaches.
+// The places that a report shows beside a finding: where a reader took a value, and how far each command
+// reaches.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +12,7 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-struct Uses {
+struct Places {
   /// By the place at which the value was written.
   std::map<PlaceKey, std::vector<Span>> of_value;
 
