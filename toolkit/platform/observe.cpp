@@ -19,12 +19,12 @@ namespace {
 
 constexpr const char* lock_path = "/tmp/libtpu_lockfile";
 
-enum class Expected { any_file, device };
+enum class Wanted { any_file, device };
 
-Access access_to(const std::string& path, Expected expected) {
+Access access_to(const std::string& path, Wanted expected) {
   struct stat status {};
   if (::stat(path.c_str(), &status) != 0) return errno == EACCES ? Access::denied : Access::missing;
-  if (expected == Expected::device && !S_ISCHR(status.st_mode)) return Access::missing;
+  if (expected == Wanted::device && !S_ISCHR(status.st_mode)) return Access::missing;
   return ::access(path.c_str(), R_OK | W_OK) == 0 ? Access::usable : Access::denied;
 }
 
@@ -47,9 +47,9 @@ class HostObserver {
     read_ports();
     read_holders();
     read_limits();
-    host_.lock_file = access_to(root_ + lock_path, Expected::any_file);
+    host_.lock_file = access_to(root_ + lock_path, Wanted::any_file);
     const std::string_view logs = variable("TPU_LOG_DIR");
-    host_.log_folder = access_to(concat({root_, logs.empty() ? "/tmp/tpu_logs" : logs}), Expected::any_file);
+    host_.log_folder = access_to(concat({root_, logs.empty() ? "/tmp/tpu_logs" : logs}), Wanted::any_file);
   }
 
  private:
@@ -118,7 +118,7 @@ class HostObserver {
     } else if (const int group = pci.group(); group >= 0) {
       function.node = concat({"/dev/vfio/", group});
     }
-    const Expected expected = root_.empty() ? Expected::device : Expected::any_file;
+    const Wanted expected = root_.empty() ? Wanted::device : Wanted::any_file;
     function.access = function.node.empty() ? Access::missing : access_to(root_ + function.node, expected);
     // vfio also gives each device a node of its own.
     if (const std::string own = only_name_in(pci.folder + "/vfio-dev"); !own.empty()) {

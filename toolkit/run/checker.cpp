@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "check/edits/offers.hpp"
 #include "check/mentions.hpp"
 #include "check/rules/across.hpp"
 #include "check/rules/rules.hpp"
@@ -38,9 +37,10 @@ Checker::Checker(const CheckOptions& options, Visitor visit, std::optional<Overl
 void Checker::add_path(const std::string& path) {
   std::string root = folder_of(path);
   if (is_folder(path)) root = path == "." ? "" : ends_with(path, "/") ? path : path + "/";
-  if (references_.count(root) == 0) references_.emplace(root, references_within(root, overlay_));
-  References* references = path == "-" ? nullptr : &references_.at(root);
+  if (roots_.count(root) == 0) roots_.emplace(root, Root{references_within(root, overlay_)});
+  References* references = path == "-" ? nullptr : &roots_.at(root).references;
   if (!is_folder(path)) return add_file(path, false, references, [&] { return read_over(overlay_, path); });
+  roots_.at(root).is_walked = true;
   walk_folder(path, options_, [&](const std::string& found, const std::optional<Error>& error) {
     add_file(found, found != path, references, [&] {
       require(error);
@@ -96,11 +96,11 @@ void Checker::take(std::unique_ptr<InputFile> file) {
   InputFile& input = *added.file;
   if (input.facts.has_names() || input.sources->all().size() > 1 || inspect_) return;
   judge(input);
-  if (input.real_lines.empty()) offer_edits({&input});
   added.is_judged = true;
   input.facts = Facts{{}};
   input.logs = {};
   input.hosts = {};
+  if (expects_edits(input)) return;  // A later file may use its literals.
   if (options_.together) {
     // The dumps of the largest job would not fit in memory, so later ones lose their excerpts.
     if ((kept_bytes_ += input.sources->checked().text.size()) > 2 * largest_file) input.sources.reset();
@@ -133,8 +133,10 @@ void Checker::conclude(Pending& one) {
 }
 
 void Checker::finish() {
+  InputFiles kept;
   InputFiles waiting;
   for (const Pending& one : pending_) {
+    if (one.file && one.file->sources) kept.push_back(one.file.get());
     if (one.file && !one.is_judged) waiting.push_back(one.file.get());
   }
   const CheckedFiles linked{waiting.begin(), waiting.end()};
@@ -144,8 +146,7 @@ void Checker::finish() {
   if (options_.together && pending_.size() == 1) require_something(*pending_.front().file);
   job_.run();
   judge_logs(logs_, /*is_whole_job=*/true);
-  offer_edits(linked);
-  if (inspect_) inspect_(waiting);
+  inspect_ ? inspect_(waiting, roots_) : offer_edits(kept, roots_);
   for (; !pending_.empty(); pending_.pop_front()) {
     Pending& one = pending_.front();
     if (one.file) conclude(one);

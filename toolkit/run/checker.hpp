@@ -9,16 +9,14 @@
 #include <vector>
 
 #include "logs/job_logs.hpp"
-#include "run/inputs.hpp"
+#include "run/planning.hpp"
 #include "run/report.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-using InputFiles = std::vector<InputFile*>;
-
 /// Sees all the files at once, with their facts, after the last rule has run.
-using Inspection = std::function<void(const InputFiles& files)>;
+using Inspection = std::function<void(const InputFiles& files, Roots& roots)>;
 
 class Checker {
  public:
@@ -57,7 +55,7 @@ class Checker {
   JobCheck job_;
   JobLogs logs_;
   OwnFindings reported_;
-  std::map<std::string, References> references_;  ///< By their roots.
+  Roots roots_;
 };
 
 /// As check_paths(), but it fails by throwing, and on any named file that it cannot read to its end.

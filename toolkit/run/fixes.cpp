@@ -11,7 +11,7 @@ namespace {
 /// A mended label shows the counts under it, and so on, but never this deep.
 constexpr int most_rounds = 8;
 
-/// A file and a line. No edit adds a line, so it means the same in every draft.
+/// A file and a line. No edit adds a line, so it means the same in every edited_files.
 using Spot = std::pair<std::string, int>;
 
 /// Where a finding's value is written and used.
@@ -43,7 +43,7 @@ std::set<Spot> suspects_of(const std::vector<Spot>& error, const std::set<Spot>&
 }
 
 struct Attempt {
-  EditedFiles draft;
+  EditedFiles edited_files;
   PathReport report;
   std::set<Spot> edited = {};
 };
@@ -56,7 +56,7 @@ class Fixer {
   Changes mend() && {
     // A pass ends where a second run would start, so the last pass, which changes nothing, is that run.
     for (int pass = 0; pass < most_rounds && make_pass();) ++pass;
-    Changes changes{kept_.draft.files(), {}, std::move(kept_.report)};
+    Changes changes{kept_.edited_files.files(), {}, std::move(kept_.report)};
     for (FileReport& file : changes.report.files) {
       for (std::size_t i = 0; i < file.edits.size(); ++i) {
         const std::vector<Edit> edits = std::exchange(file.edits[i], {});
@@ -75,7 +75,7 @@ class Fixer {
     const KnownFindings known{kept_.report};
     std::set<Spot> banned;
     for (int tries = 0; tries < most_rounds; ++tries) {
-      Attempt attempt{kept_.draft, kept_.report};
+      Attempt attempt{kept_.edited_files, kept_.report};
       for (int round = 0; round < most_rounds && make_round(attempt, banned);) ++round;
       if (attempt.edited.empty()) break;
       if (ban_suspects(attempt, known, banned)) continue;
@@ -99,8 +99,8 @@ class Fixer {
       }
     }
     if (edits.empty()) return false;
-    attempt.draft.apply(edits);
-    attempt.report = check_over(attempt.draft.overlay(), paths_, options_);
+    attempt.edited_files.apply(edits);
+    attempt.report = check_over(attempt.edited_files.overlay(), paths_, options_);
     return true;
   }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "check/mentions.hpp"
-#include "check/nearest_sizes.hpp"
+#include "check/rules/rules.hpp"
 #include "platform/files.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -34,72 +34,16 @@ Words words_of_text(std::string_view text) {
 
 }  // namespace
 
-void ManualSteps::add(const CheckedFile& file, Position where, Severity severity, Pieces message) {
-  add({file.sources->file(where.file).path,
-       {where.line, where.column, where.length},
-       severity,
-       concat(message)});
+std::vector<ResolvedSlice> statements_under(const Move& move, const InputFile& file) {
+  Diagnostics unheard{{}};
+  const std::optional<Slice> no_slice;
+  RuleContext context{unheard, no_slice, {}, {}, nullptr, &move};
+  run_each_rule(file.facts, context);
+  return std::move(context.statements);
 }
 
-void ManualSteps::add_sizes(const SliceSlots& statement, const std::vector<StatedNumber>& sizes,
-                            bool takes_rest) {
-  std::vector<int> values(sizes.size());
-  std::transform(sizes.begin(), sizes.end(), values.begin(), [](const StatedNumber& size) { return *size; });
-  const auto spelt = [&](const std::vector<int>& some) {
-    std::vector<std::string> settings(some.size());
-    for (std::size_t i = 0; i < some.size(); ++i) settings[i] = concat({sizes[i].name, "=", some[i]});
-    return listed(settings, " ");
-  };
-  if (sizes.empty()) return;
-  const std::vector<std::vector<int>> nearest = nearest_sizes(values, to_.devices(), takes_rest);
-  std::vector<std::string> choices(nearest.size());
-  std::transform(nearest.begin(), nearest.end(), choices.begin(), spelt);
-  const bool still_fits = !nearest.empty() && nearest[0] == values;
-  add(*statement.file, sizes[0].where, still_fits ? Severity::note : Severity::warning,
-      {"the parallelism ", spelt(values), " was chosen for ",
-       Counted{statement.known->slice.devices(), "device"}, ", and ", to_.name(), " has ", to_.devices(),
-       still_fits        ? "; it still fits"
-       : nearest.empty() ? "; choose sizes that multiply to that"
-                         : "; the nearest sizes that fit are " + listed(choices, ", or ")});
-}
-
-void ManualSteps::add_choices(const SliceSlots& statement) {
-  const CheckedFile& file = *statement.file;
-  const Slice& old = statement.known->slice;
-  const Position where = statement.slots[0].where;
-  if (to_.hosts() > 1 && !statement.has(Role::topology) && !statement.has(Role::name)) {
-    add(file, where, Severity::warning,
-        {"this orders single hosts, and a ", to_.name(), " has ", to_.hosts(), "; add the topology ",
-         to_.topology()});
-  }
-  if (statement.is_on_gke && old.needs_workload_policy() != to_.needs_workload_policy()) {
-    add(file, where, Severity::warning,
-        {to_.name(), to_.needs_workload_policy()
-                         ? concat({" needs a workload policy; create one with the topology ", to_.topology(),
-                                   ", and name it as the placement policy"})
-                         : " needs no workload policy; give its pool the topology in place of one"});
-  }
-  if (old.devices() == to_.devices()) return;
-  for (const MaxTextRun& run : file.facts.maxtext_runs) {
-    if ((run.compiled_for == npos ? run.on.statement : run.compiled_for) != statement.id) continue;
-    std::vector<StatedNumber> sizes;
-    bool takes_rest = false;
-    bool has_fsdp = false;  // It takes the rest by default.
-    for (const StatedText& setting : run.settings) {
-      if (!starts_with(setting.name, "ici_")) continue;
-      has_fsdp = has_fsdp || setting.name == "ici_fsdp_parallelism";
-      takes_rest = takes_rest || setting.value == "-1";
-      if (count_of(setting).value.value_or(1) > 1) sizes.push_back(count_of(setting));
-    }
-    add_sizes(statement, sizes, takes_rest || !has_fsdp);
-  }
-  for (const VllmRun& run : file.facts.vllm_runs) {
-    std::vector<StatedNumber> sizes;
-    for (const StatedNumber& size : {run.tensor, run.data, run.pipeline}) {
-      if (run.on.statement == statement.id && size.value.value_or(0) > 0) sizes.push_back(size);
-    }
-    add_sizes(statement, sizes, false);
-  }
+void ManualSteps::add(const Sources& sources, Position where, Severity severity, Pieces message) {
+  add({sources.file(where.file).path, {where.line, where.column, where.length}, severity, concat(message)});
 }
 
 void ManualSteps::add_words(const SourceFile& source, const std::set<std::size_t>& traced, bool is_changed) {
@@ -131,37 +75,37 @@ void ManualSteps::add_words(const SourceFile& source, const std::set<std::size_t
   }
 }
 
-void ManualSteps::add_leftovers(const InputFiles& files, const EditedFiles& draft) {
+void ManualSteps::add_leftovers(const InputFiles& files, const EditedFiles& edited_files) {
   struct Searched {
     const SourceFile* source;
     std::set<std::size_t> traced = {};
   };
   std::map<std::string, Searched> by_real_path;
-  for (const CheckedFile* file : files) {
+  for (const InputFile* file : files) {
     const Sources& sources = *file->sources;
     std::map<const SourceFile*, Searched*> own;
     for (const auto& source : sources.all())
       own[source.get()] =
           &by_real_path.try_emplace(real_path(source->path), Searched{source.get()}).first->second;
-    for (const SliceSlots& statement : slots_of(*file)) {
-      for (const Slot& slot : statement.slots) {
-        if (!statement.known || !statement.known->generation_known || slot.where.line == 0) continue;
-        own[&sources.file(slot.where.file)]->traced.insert(sources.span_of(slot.where).begin +
-                                                           sources.text_at(slot.where).find(slot.text));
+    for (const ResolvedSlice& statement : statements_under({from_, {}}, *file)) {
+      for (const Expected& value : statement.expected) {
+        if (!statement.known || !statement.known->generation_known || value.where.line == 0) continue;
+        own[&sources.file(value.where.file)]->traced.insert(sources.span_of(value.where).begin +
+                                                            sources.text_at(value.where).find(value.stated));
       }
     }
   }
   for (const auto& [real, searched] : by_real_path)
-    add_words(*searched.source, searched.traced, draft.changes(real));
+    add_words(*searched.source, searched.traced, edited_files.changes(real));
 }
 
 void ManualSteps::add_findings(const PathReport& after, const KnownFindings& before,
-                               const EditedFiles& draft) {
+                               const EditedFiles& edited_files) {
   for (const FileReport& file : after.files) {
     for (const Finding& finding : file.findings()) {
       const bool is_error = finding.severity == Severity::error;
       if (finding.severity == Severity::note ||
-          (before.has(file, finding) && !(is_error && draft.changes(file.file))))
+          (before.has(file, finding) && !(is_error && edited_files.changes(file.file))))
         continue;
       add({file.file, finding.where, finding.severity,
            concat({finding.message(), "; ", finding.fix, " [", finding.code, "]"})});

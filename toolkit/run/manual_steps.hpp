@@ -6,32 +6,30 @@
 #include <tuple>
 #include <vector>
 
-#include "check/edits/slots.hpp"
 #include "run/edited_files.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
+/// The statements of a file after the rules have run on it once more, for a move.
+std::vector<ResolvedSlice> statements_under(const Move& move, const InputFile& file);
+
 class ManualSteps {
  public:
   ManualSteps(const Slice& from, const Slice& to) : from_(from), to_(to) {}
 
-  void add(const CheckedFile& file, Position where, Severity severity, Pieces message);
-
-  /// For a statement that moves: the keys, the policy and the parallelism that do not move with it.
-  void add_choices(const SliceSlots& statement);
+  void add(const Sources& sources, Position where, Severity severity, Pieces message);
 
   /// For the files as they are after the move: their zones, and the old slice's words that no reader traced.
-  void add_leftovers(const InputFiles& files, const EditedFiles& draft);
+  void add_leftovers(const InputFiles& files, const EditedFiles& edited_files);
 
   /// The findings that are new, and the errors of the files that the move is about.
-  void add_findings(const PathReport& after, const KnownFindings& before, const EditedFiles& draft);
+  void add_findings(const PathReport& after, const KnownFindings& before, const EditedFiles& edited_files);
 
   [[nodiscard]] std::vector<Chore> take() &&;
 
  private:
   void add(const Chore& chore) { chores_.try_emplace({chore.file, chore.where.line, chore.message}, chore); }
-  void add_sizes(const SliceSlots& statement, const std::vector<StatedNumber>& sizes, bool takes_rest);
   void add_words(const SourceFile& source, const std::set<std::size_t>& traced, bool is_changed);
 
   const Slice& from_;

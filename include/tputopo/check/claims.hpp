@@ -57,6 +57,24 @@ constexpr void check_chips_of_any_host(const StatedNumber& chips, const Generati
             {"ask for a whole host; `tputopo list ", row.name, "` shows them"});
 }
 
+/// `has_either_layout` is for a 2x4, where no machine type says whether it is one host or two.
+template <class Out>
+constexpr void check_chips_of_host(const StatedNumber& stated, const KnownSlice& known,
+                                   bool has_either_layout, Out& out) {
+  const Slice& slice = known.slice;
+  const int chips = slice.chips_per_host();
+  if (stated) out.judged();
+  if (stated && *stated != chips) {
+    out.error(
+        Code::chips_per_host, stated.where, {describe(stated)},
+        {"a host of ", known.text(), " has ",
+         has_either_layout ? Text<31>{usual_chips_per_host(row_of(slice)), " or ", slice.chips(), " chips"}
+                           : Text<31>{Counted{chips, "chip"}}},
+        {"write ", chips, ", for ", Counted{slice.hosts(), "host"}, "; a host cannot be shared or exceeded"});
+  }
+  out.expect(stated, chips);
+}
+
 template <class Out>
 class SliceResolver {
  public:
@@ -148,6 +166,11 @@ class SliceResolver {
                {"it must be ", wants_label ? "one of GKE's accelerator labels" : "a TPU machine type"},
                {"for ", row.name, " write ", wants_label ? row.gke.label : row.gke.machine_family,
                 wants_label ? ShortText{} : ShortText{"-", usual_chips_per_host(row), "t"}});
+    // Where it names its generation, as "tpu-v6e-podslice" and a machine type do, the shape gives the label.
+    if (wants_label && claims_.topology && (name || contains(*text, row.name))) {
+      if (const Result<Slice> slice = from_gke(row.gke.label, *claims_.topology))
+        out_.expect(text, slice->gke_accelerator());
+    }
     return false;
   }
 
@@ -204,17 +227,6 @@ class SliceResolver {
   constexpr void check_hosts_have(const KnownSlice& known) {
     const Slice& slice = known.slice;
     const int chips = slice.chips_per_host();
-    const StatedNumber& stated = claims_.chips_per_host;
-    if (stated) out_.judged();
-    if (stated && *stated != chips) {
-      const bool either = has_two_layouts(known_row(), slice.chips()) && !machine_;
-      out_.error(Code::chips_per_host, stated.where, {describe(stated)},
-                 {"a host of ", known.text(), " has ",
-                  either ? Text<31>{usual_chips_per_host(known_row()), " or ", slice.chips(), " chips"}
-                         : Text<31>{Counted{chips, "chip"}}},
-                 {"write ", chips, ", for ", Counted{slice.hosts(), "host"},
-                  "; a host cannot be shared or exceeded"});
-    }
     if (machine_) out_.judged();
     if (machine_ && (machine_->chips_per_host != chips || !gke_name_fits(*machine_, slice))) {
       out_.error(Code::machine_type, claims_.machine_type.where, {describe(claims_.machine_type)},
@@ -225,7 +237,10 @@ class SliceResolver {
       out_.error(Code::gke_label, claims_.gke_accelerator.where, {describe(claims_.gke_accelerator)},
                  {"that label is not for ", known.text(), " on ", Counted{slice.hosts(), "host"}},
                  {"write ", slice.gke_accelerator()});
+      out_.expect(claims_.gke_accelerator, slice.gke_accelerator());
     }
+    check_chips_of_host(claims_.chips_per_host, known,
+                        has_two_layouts(known_row(), slice.chips()) && !machine_, out_);
   }
 
   const SliceClaims& claims_;
@@ -260,17 +275,19 @@ inline MaybeSlice resolve(SliceClaims claims, const std::optional<Slice>& suppli
 template <class Out>
 constexpr bool check_host_count(const StatedNumber& hosts, const KnownSlice& known, Out& out,
                                 std::string_view advice = {}) {
-  if (!hosts) return true;
-  out.judged();
   const Slice& slice = known.slice;
-  if (*hosts == slice.hosts()) return true;
-  const bool cores_as_chips = known.generation_known && *hosts == slice.hosts() * slice.cores_per_chip();
-  out.error(
-      Code::host_count, hosts.where, {describe(hosts)},
-      {known.text(), " has ", Counted{slice.hosts(), "host"}, " of ", Counted{slice.chips_per_host(), "chip"},
-       cores_as_chips ? "; the number in its name counts TensorCores, not chips" : ""},
-      {"make it ", slice.hosts(), advice.empty() ? "" : "; ", advice});
-  return false;
+  const bool is_wrong = hosts && *hosts != slice.hosts();
+  if (hosts) out.judged();
+  if (is_wrong) {
+    const bool cores_as_chips = known.generation_known && *hosts == slice.hosts() * slice.cores_per_chip();
+    out.error(Code::host_count, hosts.where, {describe(hosts)},
+              {known.text(), " has ", Counted{slice.hosts(), "host"}, " of ",
+               Counted{slice.chips_per_host(), "chip"},
+               cores_as_chips ? "; the number in its name counts TensorCores, not chips" : ""},
+              {"make it ", slice.hosts(), advice.empty() ? "" : "; ", advice});
+  }
+  out.expect(hosts, slice.hosts());
+  return !is_wrong;
 }
 
 template <class Out>

@@ -41,7 +41,7 @@ StatedNumber count_of(const StatedText& text) {
 }
 
 StatedNumber one_by_default(const StatedNumber& count, std::string_view unset_name) {
-  return count.absent() ? StatedNumber{1, unset_name, count.where} : count;
+  return count.absent() ? count.derived(1, unset_name) : count;
 }
 
 }  // namespace detail

@@ -1,6 +1,7 @@
 // Kubernetes' pods, and the workloads that start them.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <tuple>
 #include <vector>
@@ -44,11 +45,21 @@ struct Pod {
       const StatedNumber own = container.chips();
       if (own.is_unknown) return own;
       if (!own || *own == 0) continue;
+      if (!total) {
+        total = own;
+        continue;
+      }
       const long long sum = static_cast<long long>(total.value.value_or(0)) + *own;
-      total = {static_cast<int>(sum < huge_number ? sum : huge_number),
-               total ? "the containers' sum of google.com/tpu" : own.name, total ? total.where : own.where};
+      total = total.derived(static_cast<int>(sum < huge_number ? sum : huge_number),
+                            "the containers' sum of google.com/tpu");
     }
     return total;
+  }
+
+  /// How several share a host is their own affair.
+  [[nodiscard]] std::ptrdiff_t containers_with_chips() const {
+    return std::count_if(containers.begin(), containers.end(),
+                         [](const Container& one) { return one.chips().value.value_or(0) != 0; });
   }
 
   [[nodiscard]] StatedText topology() const { return slice_topology.otherwise(selectors.topology); }

@@ -23,7 +23,8 @@ void check_accelerate(const AccelerateConfig& config, RuleContext& context) {
                         {findings.how_to_supply()});
     return;
   }
-  context.slice_under({config.id, /*is_supplied=*/true})->compare(Aspect::hosts, type.where);
+  ResolvedSlice& statement = *context.slice_under({config.id, /*is_supplied=*/true});
+  statement.compare(Aspect::hosts, type.where);
   const StatedNumber& processes = config.processes;
   if (processes && *processes != slice->devices_per_host() && *processes != 1) {
     findings.warning(
@@ -32,6 +33,7 @@ void check_accelerate(const AccelerateConfig& config, RuleContext& context) {
         {"make it ", slice->devices_per_host(),
          "; accelerate 1.3 to 1.7 fails otherwise, and older ones do with torch_xla 2.6"});
   }
+  expect_per_host(processes, Usually::devices, statement, findings);
   if (config.machines && *config.machines != 1 && *config.machines != slice->hosts()) {
     findings.warning(Code::accelerate_advice, config.machines.where, {describe(config.machines)},
                      {slice->name(), " has ", Counted{slice->hosts(), "host"}},

@@ -20,10 +20,9 @@ SliceStatement ResolvedSlice::summary() const {
   return all;
 }
 
-ResolvedSlice& RuleContext::resolve(StatementId id, const SliceClaims& claims,
+ResolvedSlice& RuleContext::resolve(DiagnosticWriter& own, const SliceClaims& claims,
                                     const std::optional<Slice>& stand_in) {
-  ResolvedSlice& statement = statements[id];
-  DiagnosticWriter own = about(id);
+  ResolvedSlice& statement = statements[own.about()];
   statement.known = detail::resolve(claims, stand_in, own);
   statement.is_listed = true;
   statement.hosts = find_gke_name(claims.machine_type.otherwise(claims.gke_accelerator).value.value_or(""));
@@ -31,6 +30,18 @@ ResolvedSlice& RuleContext::resolve(StatementId id, const SliceClaims& claims,
                         .otherwise(claims.machine_type)
                         .otherwise(claims.gke_accelerator)
                         .where;
+  statement.certainty = std::max(claims.accelerator.certainty, claims.topology.certainty);
+  if (const MaybeSlice& known = statement.known) {
+    const Slice& slice = known->slice;
+    // A 2x4 is one host of eight chips or two of four. Where the two counts point different ways, either may
+    // be the slip.
+    const bool has_layout =
+        !has_two_layouts(slice) || claims.accelerator ||
+        (claims.chips_per_host.value == usual_chips_per_host(row_of(slice))) == (claims.hosts == 2);
+    statement.is_settled = claims.machine_type
+                               ? statement.hosts && statement.hosts->chips_per_host == slice.chips_per_host()
+                               : has_layout;
+  }
   statement.note(Aspect::name, claims.accelerator.otherwise(claims.gke_accelerator));
   statement.note(Aspect::topology, claims.topology);
   statement.note(Aspect::machine_type, claims.machine_type);

@@ -31,6 +31,13 @@ enum class Aspect {
 };
 static_assert(std::size(slice_aspects) == static_cast<std::size_t>(Aspect::environment) + 1);
 
+/// Something that a move leaves for a person.
+struct ManualStep {
+  Position where;
+  Severity severity;
+  std::string message;
+};
+
 struct ResolvedSlice {
   StatementId id = npos;
   MaybeSlice known;
@@ -43,6 +50,18 @@ struct ResolvedSlice {
   bool is_whole_environment = false;
   unsigned compared = 0;  ///< A bit for each Aspect.
   unsigned unknown = 0;
+  Certainty certainty = Certainty::certain;  ///< Of its name and its shape.
+  /// False where an edit to the slice would mend a fault as well as one to the value, so that neither is
+  /// offered.
+  bool is_settled = true;
+
+  // The rest is only for a move.
+  std::optional<Slice> moved_from;  ///< As the file states it, where `known` is the slice that it moves to.
+  std::vector<Expected> expected;
+  std::vector<ManualStep> steps;
+
+  /// The slice that the file's values were written for.
+  [[nodiscard]] const Slice& stated() const { return moved_from ? *moved_from : known->slice; }
 
   /// Records that something was held to the slice or to the catalogue. A verdict rests on nothing else.
   void compare(Aspect aspect, Position value = {});
@@ -55,6 +74,12 @@ struct ResolvedSlice {
   [[nodiscard]] SliceStatement summary() const;
 };
 
+/// `retarget` runs the rules once more, with `to` in place of `from`. What they then expect is the move.
+struct Move {
+  Slice from;
+  std::optional<Slice> to;  ///< None to learn only what they expect of the files as they are.
+};
+
 struct RuleContext {
   Diagnostics& diagnostics;
   const std::optional<Slice>& supplied;
@@ -62,13 +87,20 @@ struct RuleContext {
   std::string_view file = {};
   JobCheck* job = nullptr;  ///< Set if the environments belong to one job with those of other files.
 
+  const Move* move = nullptr;
   Findings& findings = diagnostics.findings;  ///< For what is about no statement.
 
   /// What a rule on one statement reports to.
-  DiagnosticWriter about(StatementId id) { return {diagnostics.list, findings.how_to_supply(), id}; }
+  DiagnosticWriter about(StatementId id) {
+    return {diagnostics.list,
+            findings.how_to_supply(),
+            id,
+            {},
+            move != nullptr && id != npos ? &statements[id].expected : nullptr};
+  }
 
   /// Finds the slice of a statement, and notes each of its claims. `stand_in` is for what they leave out.
-  ResolvedSlice& resolve(StatementId id, const SliceClaims& claims,
+  ResolvedSlice& resolve(DiagnosticWriter& own, const SliceClaims& claims,
                          const std::optional<Slice>& stand_in = {});
   /// The statement of the slice that a program gets the whole of; null if that is not known.
   ResolvedSlice* slice_under(const Hardware& hardware);

@@ -24,11 +24,32 @@ EnvironmentFacts check_variables(const ProcessEnvironment& environment, const st
   return variables;
 }
 
+/// Settings that name a slice. A worker's whole environment is written anew, not edited.
+void follow_settings(const ProcessEnvironment& environment, RuleContext& context) {
+  const auto either = [&](std::string_view name) {
+    return DumpAccess::find(environment.variables, concat({"TPU_", name}))
+        .otherwise(DumpAccess::find(environment.variables, name));
+  };
+  for (const std::string_view own : {"HOST_BOUNDS", "PROCESS_BOUNDS", "WORKER_ID", "WORKER_HOSTNAMES"}) {
+    if (!either(own).absent()) return;
+  }
+  SliceClaims claims = SliceClaims::named(either("ACCELERATOR_TYPE"));
+  claims.topology = either("TOPOLOGY");
+  DiagnosticWriter findings = context.about(environment.id);
+  context.resolve(findings, claims);
+  follow_move(claims, {}, context, findings);
+  follow_variables(environment.variables, context, findings);
+}
+
 }  // namespace
 
 void check_environments(const Facts& facts, RuleContext& context) {
   bool is_first = true;
   for (const ProcessEnvironment& environment : facts.environments) {
+    if (context.move != nullptr) {
+      follow_settings(environment, context);
+      continue;
+    }
     const bool is_among_others = context.job != nullptr || facts.environments.size() > 1;
     const std::string worker = is_among_others ? environment.worker : "";
     Findings& findings = context.diagnostics.of_worker(worker);

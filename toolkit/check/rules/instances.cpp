@@ -1,20 +1,11 @@
-// Compute Engine's instances and groups, and the images that hosts boot.
+// Compute Engine's instances and groups.
 #include "check/mentions.hpp"
 #include "check/rules/rules.hpp"
-#include "tputopo/dialects/routes.hpp"
+#include "source/mapped_text.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
-
-/// A word of an image's name, as "tpuv5" in v2-alpha-tpuv5-lite, less its prefix; empty if it is no
-/// generation. The "v2" at the start is that of the API.
-std::string_view generation_in(std::string_view word) {
-  const bool has_prefix = strip_prefix(word, "tpu");
-  const bool is_one = (strip_prefix(word, "v") || has_prefix) && !word.empty() && word.size() < 3 &&
-                      word[0] >= '4' && word[0] <= '9';
-  return is_one ? word : std::string_view{};
-}
 
 void check_group_settings(const Instances& group, Findings& findings) {
   if (group.bare_policy) {
@@ -30,42 +21,39 @@ void check_group_settings(const Instances& group, Findings& findings) {
 
 }  // namespace
 
-void check_image(const StatedText& image, const GenerationRow& row, std::string_view right,
-                 Findings& findings) {
-  if (!image) return;
-  bool names_any = false;
-  bool names_ours = false;
-  Fields words{image->substr(image->rfind('/') + 1), '-'};
-  for (words.next(); !words.done();) {
-    const std::string_view named = generation_in(words.next());
-    names_any = names_any || !named.empty();
-    names_ours = names_ours || (!named.empty() && contains(row.name, named));
-  }
-  if (!names_any || (names_ours && (!contains(*image, "-lite") || contains(row.prefix, "lite")))) return;
-  findings.warning(Code::runtime_version, image.where, {describe(image)},
-                   {"that image is named for another generation than ", row.name},
-                   {"write ", right.empty() ? "one for this generation" : right});
-}
-
 void check_instances(const Facts& facts, RuleContext& context) {
+  // A group has the very machine type of its template, and so its image too.
+  std::map<PlaceKey, StatedText> template_images;
+  std::set<PlaceKey> used_templates;
+  for (const Instances& one : facts.instances) {
+    if (one.template_name.absent()) template_images[key_of(one.machine_type.where)] = one.image;
+    if (!one.template_name.absent()) used_templates.insert(key_of(one.machine_type.where));
+  }
   for (const Instances& group : facts.instances) {
     if (!group.machine_type || !looks_like_tpu_machine(*group.machine_type)) continue;
     DiagnosticWriter findings = context.about(group.id);
     SliceClaims claims;
     claims.machine_type = group.machine_type;
     claims.topology = group.topology;
-    ResolvedSlice& statement = context.resolve(group.id, claims);
+    ResolvedSlice& statement = context.resolve(findings, claims);
     if (!statement.hosts) continue;
-    const GenerationRow& row = *statement.hosts->row;
+    const PlaceKey machine = key_of(group.machine_type.where);
+    if (context.move != nullptr && group.template_name.absent() && used_templates.count(machine) != 0)
+      continue;  // Its groups move it.
+    if (group.template_name.absent()) assume_lone_host(statement, context);
+    follow_move(claims, {}, context, findings);
     statement.compare(Aspect::machine_type);
     statement.note(Aspect::runtime_version, group.image);
     if (group.image) statement.compare(Aspect::runtime_version, group.image.where);
-    check_image(group.image, row, routes_of(row.id).image_family, findings);
-    if (!statement.known || statement.known->slice.hosts() == 1) continue;
-    statement.note(Aspect::hosts, group.size);
+    check_image(context.move != nullptr ? template_images[machine] : group.image,
+                statement.moved_from ? row_of(statement.known->slice) : *statement.hosts->row, statement,
+                findings);
+    if (!statement.known) continue;
     // An empty group is resized later.
     if (group.size.value != 0)
-      check_host_count(group.size, *statement.known, findings, "a group is exactly one slice");
+      check_hosts_of_slice(group.size, *statement.known, findings, "a group is exactly one slice");
+    if (statement.known->slice.hosts() == 1) continue;
+    statement.note(Aspect::hosts, group.size);
     check_group_settings(group, findings);
   }
 }

@@ -6,16 +6,24 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
-void check_multi_host_pool(const NodePool& pool, const KnownSlice& known, Findings& findings) {
+void check_pool_size(const NodePool& pool, const ResolvedSlice& statement, DiagnosticWriter& findings) {
+  const KnownSlice& known = *statement.known;
   const int hosts = known.slice.hosts();
   // A pool that scales, or waits for capacity, starts empty.
   if (pool.nodes.value != 0)
-    check_host_count(pool.nodes, known, findings, "a multi-host pool is exactly one slice");
-  if (pool.max_nodes && *pool.max_nodes != hosts) {
+    check_hosts_of_slice(pool.nodes, known, findings, "a multi-host pool is exactly one slice");
+  if (hosts > 1 && pool.max_nodes && *pool.max_nodes != hosts) {
     findings.warning(Code::node_pool, pool.max_nodes.where, {describe(pool.max_nodes)},
                      {"a pool of ", known.text(), " scales from none to all ", hosts, " of its hosts"},
                      {"make it ", hosts});
   }
+  if (pool.max_nodes.value != 0) findings.expect(pool.max_nodes, hosts);
+  expect_whole_slices(pool.second_count, statement, findings);
+  expect_whole_slices(pool.total_max_nodes, statement, findings);
+}
+
+void check_multi_host_pool(const NodePool& pool, const KnownSlice& known, Findings& findings) {
+  const int hosts = known.slice.hosts();
   if (pool.total_max_nodes && pool.max_nodes.absent()) {
     findings.warning(Code::node_pool, pool.total_max_nodes.where, {describe(pool.total_max_nodes)},
                      {"GKE is reported to refuse a multi-host pool that has only a total limit"},
@@ -69,16 +77,20 @@ void check_node_pool(const NodePool& pool, RuleContext& context) {
   claims.machine_type = pool.machine_type;
   claims.topology = pool.topology.otherwise(pool.policy_topology);
   if (!pool.machine_type) claims.hosts = pool.nodes.value;
-  ResolvedSlice& statement = context.resolve(pool.id, claims);
+  ResolvedSlice& statement = context.resolve(findings, claims);
   statement.note(Aspect::slices, pool.slices);
   check_policy_agrees(pool, findings);
   if (statement.hosts) check_gke_release(pool.gke_version, *statement.hosts->row, findings);
+  // With no topology, each node is a slice of its own.
+  statement.is_one_host = claims.topology.absent() && pool.policy_name.absent() && !pool.open;
+  if (statement.is_one_host) assume_lone_host(statement, context);
+  follow_move(claims, {{}, /*is_on_gke=*/true}, context, findings);
+  if (statement.moved_from && pool.topology) expect_topology(pool.policy_topology, statement, findings);
   if (pool.topology.is_unknown) return explain_unknown_topology(pool.topology, findings);
   if (!claims.topology && (statement.hosts || is_part_of_v5p_host(pool.machine_type.value.value_or(""))))
     statement.compare(Aspect::machine_type);
-  // With no topology, each node is a slice of its own.
-  statement.is_one_host = claims.topology.absent() && pool.policy_name.absent() && !pool.open;
   if (!statement.known) return;
+  check_pool_size(pool, statement, findings);
   const KnownSlice& known = *statement.known;
   if (check_slice_count(pool.slices, findings) && known.slice.hosts() > 1)
     check_multislice_exists(pool.slices, known, findings);
@@ -107,12 +119,13 @@ void check_node_pools(const Facts& facts, RuleContext& context) {
 }
 
 void check_node_requests(const Facts& facts, RuleContext& context) {
-  Findings& findings = context.findings;
   for (const NodeRequest& request : facts.node_requests) {
+    DiagnosticWriter findings = context.about(request.id);
     const StatedText& label = request.claims.gke_accelerator;
     const StatedText& topology = request.claims.topology;
     ResolvedSlice& statement =
-        context.resolve(request.id, request.claims, request.needs_shape ? context.supplied : std::nullopt);
+        context.resolve(findings, request.claims, request.needs_shape ? context.supplied : std::nullopt);
+    follow_move(request.claims, {}, context, findings);
     if (check_slice_count(request.slices, findings)) statement.slices = request.slices.value;
     if (!request.needs_shape && label && statement.hosts) statement.compare(Aspect::name);
     if (!request.needs_shape || statement.known || topology) continue;

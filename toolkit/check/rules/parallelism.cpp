@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/mentions.hpp"
+#include "check/nearest_sizes.hpp"
 #include "check/rules/rules.hpp"
 #include "tputopo/mesh.hpp"
 
@@ -106,14 +107,49 @@ void check_split(const MaxTextRun& run, const AxisSettings& ici, const Slice& sl
                    {"add allow_split_physical_axes=true, or change the sizes"});
 }
 
+/// A move leaves the parallelism, because which axis should grow is the user's choice.
+void remind_of_sizes(const std::vector<StatedNumber>& sizes, bool takes_rest, ResolvedSlice& statement) {
+  const Slice& to = statement.known->slice;
+  if (sizes.empty() || statement.stated().devices() == to.devices()) return;
+  std::vector<int> values(sizes.size());
+  std::transform(sizes.begin(), sizes.end(), values.begin(), [](const StatedNumber& size) { return *size; });
+  const auto spelt = [&](const std::vector<int>& some) {
+    std::vector<std::string> settings(some.size());
+    for (std::size_t i = 0; i < some.size(); ++i) settings[i] = concat({sizes[i].name, "=", some[i]});
+    return listed(settings, " ");
+  };
+  const std::vector<std::vector<int>> nearest = nearest_sizes(values, to.devices(), takes_rest);
+  std::vector<std::string> choices(nearest.size());
+  std::transform(nearest.begin(), nearest.end(), choices.begin(), spelt);
+  const bool still_fits = !nearest.empty() && nearest[0] == values;
+  const std::string advice = nearest.empty() ? "choose sizes that multiply to that"
+                                             : "the nearest sizes that fit are " + listed(choices, ", or ");
+  statement.steps.push_back({sizes[0].where, still_fits ? Severity::note : Severity::warning,
+                             concat({"the parallelism ", spelt(values), " was chosen for ",
+                                     Counted{statement.stated().devices(), "device"}, ", and ", to.name(),
+                                     " has ", to.devices(), "; ", still_fits ? "it still fits" : advice})});
+}
+
+void remind_of_axes(const MaxTextRun& run, ResolvedSlice& statement) {
+  std::vector<StatedNumber> sizes;
+  bool takes_rest = setting_of(run, "ici_fsdp_parallelism").absent();  // It takes the rest by default.
+  for (const StatedText& setting : run.settings) {
+    if (!starts_with(setting.name, "ici_")) continue;
+    takes_rest = takes_rest || setting.value == "-1";
+    if (count_of(setting).value.value_or(1) > 1) sizes.push_back(count_of(setting));
+  }
+  remind_of_sizes(sizes, takes_rest, statement);
+}
+
 /// The slice that it is compiled for, or else the one that it runs on; null if that is not known.
-ResolvedSlice* slice_of_run(const MaxTextRun& run, RuleContext& context) {
+ResolvedSlice* slice_of_run(const MaxTextRun& run, RuleContext& context, DiagnosticWriter& findings) {
   if (run.compiled_for == npos) return context.slice_under(run.on);
   const StatedText name = setting_of(run, "compile_topology");
   if (name && !looks_like_slice_name(*name)) return nullptr;
-  ResolvedSlice& statement = context.resolve(run.compiled_for, SliceClaims::named(name));
+  ResolvedSlice& statement = context.resolve(findings, SliceClaims::named(name));
   if (!statement.known) return nullptr;
-  statement.known = in_dialect(name, *statement.known, Dialect::maxtext, context.findings);
+  statement.known = in_dialect(name, *statement.known, Dialect::maxtext, findings);
+  follow_move(SliceClaims::named(name), {Dialect::maxtext}, context, findings);
   statement.slices = count_of(setting_of(run, "compile_topology_num_slices")).value;
   return &statement;
 }
@@ -126,7 +162,8 @@ void check_maxtext(const MaxTextRun& run, RuleContext& context) {
                      {"MaxText has no such axis, and refuses a key that it does not know"},
                      {"check the spelling against the ici_ keys of your base.yml"});
   }
-  ResolvedSlice* hardware = slice_of_run(run, context);
+  ResolvedSlice* hardware = slice_of_run(run, context, findings);
+  if (hardware != nullptr) remind_of_axes(run, *hardware);
   // Each of these makes the mesh one of other devices than the slice's.
   const StatedText own_slices = setting_of(run, "num_slices");
   const StatedText kind = setting_of(run, "hardware");
@@ -168,6 +205,11 @@ void check_maxtext(const MaxTextRun& run, RuleContext& context) {
 
 void check_vllm(VllmRun run, ResolvedSlice& target, Findings& findings) {
   const Slice& slice = target.known->slice;
+  std::vector<StatedNumber> sizes{run.tensor, run.data, run.pipeline};
+  sizes.erase(std::remove_if(sizes.begin(), sizes.end(),
+                             [](const StatedNumber& size) { return size.value.value_or(0) <= 0; }),
+              sizes.end());
+  remind_of_sizes(sizes, false, target);
   const bool spans_pods = run.uses_ray && slice.hosts() == 1;
   if (spans_pods || run.has_copies_elsewhere) run.data = run.pipeline = {};
   long long devices = 1;
@@ -217,14 +259,21 @@ void check_torchruns(const Facts& facts, RuleContext& context) {
                        {"the job has ", Counted{hosts, "host"}, ", on ", known.text()},
                        {"make it ", hosts, "; a slice starts only when all its hosts do"});
     }
-    if (!processes || !known.generation_known) continue;
-    target->compare(Aspect::parallelism, processes.where);
+    if (target->slices.value_or(1) == 1)
+      findings.expect(nodes, hosts);
+    else
+      expect_whole_slices(nodes, *target, findings);
+    if (!known.generation_known) continue;
+    if (processes) target->compare(Aspect::parallelism, processes.where);
     const int devices = slice.devices_per_host();
-    const bool uses_all = *processes == 1 || *processes == slice.chips_per_host() || *processes == devices;
-    if (*processes <= devices && (uses_all || slice.hosts() == 1)) continue;
-    findings.add(*processes > devices ? Severity::error : Severity::warning, Code::world_size,
-                 processes.where, {describe(processes)},
-                 {"a host of ", known.text(), " has ", Counted{devices, "device"}}, {"make it ", devices});
+    const bool uses_all =
+        processes.value == 1 || processes.value == slice.chips_per_host() || processes.value == devices;
+    if (processes && (*processes > devices || (!uses_all && slice.hosts() > 1))) {
+      findings.add(*processes > devices ? Severity::error : Severity::warning, Code::world_size,
+                   processes.where, {describe(processes)},
+                   {"a host of ", known.text(), " has ", Counted{devices, "device"}}, {"make it ", devices});
+    }
+    expect_per_host(processes, Usually::devices, *target, findings);
   }
 }
 

@@ -22,7 +22,9 @@ void check_instance_count(const PathwaysHead& head, std::optional<int> slices, F
 }
 
 void check_pathways_head(const PathwaysHead& head, const Facts& facts, RuleContext& context) {
-  ResolvedSlice& statement = context.resolve(head.id, SliceClaims::named(head.instance_type));
+  DiagnosticWriter own = context.about(head.id);
+  ResolvedSlice& statement = context.resolve(own, SliceClaims::named(head.instance_type));
+  follow_move(SliceClaims::named(head.instance_type), {Dialect::pathways}, context, own);
   statement.note(Aspect::slices, head.instance_count);
   if (head.elastic_slices.value.value_or(0) == 0) statement.slices = head.instance_count.value;
   if (!statement.known) return;

@@ -74,13 +74,17 @@ void check_selectors(const Pod& pod, Findings& findings) {
       {"put cloud.google.com/gke-tpu-accelerator and cloud.google.com/gke-tpu-topology in its nodeSelector"});
 }
 
-void check_requests(const Pod& pod, Findings& findings) {
+void check_requests(const Pod& pod, const MaybeSlice& known, DiagnosticWriter& findings) {
   for (const Container& container : pod.containers) {
     if (container.requests && container.limits && *container.requests != *container.limits) {
       findings.error(Code::requests_limits, container.requests.where,
                      {"the request for google.com/tpu is ", *container.requests},
                      {"its limit is ", *container.limits, ", and Kubernetes wants them equal"},
                      {"make them equal"});
+      if (known && pod.containers_with_chips() == 1) {
+        findings.expect(container.requests, known->slice.chips_per_host());
+        findings.expect_too(container.limits, known->slice.chips_per_host());
+      }
     }
     if (!container.requests.absent() && container.limits.absent() && !pod.is_patch) {
       findings.error(Code::requests_limits, container.requests.where,
@@ -92,24 +96,36 @@ void check_requests(const Pod& pod, Findings& findings) {
 
 void check_pod(const Pod& pod, RuleContext& context) {
   DiagnosticWriter findings = context.about(pod.id);
-  check_requests(pod, findings);
   SliceClaims claims = pod.selectors;
   claims.topology = pod.topology().otherwise(pod.given_topology);
   claims.chips_per_host = pod.chips();
   claims.hosts = pod.per_slice.value;
   if (!pod.takes_chips()) {  // A helper that only shares the nodes.
-    resolve(claims, context.supplied, findings);
-    return;
+    const MaybeSlice nodes = resolve(claims, context.supplied, findings);
+    check_requests(pod, {}, findings);
+    if (context.move == nullptr) return;
+    context.statements[pod.id].known = nodes;
+    return follow_move(claims, {{}, /*is_on_gke=*/true}, context, findings);
   }
-  ResolvedSlice& statement = context.resolve(pod.id, claims, context.supplied);
+  ResolvedSlice& statement = context.resolve(findings, claims, context.supplied);
+  follow_move(claims, {{}, /*is_on_gke=*/true}, context, findings);
+  for (const Container& container : pod.containers) {
+    // The request changes with the limit, which was expected last.
+    if (statement.known && pod.containers_with_chips() == 1 && container.limits.value.value_or(0) != 0)
+      findings.expect_too(container.requests, statement.known->slice.chips_per_host());
+  }
+  for (const Container& container : pod.containers) follow_variables(container.variables, context, findings);
+  check_requests(pod, statement.known, findings);
   if (statement.where.line == 0) statement.where = pod.where;
   const MaybeSlice& known = statement.known;
   if (!known || known->slice.hosts() > 1) statement.note(Aspect::hosts, pod.per_slice);
   // Replicas of one host are usually as many separate jobs.
   if (known && (known->slice.hosts() > 1 || pod.slices.value == 1)) statement.slices = pod.slices.value;
-  if (known && claims.topology && *claims.topology != known->slice.topology()) {
+  if (known && !statement.moved_from && claims.topology && *claims.topology != known->slice.topology()) {
     findings.error(Code::invalid_topology, claims.topology.where, {describe(claims.topology)},
                    {"a node's label must match to the letter"}, {"write ", known->slice.topology()});
+    if (context.move == nullptr && equal_ignoring_case(*claims.topology, known->slice.topology()))
+      findings.expect(claims.topology, known->slice.topology());
   }
   check_selectors(pod, findings);
   if (known) check_sub_slice(pod, *known, findings);

@@ -7,13 +7,14 @@
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
-namespace {
 
 void run_each_rule(const Facts& facts, RuleContext& context) {
   context.statements.resize(facts.statements());
   for (StatementId id = 0; id < facts.statements(); ++id) context.statements[id].id = id;
   for (Rule* rule : file_rules) rule(facts, context);
 }
+
+namespace {
 
 /// An error is certain. One that goes away once no value of this certainty is trusted is only a warning.
 void soften_errors(Certainty doubted, const Facts& facts, RuleContext& context) {
@@ -41,10 +42,16 @@ void run_rules(const Facts& facts, RuleContext& context) {
   soften_errors(Certainty::inferred, facts, context);
   soften_errors(Certainty::overridable, facts, context);
   for (Diagnostic& one : context.diagnostics.list) {
-    if (one.about == npos || one.finding.severity == Severity::note) continue;
+    if (one.about == npos) continue;
     const ResolvedSlice& statement = context.statements[one.about];
-    if ((statement.known || statement.hosts) && statement.where.line != 0 &&
-        statement.where != one.finding.where)
+    // The caller may give the very slice that a literal count is right for.
+    const auto is_firmer = [&](const Expected& value) {
+      return value.certainty == Certainty::certain && statement.certainty != Certainty::certain;
+    };
+    if (!statement.is_settled || std::any_of(one.expected.begin(), one.expected.end(), is_firmer))
+      one.expected.clear();
+    if (one.finding.severity != Severity::note && (statement.known || statement.hosts) &&
+        statement.where.line != 0 && statement.where != one.finding.where)
       one.related.push_back({statement.where, "the slice is stated here"});
   }
 }

@@ -35,7 +35,8 @@ void check_endpoints(const StatedNumber& hosts, ResolvedSlice& statement, Findin
   const Slice& slice = statement.known->slice;
   statement.note(Aspect::hosts, hosts);
   if (hosts && !(has_two_layouts(slice) && *hosts * usual_chips_per_host(row_of(slice)) == slice.chips()))
-    check_host_count(hosts, *statement.known, findings, "describe the TPU again once it is READY");
+    check_host_count(hosts.derived(*hosts, hosts.name), *statement.known, findings,
+                     "describe the TPU again once it is READY");
 }
 
 void check_api_offers(const StatedText& name, const Slice& slice, Findings& findings) {
@@ -45,27 +46,29 @@ void check_api_offers(const StatedText& name, const Slice& slice, Findings& find
                    {"see `tputopo config gce` and `tputopo config node-pool`"});
 }
 
-void check_node_counts(const TpuVm& tpu, ResolvedSlice& statement, Findings& findings) {
+void check_node_counts(const TpuVm& tpu, ResolvedSlice& statement, DiagnosticWriter& findings) {
   if (tpu.refused_nodes) {
     findings.error(Code::host_count, tpu.refused_nodes.where, {describe(tpu.refused_nodes)},
                    {"gcluster refuses that flag for TPUs"}, {"remove it; --num-slices counts slices"});
   }
   for (const StatedNumber& nodes : tpu.node_counts) {
     statement.note(Aspect::hosts, nodes);
-    if (nodes && *nodes % statement.known->slice.hosts() != 0)
-      check_host_count(nodes, *statement.known, findings, "or a multiple of that");
+    check_whole_slices(nodes, statement, findings);
   }
 }
 
-void check_allocation(const TpuVm& tpu, ResolvedSlice& statement, Findings& findings) {
+void check_allocation(const TpuVm& tpu, ResolvedSlice& statement, DiagnosticWriter& findings) {
   const StatedNumber& nodes = tpu.allocated_nodes;
-  if (!nodes || !tpu.allocated_slices || !is_slice_count(*tpu.allocated_slices)) return;
+  if (!nodes || !tpu.allocated_slices || !is_slice_count(*tpu.allocated_slices))
+    return expect_whole_slices(nodes, statement, findings);
   statement.note(Aspect::hosts, nodes);
   const int hosts = statement.known->slice.hosts() * *tpu.allocated_slices;
-  if (*nodes == hosts) return;
-  findings.warning(Code::host_count, nodes.where, {describe(nodes)},
-                   {"the job has ", Counted{hosts, "host"}, ", on ", statement.known->text()},
-                   {"make it ", hosts, ", unless the script gives tputopo only some of the nodes"});
+  if (*nodes != hosts) {
+    findings.warning(Code::host_count, nodes.where, {describe(nodes)},
+                     {"the job has ", Counted{hosts, "host"}, ", on ", statement.known->text()},
+                     {"make it ", hosts, ", unless the script gives tputopo only some of the nodes"});
+  }
+  findings.expect(nodes, hosts);
 }
 
 /// For a tool that counts chips: what everyone else calls the slice, or its generation where a topology gives
@@ -104,7 +107,7 @@ void check_tpu_vm(const TpuVm& tpu, RuleContext& context) {
   const ShortText usual = counts_chips ? usual_name(tpu, findings) : ShortText{};
   if (counts_chips && usual.empty()) return;
   if (counts_chips) claims.accelerator.value = usual.view();
-  ResolvedSlice& statement = context.resolve(tpu.id, claims, context.supplied);
+  ResolvedSlice& statement = context.resolve(findings, claims, context.supplied);
   if (context.supplied && statement.known) statement.compare(Aspect::name);
   statement.note(Aspect::slices, tpu.slices);
   statement.note(Aspect::runtime_version, tpu.runtime_version);
@@ -116,17 +119,22 @@ void check_tpu_vm(const TpuVm& tpu, RuleContext& context) {
   } else if (!statement.known && tpu.topology.is_unknown) {
     explain_unknown_topology(tpu.topology, findings);
   }
+  if (statement.known && tpu.dialect && !counts_chips)
+    statement.known = in_dialect(tpu.name, *statement.known, *tpu.dialect, findings);
+  // With endpoints it is the record of a TPU that exists, which no edit can change.
+  statement.is_settled = statement.is_settled && tpu.endpoints.absent();
+  claims.accelerator = tpu.name.otherwise(tpu.generation);
+  if (tpu.endpoints.absent()) follow_move(claims, {tpu.dialect}, context, findings);
   if (!statement.known) return;
   const KnownSlice known = *statement.known;
   statement.slices = tpu.slices.otherwise(tpu.implied_slices).value;
   if (check_slice_count(tpu.slices, findings)) check_multislice_exists(tpu.slices, known, findings);
-  if (known.generation_known) check_runtime_version(tpu.runtime_version, row_of(known.slice), findings);
+  if (known.generation_known) check_runtime_version(tpu.runtime_version, statement, findings);
   if (tpu.tool != TpuVm::Tool::other) check_platform_spelling(tpu.name, known.slice, findings);
   if (tpu.tool != TpuVm::Tool::other && known.generation_known)
     check_api_offers(claims.accelerator.otherwise(tpu.topology), known.slice, findings);
   check_node_counts(tpu, statement, findings);
   check_allocation(tpu, statement, findings);
-  if (tpu.dialect && !counts_chips) statement.known = in_dialect(tpu.name, known, *tpu.dialect, findings);
   check_endpoints(tpu.endpoints, statement, findings);
   check_ray_chips(tpu.ray_chips, statement, findings);
   // Such a config counts something other than chips, so nothing shows that it agrees with its slice.
@@ -134,14 +142,6 @@ void check_tpu_vm(const TpuVm& tpu, RuleContext& context) {
 }
 
 }  // namespace
-
-void check_runtime_version(const StatedText& version, const GenerationRow& row, Findings& findings) {
-  check_image(version, row, row.runtime_version, findings);
-  if (!row.has(Feature::needs_own_runtime) || version.value != generic_runtime_version) return;
-  findings.warning(Code::runtime_version, version.where, {describe(version)},
-                   {"that image is reported to find no ", row.name, " chips"},
-                   {"write ", row.runtime_version});
-}
 
 KnownSlice in_dialect(const StatedText& name, const KnownSlice& known, Dialect dialect, Findings& findings) {
   if (!name) return known;
@@ -152,19 +152,6 @@ KnownSlice in_dialect(const StatedText& name, const KnownSlice& known, Dialect d
       Code::invalid_accelerator, name.where, {describe(name)}, {own.error().message()},
       {nearest.empty() ? Text<191>{"choose a slice that it has"} : Text<191>{"write ", nearest[0]}});
   return known;
-}
-
-void check_ray_chips(const StatedNumber& stated, ResolvedSlice& statement, Findings& findings) {
-  statement.note(Aspect::chips, stated);
-  const KnownSlice& known = *statement.known;
-  const int chips = known.slice.chips_per_host();
-  if (!stated || *stated == chips) return;
-  // Ray's own older example gives each host one token, and some count devices.
-  const bool idiom = *stated == 1 || (known.generation_known && *stated == known.slice.devices_per_host());
-  findings.add(idiom ? Severity::warning : Severity::error, Code::ray_resources, stated.where,
-               {"Ray's TPU resource is ", *stated},
-               {"a host of ", known.text(), " has ", Counted{chips, "chip"}},
-               {"make it ", chips, idiom ? ", unless your tasks count the same way" : ""});
 }
 
 void check_tpu_vms(const Facts& facts, RuleContext& context) {

@@ -12,7 +12,8 @@ StatementId statement_of(PodIndex pod, const Facts& facts) { return pod == npos 
 
 /// None for a pod that takes no chips.
 MaybeSlice slice_of(PodIndex pod, const Facts& facts, const RuleContext& context) {
-  return pod == npos ? std::nullopt : context.statements[facts.pods[pod].id].known;
+  return pod == npos || !facts.pods[pod].takes_chips() ? std::nullopt
+                                                       : context.statements[facts.pods[pod].id].known;
 }
 
 /// Multislice variables in a template that `replicas` slices share.
@@ -33,10 +34,13 @@ void check_slice_variables(const Pod& pod, const StatedNumber& replicas, Finding
   }
 }
 
-/// Pods that fill any whole number of slices.
-void check_whole_slices(const StatedNumber& pods, const KnownSlice& known, Findings& findings) {
-  if (pods && *pods % known.slice.hosts() != 0)
-    check_host_count(pods, known, findings, "or a multiple of that");
+/// A count of one slice's hosts, which Kubernetes takes as 1 where it is left out.
+StatedNumber hosts_or_one(const StatedNumber& count, std::string_view unset_name, const KnownSlice& known,
+                          DiagnosticWriter& findings, int spare = 0) {
+  const int right = known.slice.hosts() + spare;
+  if (count.absent() && right != 1)
+    findings.leave(count, {"must be ", right, " on ", known.slice.name(), "; add the key"});
+  return one_by_default(count, unset_name);
 }
 
 /// A leader or head that should be a host of its workers' slice, but selects another.
@@ -48,26 +52,37 @@ void report_other_shapes(Position where, std::string_view who, const KnownSlice&
                {"give both the same selectors"});
 }
 
-void check_batch_job(const BatchJob& job, const KnownSlice& known, Findings& findings) {
+void check_batch_job(const BatchJob& job, const KnownSlice& known, DiagnosticWriter& findings) {
   const int hosts = known.slice.hosts();
-  if (hosts == 1) return;  // Any number of pods are as many slices.
-  const StatedNumber pods = one_by_default(job.parallelism, "parallelism, being unset,");
-  if (job.in_jobset && pods.value == 1 && job.replicas.value == hosts) {
+  const StatedNumber pods = hosts_or_one(job.parallelism, "parallelism, being unset,", known, findings);
+  const bool has_hosts_in_replicas =
+      hosts > 1 && job.in_jobset && pods.value == 1 && job.replicas.value == hosts;
+  if (has_hosts_in_replicas) {
     findings.warning(Code::hosts_in_replicas, job.replicas.where,
                      {describe(job.replicas), " and parallelism is 1"},
                      {"replicas counts slices, and parallelism the ", hosts, " hosts of each"},
                      {"make parallelism and completions ", hosts, ", and replicas 1"});
-    return;
   }
-  const bool pods_right = check_host_count(pods, known, findings, "completions too");
-  if (pods_right && job.completions && *job.completions != hosts) {
+  const bool is_paused = pods.value == 0;
+  if (is_paused && hosts > 1) {
+    findings.warning(Code::host_count, pods.where, {describe(pods)},
+                     {"that pauses the Job, and ", known.text(), " has ", hosts, " hosts"},
+                     {"to run it, make it ", hosts});
+  }
+  if (has_hosts_in_replicas) findings.expect(pods, hosts);
+  const bool pods_right =
+      has_hosts_in_replicas || is_paused || check_hosts_of_slice(pods, known, findings, "completions too");
+  if (hosts == 1 || has_hosts_in_replicas || !pods_right) {
+    findings.expect_too(job.completions, hosts);
+    if (pods_right) return;
+  } else if (job.completions && *job.completions != hosts) {
     findings.error(Code::completions, job.completions.where, {describe(job.completions)},
                    {"all ", hosts, " pods of ", known.text(), " must run at once"}, {"make it ", hosts});
-  } else if (pods_right && job.completions.absent() &&
-             (job.in_jobset || job.completion_mode.value != "Indexed")) {
+  } else if (job.completions.absent() && (job.in_jobset || job.completion_mode.value != "Indexed")) {
     findings.add(job.in_jobset ? Severity::warning : Severity::error, Code::completions, pods.where,
                  {"completions is not set"}, {"an Indexed Job needs it"}, {"add completions: ", hosts});
   }
+  findings.expect(job.completions, hosts);
   const StatedText& mode = job.completion_mode;
   if (mode ? *mode != "Indexed" : mode.absent() && !job.in_jobset) {
     findings.error(Code::not_indexed, mode ? mode.where : pods.where,
@@ -119,22 +134,27 @@ void check_leader_worker_group(const LeaderWorkerGroup& group, const Facts& fact
   if (leader && worker && !is_same_shape(*leader, *worker) && group.subgroup_size.absent())
     return report_other_shapes(facts.pods[group.leader].where, "the leader", *leader, *worker, findings);
   const MaybeSlice& known = worker ? worker : leader;
-  if (!known || known->slice.hosts() == 1) return;
+  if (!known) return;
+  const int hosts = known->slice.hosts();
   const auto takes_chips = [&](PodIndex pod) { return pod != npos && facts.pods[pod].takes_chips(); };
   for (const PodIndex pod : {group.leader, group.worker}) {
-    if (pod != npos) check_injection(facts.pods[pod], findings);
+    if (pod != npos && hosts > 1) check_injection(facts.pods[pod], findings);
   }
-
-  StatedNumber pods = one_by_default(group.size, "size, being unset,");
-  const bool idle_leader = !takes_chips(group.leader);
-  if (pods && idle_leader) pods = {*pods - 1, "size, less the leader that has no chips,", pods.where};
-  if (pods && !takes_chips(group.worker)) pods = {1, "the number of pods with chips", pods.where};
-  if (group.subgroup_size.absent()) {
-    check_host_count(pods, *known, findings,
-                     idle_leader ? "size is one more, for the leader" : "replicas counts slices");
-  } else if (check_host_count(group.subgroup_size, *known, findings)) {
-    check_whole_slices(pods, *known, findings);
+  const int spare = takes_chips(group.leader) ? 0 : 1;
+  const StatedNumber size = hosts_or_one(group.size, "size, being unset,", *known, findings, spare);
+  if (!group.subgroup_size.absent()) {
+    const ResolvedSlice& statement = context.statements[findings.about()];
+    const bool is_right = check_hosts_of_slice(group.subgroup_size, *known, findings, {});
+    if (size && !takes_chips(group.worker)) return;
+    return is_right ? check_whole_slices(size, statement, findings, spare)
+                    : expect_whole_slices(size, statement, findings, spare);
   }
+  StatedNumber pods = size;
+  if (size && spare != 0) pods = size.derived(*size - 1, "size, less the leader that has no chips,");
+  if (size && !takes_chips(group.worker)) pods = size.derived(1, "the number of pods with chips");
+  check_hosts_of_slice(pods, *known, findings,
+                       spare != 0 ? "size is one more, for the leader" : "replicas counts slices");
+  if (size && spare != 0) findings.expect(size, hosts + spare);
 }
 
 void check_address_size(const StatedText& jobset, std::string_view job, const StatedNumber& replicas,
@@ -216,11 +236,12 @@ void check_ray_groups(const Facts& facts, RuleContext& context) {
       continue;
     }
     if (!counts_head) {
-      check_host_count(one_by_default(group.hosts, "numOfHosts, being unset,"), *known, findings,
-                       "replicas counts slices");
+      check_host_count(hosts_or_one(group.hosts, "numOfHosts, being unset,", *known, findings), *known,
+                       findings, "replicas counts slices");
       check_slice_variables(pod, group.replicas, findings);
     } else if (const StatedNumber workers = one_by_default(group.replicas, "replicas")) {
-      check_whole_slices({*workers + 1, "replicas plus the head", workers.where}, *known, findings);
+      check_whole_slices(workers.derived(*workers + 1, "replicas plus the head"), context.statements[pod.id],
+                         findings);
     }
     check_ray_chips(group.ray_chips, context.statements[pod.id], findings);
   }
@@ -230,7 +251,8 @@ void check_plain_pods(const Facts& facts, RuleContext& context) {
   for (const PlainPods& plain : facts.plain_pods) {
     const MaybeSlice known = slice_of(plain.pod, facts, context);
     DiagnosticWriter findings = context.about(statement_of(plain.pod, facts));
-    if (known && plain.is_stateful) check_whole_slices(facts.pods[plain.pod].per_slice, *known, findings);
+    if (known && plain.is_stateful)
+      check_whole_slices(facts.pods[plain.pod].per_slice, context.statements[findings.about()], findings);
     if (known && !plain.is_stateful) check_lone_pod(facts.pods[plain.pod], *known, findings);
   }
 }
