@@ -8,7 +8,7 @@ import pins
 from support import DATA, Case, json_lines, table
 
 CASES = DATA / "cases"
-CHECKED = ["reads", "kinds", "runtime", "verdicts", "platform", "folders", "diagnoses"]
+CHECKED = ["reads", "kinds", "runtime", "verdicts", "platform", "folders", "diagnoses", "readers"]
 SAVED = {
     "as is": str.encode,
     "Windows": lambda text: b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode(),
@@ -23,6 +23,8 @@ class Cases(Case):
         for row in table(CASES / folder / "expected.tsv"):
             case = CASES / folder / row["file"]
             for how, save in SAVED.items():
+                if case.suffix == ".environ" and how != "as is":
+                    continue  # No editor saves what the kernel gives.
                 for path in filter(Path.is_file, [case, *case.rglob("*")]):
                     self.write(path.relative_to(case.parent), save(path.read_text()))
                 yield row["file"], row["arguments"].split(), row["result"], f"{row['file']}, {how}: {row['why']}"

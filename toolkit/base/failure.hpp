@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "tputopo/core/concat.hpp"
+#include "base/names.hpp"
 #include "tputopo/core/owning_result.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -45,14 +45,6 @@ auto guarded(const Work& work) -> Result<decltype(work())> {
   } catch (const Failure& failure) {
     return failure.error;
   }
-}
-
-/// What messages call a file. An Error has room for only so much, so a long path loses its start.
-inline std::string display_name(std::string_view path) {
-  constexpr std::size_t longest = 160;
-  if (path == "-") return "standard input";
-  return printable(path.size() > longest ? concat({"...", path.substr(path.size() - longest)})
-                                         : std::string{path});
 }
 
 }  // namespace detail

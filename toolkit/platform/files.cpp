@@ -134,7 +134,7 @@ std::optional<std::vector<std::string>> names_in(const std::string& path) {
   if (!folder) return std::nullopt;
   std::vector<std::string> names;
   while (const dirent* entry = ::readdir(folder.get())) {
-    if (!is_one_of_any_case(entry->d_name, ".,..")) names.emplace_back(entry->d_name);
+    if (!is_one_of(entry->d_name, ".,..")) names.emplace_back(entry->d_name);
   }
   return names;
 }

@@ -47,6 +47,8 @@ bool filter_into(InputFile& file) {
   if (!is_named_as_log(path) || size_of_file(path) <= largest_read_whole) return false;
   const std::string start = read_start(path);
   const Language language = language_of_file(start, path);
+  // A start that is all comments tells nothing.
+  if (starts_with(start, "#") && !has_log_ending(path)) return false;
   if (contains(start, '\0') ||
       !(language == Language::log || (language == Language::environment && has_log_ending(path))))
     return false;

@@ -6,6 +6,7 @@
 #include "doctor/doctor.hpp"
 #include "logs/logs.hpp"
 #include "syntax/log_prefixes.hpp"
+#include "syntax/options.hpp"
 #include "tputopo/check/dump_reader.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -146,7 +147,7 @@ Language language_of_content(std::string_view text, bool named_yaml) {
   // A manifest may quote a listing or an error in a command.
   if (!contains(text, "apiVersion") && (has_device(text) || (!named_yaml && has_startup_error(text))))
     return start == Language::environment ? *start : Language::log;
-  return start.value_or(Language::log);
+  return start.value_or(named_yaml ? Language::yaml : Language::log);
 }
 
 struct NamedLanguage {
@@ -174,6 +175,18 @@ std::optional<Language> language_named(std::string_view name) {
     if (is_one_of_any_case(name, row.names)) return row.language;
   }
   return std::nullopt;
+}
+
+/// By the program on a "#!" line, which `env` may only look up.
+Language language_of_interpreter(std::string_view line) {
+  for (line = trim(line); !line.empty();) {
+    const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+    line = trim(line.substr(word.size()));
+    if (is_one_of(base_name(word), "env,busybox") || word[0] == '-' || contains(word, '=')) continue;
+    if (is_one_of(base_name(word), shell_names)) return Language::shell;
+    return base_name(word) == "make" ? Language::make : Language::source;
+  }
+  return Language::source;
 }
 
 /// Files of the others are often something else, so their content has a say.
@@ -208,7 +221,7 @@ bool has_log_ending(std::string_view path) {
 }
 
 bool is_named_as_log(std::string_view path) {
-  return has_log_ending(path) || contains(path, "log") || ends_with(path, ".txt");
+  return has_log_ending(path) || has_word(path, "log") || ends_with(path, ".txt");
 }
 
 Language language_of_file(std::string_view text, std::string_view name) {
@@ -227,8 +240,7 @@ Language language_of_file(std::string_view text, std::string_view name) {
   if (!named && has_log_ending(name)) named = Language::log;
   const bool named_yaml = named == Language::yaml;
   if (is_settled_by_name(named)) return *named;
-  if (starts_with(text, "#!"))
-    return contains(text.substr(0, text.find('\n')), "sh") ? Language::shell : Language::source;
+  if (starts_with(text, "#!")) return language_of_interpreter(text.substr(2, text.find('\n') - 2));
   // What `tputopo env` writes is read as it would be with any other name.
   if (named == Language::shell)
     return any_line(text, is_not_assignment) || contains(text, '$') || !any_line(text, sets_tpu_variable)

@@ -16,8 +16,6 @@ std::string identity_of(const std::string& path) {
   return real.empty() ? path : real;
 }
 
-std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 /// Finds the uses that a run has not come across, because a file says nothing of TPUs or was not named.
 class OtherUsers {
  public:
@@ -32,7 +30,7 @@ class OtherUsers {
       for (const Proposal& proposal : group) {
         const auto& source = proposal.sources->all()[static_cast<std::size_t>(proposal.value->where.file)];
         if (proposal.changes() && seen.insert(source.get()).second && has_variables(*source))
-          targets_[std::string{file_name(source->path)}].try_emplace(identity_of(source->path), source);
+          targets_[std::string{base_name(source->path)}].try_emplace(identity_of(source->path), source);
       }
     }
   }
@@ -89,7 +87,7 @@ class OtherUsers {
 
   /// A file that names one of settings, where no reader saw it read that, may use any of them.
   void add_mention(InputFile& file, Span at, const std::string& name) {
-    const auto has_name = [&](const auto& source) { return file_name(source->path) == name; };
+    const auto has_name = [&](const auto& source) { return base_name(source->path) == name; };
     if (file.language == Language::markdown ||
         std::any_of(file.sources->all().begin(), file.sources->all().end(), has_name))
       return;

@@ -59,11 +59,14 @@ class MakefileParser {
     if (starts_with(line, "\t") && is_in_rule_) return read_recipe(line);
     line = trim(line.substr(0, line.find('#')));
     if (line.empty()) return;
-    const std::string_view first = line.substr(0, line.find_first_of(" \t("));
-    if (is_one_of_any_case(first, "ifeq,ifneq,ifdef,ifndef")) ++conditions_;
+    std::string_view first = line.substr(0, line.find_first_of(" \t("));
+    // A variable may have the name of a directive.
+    const std::string_view rest = trim(line.substr(first.size()));
+    if (starts_with(rest.substr(std::min(rest.find_first_not_of(":?+!"), rest.size())), "=")) first = {};
+    if (is_one_of(first, "ifeq,ifneq,ifdef,ifndef")) ++conditions_;
     if (first == "endif" && conditions_ > 0) --conditions_;
-    if (is_one_of_any_case(first, "ifeq,ifneq,ifdef,ifndef,else,endif")) return note_unmodelled(line);
-    has_includes_ = has_includes_ || is_one_of_any_case(first, "include,-include,sinclude");
+    if (is_one_of(first, "ifeq,ifneq,ifdef,ifndef,else,endif")) return note_unmodelled(line);
+    has_includes_ = has_includes_ || is_one_of(first, "include,-include,sinclude");
     is_one_shell_ = is_one_shell_ || starts_with(line, ".ONESHELL");
     while (strip_word(line, "export") || strip_word(line, "override")) {
     }

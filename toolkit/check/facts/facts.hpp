@@ -29,6 +29,7 @@ struct FormatProblem {
     no_workload,
     broken_block,    ///< The text is the parser's reason.
     broken_command,  ///< The same.
+    declined,        ///< The text is why a reader left it.
   };
 
   Kind kind;

@@ -13,18 +13,13 @@ bool is_policy_of_tpus(const StatedText& topology) {
   return topology && std::count(topology->begin(), topology->end(), 'x') == 2;
 }
 
-bool has_word(std::string_view name, std::string_view word) {
-  return std::search(name.begin(), name.end(), word.begin(), word.end(),
-                     [](char a, char b) { return to_lower(a) == b; }) != name.end();
-}
-
 bool is_of_hardware(std::string_view key) {
   return has_word(key, "accelerator") || has_word(key, "tpu") || has_word(key, "slice") ||
          has_word(key, "device") || equal_ignoring_case(key, "type");
 }
 
 bool states_slice(const StatedText& value) {
-  if (!looks_like_slice_name(*value) || has_word(value.name, "name") || has_word(value.name, "_id") ||
+  if (!looks_like_slice_name(*value) || has_word(value.name, "name") || has_word(value.name, "id") ||
       !(is_of_hardware(value.name) || has_word(value.name, "type")))
     return false;
   if (parse(*value)) return true;
@@ -40,7 +35,7 @@ StatedText unknown_if_placeholder(StatedText text) {
   const std::string_view value = *text;
   const std::string_view size = value.substr(value.rfind('-') + 1);
   const bool sketched = value.find_first_of("[]|*/ ") != npos || contains(value, "..") ||
-                        contains(value, "\xe2\x80\xa6") || has_word(value, "xx") ||
+                        contains(value, "\xe2\x80\xa6") || contains(value, "xx") || contains(value, "XX") ||
                         (size.size() < value.size() && std::none_of(size.begin(), size.end(), is_digit) &&
                          !starts_with(value, "tpu-") && !looks_like_tpu_machine(value));
   if (is_placeholder(value) || std::none_of(value.begin(), value.end(), is_digit) || sketched)

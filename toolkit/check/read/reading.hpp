@@ -10,6 +10,7 @@
 
 #include "base/failure.hpp"
 #include "check/facts/facts.hpp"
+#include "check/mentions.hpp"
 #include "check/places.hpp"
 #include "source/sources.hpp"
 #include "syntax/shell/state.hpp"
@@ -41,6 +42,12 @@ struct FileReading {
 
   /// The names of the claims for TPUs that it has made through dynamic resource allocation.
   std::set<std::string, std::less<>> tpu_claims = {};
+
+  /// Notes a text that a reader leaves unread, if it states something of TPUs.
+  void decline(const SourceText& input, std::string_view reason) {
+    if (const std::string_view mention = first_tpu_statement(input.text()); !mention.empty())
+      add_problem(FormatProblem::Kind::declined, {reason, {}, input.locate(mention)});
+  }
 
   void add_problem(FormatProblem::Kind kind, const StatedText& text) {
     facts.add(facts.format_problems, {kind, text});

@@ -28,8 +28,5 @@ struct References {
   std::map<std::string, std::shared_ptr<const Definitions>> modules = {};
 };
 
-/// A path up to its last slash.
-inline std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
-
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

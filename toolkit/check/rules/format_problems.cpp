@@ -37,6 +37,9 @@ void report_problem(FormatProblem::Kind kind, const StatedText& text, Findings& 
       return findings.incomplete(where, {"this mentions TPUs"},
                                  {"it has no pod with both a topology and a number of chips"},
                                  {"check the rendered workload"});
+    case FormatProblem::Kind::declined:
+      return findings.incomplete(where, {"this text mentions TPUs"}, {"it was not read, because ", *text},
+                                 {"check the text that is finally used"});
     case FormatProblem::Kind::broken_block:
       return findings.add(Severity::note, Code::unreadable, where, {"this block mentions TPUs"}, {*text},
                           {"check the whole file that it is taken from"});

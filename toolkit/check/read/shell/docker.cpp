@@ -7,15 +7,6 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
-bool is_docker_switch(std::string_view word) {
-  const bool is_short = !starts_with(word, "--") && word.find_first_not_of("-ditPq") == npos;
-  return is_short ||
-         is_one_of_any_case(
-             word,
-             "--rm,--privileged,--detach,--interactive,--tty,--init,--read-only,--quiet,--publish-all,"
-             "--no-healthcheck,--oom-kill-disable,--sig-proxy,--replace");
-}
-
 /// An unknown word may be further options, unless its name says that it is the image.
 bool may_be_options(const Invocation& call, std::size_t index) {
   if (call.words[index].is_known() || call.words[index].sub(0, 1).is_known()) return false;
@@ -46,8 +37,7 @@ void read_option(const Invocation& call, std::string_view option, const StatedTe
   if (option != "-e" && option != "--env") return;
   const StatedText setting = setting_of(call, value);
   if (setting.name == "VBAR_CONTROL_SERVICE_URL") run.reaches_agent = true;
-  if (setting && is_one_of_any_case(setting.name, "JAX_PLATFORMS,PJRT_DEVICE") &&
-      is_one_of_any_case("tpu", *setting))
+  if (setting && is_one_of(setting.name, "JAX_PLATFORMS,PJRT_DEVICE") && is_one_of_any_case("tpu", *setting))
     run.request = value;
 }
 
@@ -58,21 +48,13 @@ void read_docker(const Invocation& call, const Hardware& hardware) {
                              call.after({"podman", "run"})});
   if (at == 0) return;
   ContainerRun run{hardware, {}};
-  for (; at < call.words.size() && starts_with(call.words[at].text(), "-"); ++at) {
-    const std::string_view word = call.words[at].text();
-    if (word == "--privileged" || word == "--privileged=true")
-      run.has_accel_nodes = run.has_vfio_nodes = true;
-    if (is_docker_switch(word)) continue;
-    const std::string_view option =
-        starts_with(word, "--") ? word.substr(0, word.find('=')) : word.substr(0, 2);
-    if (option.size() < word.size()) {
-      read_option(call, option,
-                  call.tail(call.words[at], option.size() + (word[option.size()] == '=' ? 1 : 0), option),
-                  run);
-    } else if (++at < call.words.size()) {
-      read_option(call, option, call.tail(call.words[at], 0, option), run);
-    }
+  const ScannedOptions scanned = scan_options(call.words, at, docker_options);
+  for (const auto& [option, word, skip] : scanned.options) {
+    const StatedText value = skip == npos ? StatedText{"true"} : call.tail(call.words[word], skip, option);
+    if (option == "--privileged" && value.value == "true") run.has_accel_nodes = run.has_vfio_nodes = true;
+    if (skip != npos) read_option(call, option, value, run);
   }
+  at = scanned.end;
   if (run.request && at < call.words.size() && !may_be_options(call, at))
     call.file.facts.add(call.file.facts.container_runs, run);
 }

@@ -32,8 +32,7 @@ MappedText with_holes_filled(const MappedText& written, std::string_view open, s
 void read_cell(const MappedText& cell, FileReading& file) {
   const std::string_view text = cell.text();
   const std::string_view magic = text.substr(0, text.find_first_of(" \n"));
-  if (is_one_of_any_case(magic, "%%bash,%%sh,%%shell"))
-    return read_quoted_script(cell.sub(text.find('\n')), {}, file);
+  if (is_one_of(magic, "%%bash,%%sh,%%shell")) return read_quoted_script(cell.sub(text.find('\n')), {}, file);
   for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = text.find('\n', start);
     while (end != npos && end > start && text[end - 1] == '\\') end = text.find('\n', end + 1);
@@ -69,9 +68,12 @@ void read_steps(const Node& job, ScriptContext setting, FileReading& file) {
   for (const Node& step : job["steps"].items()) {
     for (const auto& [name, input] : step["with"].members())
       with_expressions(input, setting, file);  // For its uses.
-    const std::string_view program = step["shell"].text();
-    if (!step["run"].is_scalar() || !(program.empty() || contains(program, "bash") || program == "sh"))
+    const std::string_view program = base_name(Fields{step["shell"].text(), ' '}.next());
+    if (!step["run"].is_scalar()) continue;
+    if (!program.empty() && !is_one_of(program, shell_names)) {
+      file.decline({step["run"].mapped(), file.whole}, "it is not for a shell");
       continue;
+    }
     const ScriptContext own = with_variables_of(step, setting, file);
     read_quoted_script(with_expressions(step["run"], own, file), own, file);
     if (!contains(step["run"].text(), "GITHUB_ENV")) continue;

@@ -9,8 +9,8 @@ namespace {
 
 /// The name of the resource, which may stand after flags; empty if it is not known.
 std::string resource_name(const Invocation& call, std::size_t after_verb) {
-  const std::size_t index = call.operand_from(after_verb);
-  return index < call.words.size() && call.words[index].is_known() ? call.words[index].text() : "";
+  const Argument* name = call.operand_from(after_verb);
+  return name != nullptr && name->is_known() ? name->text() : "";
 }
 
 bool is_same_order(const TpuVm& a, const TpuVm& b) {
@@ -101,27 +101,31 @@ void read_group(const Invocation& call, std::size_t /*after_verb*/) {
 }
 
 void read_ssh(const Invocation& call, std::size_t after_verb) {
-  const std::optional<MappedText> command = call.flag_text("--command");
-  if (!command) return;
   ScriptContext setting;
   const auto tpu = call.file.tpu_vms.find(resource_name(call, after_verb));
   if (tpu != call.file.tpu_vms.end() && tpu->second != npos)
     setting.hardware.statement = call.file.facts.tpu_vms[tpu->second].id;
   setting.hardware.is_one_worker = !equal_ignoring_case(call.flag("--worker").value.value_or(""), "all");
-  read_quoted_script(*command, setting, call.file);
+  if (const std::optional<MappedText> command = call.flag_text("--command"))
+    return read_quoted_script(*command, setting, call.file);
+  // What follows "--" goes to ssh.
+  read_joined_words(call.words, scan_options(call.words, call.scanned.end, ssh_options).end, setting,
+                    call.file);
 }
 
 }  // namespace
 
 bool read_gcloud(const Invocation& call) {
-  for (const std::string_view resource : {"tpu-vm", "queued-resources"}) {
-    if (const std::size_t next = call.after({"tpus", resource, "create"})) read_tpu_vm(call, next);
-    if (const std::size_t next = call.after({"tpus", resource, "ssh"})) read_ssh(call, next);
-  }
   const auto on = [&](std::initializer_list<std::string_view> phrase,
                       void (*read)(const Invocation&, std::size_t)) {
-    if (const std::size_t next = call.after(phrase)) read(call, next);
+    // After another program's "--", it has options of its own.
+    if (const std::size_t next = call.after(phrase))
+      read(next > call.scanned.end ? call.from(call.scanned.end) : call, next);
   };
+  for (const std::string_view resource : {"tpu-vm", "queued-resources"}) {
+    on({"tpus", resource, "create"}, read_tpu_vm);
+    on({"tpus", resource, "ssh"}, read_ssh);
+  }
   on({"compute", "tpus", "create"}, read_tpu_vm);
   on({"container", "node-pools", "create"}, read_node_pool);
   on({"container", "clusters", "create"}, read_cluster);

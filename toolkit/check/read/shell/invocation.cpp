@@ -5,37 +5,26 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-namespace {
-
-/// A flag whose value is the next word, unless it is a switch.
-bool may_take_value(std::string_view word) {
-  return starts_with(word, "--") && !contains(word, '=') && !starts_with(word, "--no-") &&
-         !is_one_of_any_case(
-             word,
-             "--quiet,--async,--spot,--preemptible,--reserved,--internal-ip,--tunnel-through-iap,--log-http,"
-             "--flex-start,--enable-autoscaling,--enable-gvnic");
+Invocation Invocation::from(std::size_t first, const OptionSyntax& syntax) const {
+  Invocation inner = *this;
+  inner.scanned = scan_options(words, first, syntax);
+  return inner;
 }
 
-}  // namespace
-
-std::size_t Invocation::operand_from(std::size_t index) const {
-  while (index < words.size() && starts_with(words[index].text(), "-")) {
-    const bool has_value = may_take_value(words[index].text()) && index + 1 < words.size() &&
-                           !starts_with(words[index + 1].text(), "-");
-    index += has_value ? 2 : 1;
-  }
-  return index;
+const Argument* Invocation::operand_from(std::size_t index) const {
+  const auto operand = std::lower_bound(scanned.operands.begin(), scanned.operands.end(), index);
+  return operand == scanned.operands.end() ? nullptr : &words[*operand];
 }
 
 std::size_t Invocation::after(std::initializer_list<std::string_view> phrase) const {
   for (std::size_t start = 0; start < words.size(); ++start) {
     std::size_t at = start;
-    const auto* wanted = phrase.begin();
-    while (at < words.size() && words[at].text() == *wanted) {
+    for (const auto* wanted = phrase.begin(); at < words.size() && words[at].text() == *wanted;) {
       if (++wanted == phrase.end()) return at + 1;
-      at = at + 1 < words.size() && words[at + 1].text() == *wanted ? at + 1 : operand_from(at + 1);
+      const Argument* operand =
+          ++at < words.size() && words[at].text() != *wanted ? operand_from(at) : nullptr;
+      if (operand != nullptr) at = static_cast<std::size_t>(operand - words.data());
     }
-    start = std::max(start + 1, at) - 1;
   }
   return 0;
 }
@@ -56,29 +45,17 @@ StatedText Invocation::tail(const Argument& word, std::size_t skip, std::string_
   return {text, name, written, false, certainty, word.use_of(skip)};
 }
 
-Invocation::FlagValue Invocation::find_flag(std::string_view flag) const {
-  for (std::size_t i = words.size(); i-- > 1;) {
-    const std::string_view word = words[i].text();
-    if (!starts_with(word, flag)) continue;
-    if (word.size() > flag.size() && word[flag.size()] == '=') return {&words[i], flag.size() + 1};
-    if (word.size() > flag.size()) continue;
-    if (i + 1 < words.size() && !starts_with(words[i + 1].text(), "--")) return {&words[i + 1], 0};
-    return {&words[i], npos};
-  }
-  return {};
-}
-
 StatedText Invocation::flag(std::string_view flag) const {
-  const FlagValue found = find_flag(flag);
-  if (found.word == nullptr) return {};
-  if (found.skip == npos) return {std::nullopt, flag, file.whole.locate(found.word->used), true};
-  return tail(*found.word, found.skip, flag);
+  const ScannedOption* found = scanned.find(flag);
+  if (found == nullptr) return {};
+  if (found->skip == npos) return {std::nullopt, flag, file.whole.locate(words[found->word].used), true};
+  return tail(words[found->word], found->skip, flag);
 }
 
 std::optional<MappedText> Invocation::flag_text(std::string_view flag) const {
-  const FlagValue found = find_flag(flag);
-  if (found.word == nullptr || found.skip == npos) return std::nullopt;
-  return found.word->sub(found.skip);
+  const ScannedOption* found = scanned.find(flag);
+  if (found == nullptr || found->skip == npos) return std::nullopt;
+  return words[found->word].sub(found->skip);
 }
 
 StatedText Invocation::name_in(const Argument& word, std::size_t skip, std::string_view label) const {
@@ -94,14 +71,14 @@ StatedText Invocation::name_in(const Argument& word, std::size_t skip, std::stri
 }
 
 StatedText Invocation::name_in_flag(std::string_view flag) const {
-  const FlagValue found = find_flag(flag);
-  return found.word == nullptr || found.skip == npos ? this->flag(flag)
-                                                     : name_in(*found.word, found.skip, flag);
+  const ScannedOption* found = scanned.find(flag);
+  return found == nullptr || found->skip == npos ? this->flag(flag)
+                                                 : name_in(words[found->word], found->skip, flag);
 }
 
 StatedText Invocation::name_in_operand(std::size_t index) const {
-  index = operand_from(index);
-  return index < words.size() ? name_in(words[index], 0, "the name") : StatedText{};
+  const Argument* operand = operand_from(index);
+  return operand != nullptr ? name_in(*operand, 0, "the name") : StatedText{};
 }
 
 AllWordsKnown Invocation::is_whole(std::size_t from) const {

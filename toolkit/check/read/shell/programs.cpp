@@ -19,18 +19,24 @@ bool is_maxtext_setting(const Argument& word) {
 /// Another launcher's flags, such as --device_type=v6e-256.
 void read_loose_flags(const Invocation& call) {
   std::vector<StatedText> values;
-  for (std::size_t i = 1; i < call.words.size(); ++i) {
-    const std::string_view word = call.words[i].text();
-    const std::size_t equals = word.find('=');
-    const bool joined = equals != npos;
-    if (!starts_with(word, "--") || (!joined && i + 1 == call.words.size())) continue;
-    const std::string_view value =
-        joined ? word.substr(equals + 1) : std::string_view{call.words[i + 1].text()};
-    if (looks_like_slice_name(value) || looks_like_tpu_machine(value) || looks_like_topology(value))
-      values.push_back(
-          call.tail(call.words[joined ? i : i + 1], joined ? equals + 1 : 0, word.substr(0, equals)));
+  for (ScannedOptions part = call.scanned;; part = scan_options(call.words, part.end, mixed_options)) {
+    for (const auto& [name, word, skip] : part.options) {
+      if (!starts_with(name, "--") || skip == npos) continue;
+      const std::string_view value = std::string_view{call.words[word].text()}.substr(skip);
+      if (looks_like_slice_name(value) || looks_like_tpu_machine(value) || looks_like_topology(value))
+        values.push_back(call.tail(call.words[word], skip, call.file.facts.keep(name)));
+    }
+    // The program after a "--" has flags of its own.
+    infer_from_foreign_keys(std::exchange(values, {}), call.file);
+    if (part.end == call.words.size()) return;
   }
-  infer_from_foreign_keys(values, call.file);
+}
+
+/// The index after the first word that passes a test; 0 if none does.
+std::size_t after_word(const Invocation& call, bool (*test)(std::string_view)) {
+  const auto found = std::find_if(call.words.begin(), call.words.end(),
+                                  [&](const Argument& word) { return test(word.text()); });
+  return found == call.words.end() ? 0 : static_cast<std::size_t>(found - call.words.begin()) + 1;
 }
 
 bool has_word_with(const Invocation& call, std::string_view part) {
@@ -99,40 +105,51 @@ void read_vllm(const Invocation& call, const Hardware& hardware) {
                        call.is_whole(3)});
 }
 
-void read_torchrun(const Invocation& call, const Hardware& hardware) {
-  const auto is_launcher = [](const Argument& word) {
-    return ends_with(concat({"/", word.text()}), "/torchrun") || word.text() == "torch.distributed.run";
-  };
-  if (std::none_of(call.words.begin(), call.words.end(), is_launcher)) return;
+void read_torchrun(const Invocation& whole, const Hardware& hardware) {
+  const std::size_t first = after_word(whole, [](std::string_view word) {
+    return base_name(word) == "torchrun" || word == "torch.distributed.run";
+  });
+  if (first == 0) return;
+  const Invocation call = whole.from(first, torchrun_options);
   call.file.facts.add(call.file.facts.torchruns,
                       {hardware, count_of(call.flag("--nnodes")),
                        count_of(call.flag("--nproc-per-node").otherwise(call.flag("--nproc_per_node")))});
 }
 
-/// sbatch reads its options from the comments at the top of the script.
-StatedNumber sbatch_nodes(const SourceText& script) {
-  StatedNumber nodes;
+/// sbatch reads its options from the comments at the top of the script that start their lines with "#SBATCH".
+StatedNumber sbatch_nodes(const Invocation& call) {
+  const SourceText& script = call.file.whole;
+  shell::Command directives;
   for (Fields lines{script.text(), '\n'}; !lines.done();) {
-    std::string_view line = trim(lines.next());
-    if (!line.empty() && line[0] != '#') break;
-    if (!strip_prefix(line, "#SBATCH")) continue;
-    line = trim(line);
-    if (starts_with(line, "-n") || !(strip_prefix(line, "--nodes") || strip_prefix(line, "-N"))) continue;
-    strip_prefix(line, "=");
-    line = Fields{trim(line), ' '}.next();
-    nodes = count_of({line, "#SBATCH --nodes", script.locate(line)});
+    std::string_view line = lines.next();
+    if (!trim(line).empty() && trim(line)[0] != '#') break;
+    if (!strip_word(line, "#SBATCH")) continue;
+    while (!line.empty() && line[0] != '#') {
+      std::size_t size = 0;
+      for (bool is_quoted = false; size < line.size() && (is_quoted || !is_blank(line[size])); ++size)
+        is_quoted = is_quoted != contains("'\"", line[size]);
+      const auto start = static_cast<std::size_t>(line.data() - script.text().data());
+      directives.words.push_back({script.piece({start, start + size}), {start, start + size}});
+      line = trim(line.substr(size));
+    }
   }
+  const Invocation sbatch = Invocation{directives, call.state, call.file}.from(0, sbatch_options);
+  StatedNumber nodes = count_of(sbatch.flag("--nodes").otherwise(sbatch.flag("-N")));
+  nodes.name = "#SBATCH --nodes";
   return nodes;
 }
 
-void read_tputopo_exec(const Invocation& call) {
-  const std::size_t name = call.after({"tputopo", "exec"});
-  if (name == 0 || name >= call.words.size() || !looks_like_slice_name(call.words[name].text())) return;
-  TpuVm tpu{call.tail(call.words[name], 0, "the slice"), unknown_if_placeholder(call.flag("--topology"))};
+void read_tputopo_exec(const Invocation& whole) {
+  const std::size_t first = whole.after({"tputopo", "exec"});
+  if (first == 0) return;
+  const Invocation call = whole.from(first);
+  const Argument* name = call.operand_from(first);
+  if (name == nullptr || !looks_like_slice_name(name->text())) return;
+  TpuVm tpu{call.tail(*name, 0, "the slice"), unknown_if_placeholder(call.flag("--topology"))};
   tpu.chips_per_host = count_of(call.flag("--chips-per-host"));
   if (const StatedText hosts = call.flag("--hosts");
       hosts.is_unknown || hosts.certainty != Certainty::certain) {
-    tpu.allocated_nodes = sbatch_nodes(call.file.whole);
+    tpu.allocated_nodes = sbatch_nodes(call);
     tpu.allocated_slices = one_by_default(count_of(call.flag("--num-slices")), {});
   }
   add_tpu_vm(tpu, call.file);
@@ -151,11 +168,10 @@ void read_program(const Invocation& call, const Hardware& hardware, bool has_uns
   if (runs_maxtext || std::any_of(call.words.begin(), call.words.end(), is_maxtext_setting))
     read_maxtext(call, narrowed ? Hardware{} : hardware, has_unseen_variables);
   if (!narrowed) read_torchrun(call, hardware);
-  const auto is_vllm = [](const Argument& word) {
-    return ends_with(word.text(), "vllm") || starts_with(word.text(), "vllm.") ||
-           contains(word.text(), "vllm/entrypoints");
+  const auto is_vllm = [](std::string_view word) {
+    return ends_with(word, "vllm") || starts_with(word, "vllm.") || contains(word, "vllm/entrypoints");
   };
-  if (std::any_of(call.words.begin(), call.words.end(), is_vllm)) read_vllm(call, hardware);
+  if (const std::size_t first = after_word(call, is_vllm)) read_vllm(call.from(first), hardware);
 }
 
 }  // namespace detail

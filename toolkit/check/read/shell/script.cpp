@@ -10,16 +10,13 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
-std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
 /// The script of `bash -e -c SCRIPT`, wherever in a command that stands; else null.
 const Argument* script_among(const std::vector<Argument>& words) {
   for (std::size_t i = 0; i + 2 < words.size(); ++i) {
-    if (!is_one_of_any_case(base_name(words[i].text()), "sh,bash,zsh,dash")) continue;
-    while (i + 2 < words.size() && starts_with(words[i + 1].text(), "-")) {
-      if (contains(words[++i].text(), 'c'))
-        return &words[std::min(i + (words[i + 1].text() == "--" ? 2 : 1), words.size() - 1)];
-    }
+    if (!is_one_of(base_name(words[i].text()), shell_names)) continue;
+    const ScannedOptions scanned = scan_options(words, i + 1, bash_options);
+    if (scanned.find("-c") != nullptr && scanned.end < words.size()) return &words[scanned.end];
+    i = scanned.end - 1;
   }
   return nullptr;
 }
@@ -68,22 +65,22 @@ class ScriptReader {
     if (command.source.file == 0) file_.places.commands[command.source.begin] = command.source.end;
     const std::string_view program = base_name(command.words[0].text());
     for (const MappedText& body : command.here_documents) read_here_document(body, command, program);
-    if (is_one_of_any_case(program, "echo,printf,log,info,warn,unset,:,[,test")) return;
-    if (is_one_of_any_case(program, "cd,pushd")) sourced_.note_change_of_folder(command);
+    if (is_one_of(program, "echo,printf,log,info,warn,unset,:,[,test")) return;
+    if (is_one_of(program, "cd,pushd")) sourced_.note_change_of_folder(command);
     if (program == "eval") return read_evaluated(command.words);
     if (program == "envsubst")
       state_.escape_exported(command.source, [](std::string_view /*name*/) { return false; });
     const Invocation call{command, state_, file_};
     if (std::any_of(std::begin(tool_readers), std::end(tool_readers),
                     [&](ToolReader* read) { return read(call); }) ||
-        is_one_of_any_case(program, "kubectl,helm,terraform,envsubst")) {
+        is_one_of(program, "kubectl,helm,terraform,envsubst")) {
       provisions_ = true;
       return;
     }
-    runs_commands_ = runs_commands_ || !is_one_of_any_case(program, "set,source,.");
+    runs_commands_ = runs_commands_ || !is_one_of(program, "set,source,.");
     read_docker(call, hardware_);
     if (const Argument* script = script_among(command.words)) {
-      const bool is_child = is_one_of_any_case(program, "sh,bash,zsh,dash,exec,nohup");
+      const bool is_child = is_one_of(program, shell_names) || is_one_of(program, "exec,nohup");
       return read_quoted_script(*script, is_child ? inner_setting(/*only_exported=*/true) : setting_, file_);
     }
     read_program(call, hardware_, setting_.has_unseen_variables);
@@ -92,13 +89,12 @@ class ScriptReader {
   }
 
   void read_evaluated(const std::vector<Argument>& words) {
-    MappedText script;
-    for (auto word = words.begin() + 1; word != words.end(); ++word) {
-      script.append(*word);
-      script.append(MappedText::written(" ", {word->used.end, word->used.end, word->used.file}));
-    }
-    if (contains(script.text(), " --") || contains(script.text(), "_parallelism="))
-      read_quoted_script(script, inner_setting(/*only_exported=*/false), file_);
+    const auto matters = [](const Argument& word) {
+      return starts_with(word.text(), "--") || contains(word.text(), " --") ||
+             contains(word.text(), "_parallelism=");
+    };
+    if (std::any_of(words.begin(), words.end(), matters))
+      read_joined_words(words, 1, inner_setting(/*only_exported=*/false), file_);
   }
 
   ScriptContext inner_setting(bool only_exported) {
@@ -115,14 +111,12 @@ class ScriptReader {
   }
 
   void read_here_document(const MappedText& body, const shell::Command& command, std::string_view program) {
-    // A comment, or text that is yet to change.
-    const auto is_editor = [](std::string_view name) {
-      return is_one_of_any_case(name, "sed,awk,perl,yq,jq");
-    };
-    if (is_one_of_any_case(program, ":,true,false") || starts_with(program, "python") || is_editor(program) ||
-        std::any_of(command.piped_to.begin(), command.piped_to.end(), is_editor))
-      return;
-    if (is_one_of_any_case(program, "sh,bash,ssh")) return read_quoted_script(body, {}, file_);
+    if (is_one_of(program, ":,true,false") || starts_with(program, "python"))
+      return;  // A comment, or source code.
+    const auto is_editor = [](std::string_view name) { return is_one_of(name, "sed,awk,perl,yq,jq"); };
+    if (is_editor(program) || std::any_of(command.piped_to.begin(), command.piped_to.end(), is_editor))
+      return file_.decline({body, file_.whole}, "a program edits it before it is used");
+    if (is_one_of(program, shell_names) || program == "ssh") return read_quoted_script(body, {}, file_);
     file_.read_embedded({body, file_.whole});
   }
 
@@ -170,6 +164,16 @@ void read_next_script(const SourceText& script, shell::State& state, FileReading
 void read_quoted_script(const MappedText& script, const ScriptContext& setting, FileReading& file) {
   const Nesting nesting{file};
   read_script({script, file.whole}, setting, file);
+}
+
+void read_joined_words(const std::vector<Argument>& words, std::size_t first, const ScriptContext& setting,
+                       FileReading& file) {
+  MappedText script;
+  for (std::size_t i = first; i < words.size(); ++i) {
+    script.append(words[i]);
+    script.append(MappedText::written(" ", {words[i].used.end, words[i].used.end, words[i].used.file}));
+  }
+  if (first < words.size()) read_quoted_script(script, setting, file);
 }
 
 void read_words(std::vector<Argument> words, const ScriptContext& setting, FileReading& file) {

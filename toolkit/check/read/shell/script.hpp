@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "check/read/hardware.hpp"
-#include "syntax/shell/run.hpp"
+#include "syntax/options.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -32,6 +32,10 @@ void read_next_script(const SourceText& script, shell::State& state, FileReading
 /// Reads a script that is quoted in the file.
 void read_quoted_script(const MappedText& script, const ScriptContext& setting, FileReading& file);
 
+/// The same for words that are joined into a script, as by eval and ssh.
+void read_joined_words(const std::vector<Argument>& words, std::size_t first, const ScriptContext& setting,
+                       FileReading& file);
+
 /// Reads a command that no shell starts. It has at least one word.
 void read_words(std::vector<Argument> words, const ScriptContext& setting, FileReading& file);
 
@@ -42,13 +46,16 @@ class Invocation {
       : words(command.words),
         state(shell_state),
         file(checked),
+        scanned(scan_options(words, 1, mixed_options)),
         lacks_word_by_default_(command.lacks_word_by_default) {}
+
+  /// The same command, with the options of the program whose own words start at `first`.
+  [[nodiscard]] Invocation from(std::size_t first, const OptionSyntax& syntax = mixed_options) const;
 
   /// The index of the word after `phrase`, or 0 if the command does not have those words in a row. Flags may
   /// stand between them.
   [[nodiscard]] std::size_t after(std::initializer_list<std::string_view> phrase) const;
-  /// The first word from `index` on that is neither a flag nor a flag's value; past the end if there is none.
-  [[nodiscard]] std::size_t operand_from(std::size_t index) const;
+
   [[nodiscard]] bool has_flag(std::string_view flag) const { return !this->flag(flag).absent(); }
   /// The last value of `--flag=value` or `--flag value`. It is unknown unless all of it is known.
   [[nodiscard]] StatedText flag(std::string_view flag) const;
@@ -59,6 +66,9 @@ class Invocation {
   [[nodiscard]] StatedText name_in_flag(std::string_view flag) const;
   /// The same for the first operand from `index` on.
   [[nodiscard]] StatedText name_in_operand(std::size_t index) const;
+
+  /// That operand; null if there is none.
+  [[nodiscard]] const Argument* operand_from(std::size_t index) const;
   /// What follows the first `skip` bytes of a word, at the place where that was written.
   [[nodiscard]] StatedText tail(const Argument& word, std::size_t skip, std::string_view name) const;
   /// Whether no word from index `from` on could be a further flag or setting.
@@ -69,14 +79,9 @@ class Invocation {
   const std::vector<Argument>& words;
   const shell::State& state;
   FileReading& file;
+  ScannedOptions scanned;
 
  private:
-  struct FlagValue {
-    const Argument* word = nullptr;
-    std::size_t skip = 0;  ///< npos for a flag that has no value.
-  };
-  [[nodiscard]] FlagValue find_flag(std::string_view flag) const;
-
   [[nodiscard]] StatedText name_in(const Argument& word, std::size_t skip, std::string_view label) const;
 
   bool lacks_word_by_default_;

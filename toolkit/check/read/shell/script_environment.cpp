@@ -11,7 +11,7 @@ bool may_load_runtime(const Invocation& call, std::string_view program) {
   const bool only_installs =
       call.after({"pip"}) != 0 || call.after({"venv"}) != 0 || call.after({"uv", "sync"}) != 0;
   return !only_installs && (starts_with(program, "python") ||
-                            is_one_of_any_case(program, "exec,torchrun,accelerate,vllm,ray,uv,nohup,env"));
+                            is_one_of(program, "exec,torchrun,accelerate,vllm,ray,uv,nohup,env"));
 }
 
 }  // namespace

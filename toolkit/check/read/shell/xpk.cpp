@@ -20,10 +20,9 @@ StatementId read_xpk_slice(const Invocation& call, const StatedText& name, std::
 
 ScriptContext setting_of_workload(const Invocation& call, StatementId slice) {
   ScriptContext setting{{slice}, {}, /*in_container=*/true, call.has_flag("--env-file")};
-  for (std::size_t i = 1; i < call.words.size(); ++i) {
-    const bool is_joined = starts_with(call.words[i].text(), "--env=");
-    if (!is_joined && call.words[i - 1].text() != "--env") continue;
-    const MappedText variable = call.words[i].sub(is_joined ? 6 : 0);
+  for (const auto& [name, word, skip] : call.scanned.options) {
+    if (name != "--env" || skip == npos) continue;
+    const MappedText variable = call.words[word].sub(skip);
     const std::size_t equals = variable.text().find('=');
     if (equals == npos || !variable.is_known_at(0)) setting.has_unseen_variables = true;
     if (equals != npos) setting.variables[variable.text().substr(0, equals)] = variable.sub(equals + 1);
@@ -33,15 +32,16 @@ ScriptContext setting_of_workload(const Invocation& call, StatementId slice) {
 
 }  // namespace
 
-bool read_xpk(const Invocation& call) {
+bool read_xpk(const Invocation& whole) {
   std::size_t at = 0;
   const auto is_xpk = [](const Argument& word) {
     return ends_with(word.text(), "xpk") || ends_with(word.text(), "xpk.py") || !word.is_known();
   };
-  while (at + 2 < call.words.size() &&
-         !(is_xpk(call.words[at]) && is_one_of_any_case(call.words[at + 1].text(), "cluster,workload")))
+  while (at + 2 < whole.words.size() &&
+         !(is_xpk(whole.words[at]) && is_one_of(whole.words[at + 1].text(), "cluster,workload")))
     ++at;
-  if (at + 2 >= call.words.size()) return false;
+  if (at + 2 >= whole.words.size()) return false;
+  const Invocation call = whole.from(at + 1);
   if (!starts_with(call.words[at + 2].text(), "create") && call.words[at + 2].text() != "adapt") return true;
 
   StatedText name = unknown_if_placeholder(call.flag("--tpu-type"));

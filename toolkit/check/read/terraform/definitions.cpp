@@ -44,8 +44,8 @@ std::string_view copied_name(std::string_view text) {
 
 /// A use is known by the place of its reference, so that the check of each file of a module agrees on it.
 UseId use_at(std::string_view path, Position where) {
-  return static_cast<UseId>(std::hash<std::string>{}(
-      concat({path.substr(path.rfind('/') + 1), ":", where.line, ":", where.column})));
+  return static_cast<UseId>(
+      std::hash<std::string>{}(concat({base_name(path), ":", where.line, ":", where.column})));
 }
 
 }  // namespace

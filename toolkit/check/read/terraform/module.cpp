@@ -49,9 +49,9 @@ void read_body(const SourceText& input, std::string_view name, const BodyVisitor
     std::vector<TopBlock> blocks;
     for (const auto& [key, block] : body.members()) {
       const std::string_view type = key.text();
-      const std::size_t labels = type == "resource"                                        ? 2
-                                 : is_one_of_any_case(type, "variable,module,output,data") ? 1
-                                                                                           : 0;
+      const std::size_t labels = type == "resource"                               ? 2
+                                 : is_one_of(type, "variable,module,output,data") ? 1
+                                                                                  : 0;
       if (labels == 0 && type != "locals") continue;
       if (is_json) add_json_blocks({type, {}, block}, labels, blocks);
       if (!is_json && block.is_mapping())

@@ -151,7 +151,7 @@ StatedText TerraformResource::through(std::string_view path, std::string_view wa
 
 bool read_terraform_resource(std::string_view type, const TerraformResource& resource) {
   for (const ResourceType& known : resource_types) {
-    if (!is_one_of_any_case(type, known.names)) continue;
+    if (!is_one_of(type, known.names)) continue;
     known.read(resource);
     return true;
   }

@@ -1,0 +1,39 @@
+// The parts of paths and of keys.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "tputopo/core/concat.hpp"
+
+TPUTOPO_BEGIN_NAMESPACE
+namespace detail {
+
+/// A path up to its last slash, and the rest of it.
+inline std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+inline std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+/// What messages call a file. An Error has room for only so much, so a long path loses its start.
+inline std::string display_name(std::string_view path) {
+  constexpr std::size_t longest = 160;
+  if (path == "-") return "standard input";
+  return printable(path.size() > longest ? concat({"...", path.substr(path.size() - longest)})
+                                         : std::string{path});
+}
+
+/// Whether a key or a path has `word` whole, or its plural, in any letter case. "acceleratorType" has "type"
+/// and "accelerator_type", and "output" has no "tpu".
+inline bool has_word(std::string_view name, std::string_view word) {
+  std::string words = "_";
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    if (i > 0 && is_upper(name[i]) &&
+        (is_lower(name[i - 1]) || (i + 1 < name.size() && is_lower(name[i + 1]))) && words.back() != '_')
+      words += '_';
+    if (is_letter(name[i]) || words.back() != '_') words += is_letter(name[i]) ? to_lower(name[i]) : '_';
+  }
+  words += '_';
+  return contains(words, concat({"_", word, "_"})) || contains(words, concat({"_", word, "s_"}));
+}
+
+}  // namespace detail
+TPUTOPO_END_NAMESPACE
