@@ -4,6 +4,7 @@ import pickle
 import sys
 
 import tputopo
+from support import DATA
 
 POD = {
     "TPU_ACCELERATOR_TYPE": "v4-16",
@@ -40,5 +41,18 @@ def values():
     ]
 
 
+def values_of_format_3():
+    finding = tputopo.Finding(
+        "error", "host-count", 1, 14, "4 pods", "make it 8", (), (tputopo.Edit("a", 13, 14, "8"),)
+    )
+    report = tputopo.Report("a", "inconsistent", (finding,))
+    change = tputopo.FileChange("a", b"parallelism: 4\n", b"parallelism: 8\n")
+    chore = tputopo.Chore("warning", "a", 2, 1, "the zone stays")
+    return [
+        tputopo.Changes((change,), (chore,), tputopo.PathReport("inconsistent", (report,)), b"--- a/a\n"),
+        tputopo.Diagnosis("w-0", "consistent", (), (), (DATA / "stored/snapshots-1.jsonl").read_text().splitlines()[0]),
+    ]
+
+
 if __name__ == "__main__":
-    pickle.dump(values(), sys.stdout.buffer)
+    pickle.dump([*values(), *values_of_format_3()], sys.stdout.buffer)

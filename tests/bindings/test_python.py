@@ -230,10 +230,11 @@ class OneWay(Case):
         self.assertTrue(pickle.loads(pickle.dumps(tputopo.parse("v5p-4x4x8_untwisted"))).untwisted)
 
     def test_pickles_of_each_release_open_whole(self):
-        for path in (DATA / "stored").glob("*.pickle"):
-            stored = pickle.loads(path.read_bytes())
-            self.assertEqual(stored, stored_values.values())
+        for release, added in [("df8ba80", []), ("9c1191a", stored_values.values_of_format_3())]:
+            stored = pickle.loads((DATA / f"stored/{release}.pickle").read_bytes())
+            self.assertEqual(stored, stored_values.values() + added)
             self.assertEqual(stored[4]["TPU_RUNTIME_METRICS_PORTS"], "9000,9001,9002,9003")
+        self.assertEqual(tputopo.diagnose(stored[-1].host).verdict, "consistent")
 
     def test_apply_warns_once_jax_has_started(self):
         script = "import jax, tputopo; {}; tputopo.make_plan('v4-8').block().apply()"

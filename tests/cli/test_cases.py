@@ -26,7 +26,7 @@ class Cases(Case):
                 if case.suffix == ".environ" and how != "as is":
                     continue  # No editor saves what the kernel gives.
                 for path in filter(Path.is_file, [case, *case.rglob("*")]):
-                    self.write(path.relative_to(case.parent), save(path.read_text()))
+                    self.write(path.relative_to(CASES / folder), save(path.read_text()))
                 yield row["file"], row["arguments"].split(), row["result"], f"{row['file']}, {how}: {row['why']}"
 
     def test_hosts_files(self):

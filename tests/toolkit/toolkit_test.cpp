@@ -34,7 +34,7 @@ TEST_CASE("the public names of edits") {
   CHECK(mentions(to_patch({{"f", "a\n", "a\nb"}}), "@@ -1,1 +1,2 @@\n-a\n+a\n+b\n\\ No newline"));
   const Chore chore = plan_retarget(*parse("v6e-32"), *parse("v6e-64"), paths)->left.back();
   CHECK((chore.file == edit.file && chore.where.line > 0 && chore.severity != Severity::note));
-  CHECK(mentions(chore.message, "not the hosts of one v6e-32"));
+  CHECK(mentions(chore.message, "does not follow v6e-32"));
   check_refused(plan_fixes({"-"}), ErrorCode::invalid_option, "cannot be edited");
 }
 

@@ -24,15 +24,20 @@ void SourceText::advance(Checkpoint& at) const {
 }
 
 void SourceText::advance_to(Checkpoint& at, std::size_t offset) const {
-  const auto ends_line = [](char c) { return c == '\n' || c == '\0'; };
-  std::size_t last_line = offset;
-  while (last_line > at.offset && !ends_line(text_[last_line - 1])) --last_line;
-  if (last_line > at.offset) {
-    const std::string_view whole_lines = text_.substr(at.offset, last_line - 1 - at.offset);
-    at.line += static_cast<int>(std::count_if(whole_lines.begin(), whole_lines.end(), ends_line));
-    at.offset = last_line - 1;
+  if (at.offset == offset) return;
+  const std::size_t first = at.offset;
+  const std::string_view passed = text_.substr(first, offset - 1 - first);
+  for (const char line_end : {'\n', '\0'}) {
+    for (std::size_t end = passed.find(line_end); end != std::string_view::npos;
+         end = passed.find(line_end, end + 1)) {
+      ++at.line;
+      if (const std::size_t start = first + end + 1; start > at.offset)
+        at = {start, at.line, is_utf8_continuation(text_[start]) ? 0 : 1};
+    }
   }
-  while (at.offset < offset) advance(at);
+  at.column += static_cast<int>(count_characters(text_.substr(at.offset + 1, offset - 1 - at.offset)));
+  at.offset = offset - 1;
+  advance(at);
 }
 
 const std::vector<SourceText::Checkpoint>& SourceText::checkpoints() const {

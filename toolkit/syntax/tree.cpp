@@ -13,10 +13,6 @@ Node::operator bool() const {
   return !is_plain() || !(value.empty() || value == "~" || equal_ignoring_case(value, "null"));
 }
 
-std::string_view Node::text() const {
-  return is_scalar() ? std::string_view{tree_->text.data() + node().first, node().size} : std::string_view{};
-}
-
 Position Node::where() const {
   if (tree_ == nullptr) return {};
   return tree_->input->locate(is_scalar() || key_.line == 0 ? node().where : key_);

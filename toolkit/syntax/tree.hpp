@@ -55,7 +55,10 @@ class Node {
   [[nodiscard]] bool is_plain() const { return is_scalar() && node().plain; }
 
   /// A scalar's text; empty for anything else.
-  [[nodiscard]] std::string_view text() const;
+  [[nodiscard]] std::string_view text() const {
+    return is_scalar() ? std::string_view{tree_->text.data() + node().first, node().size}
+                       : std::string_view{};
+  }
   /// A YAML scalar's text, with the place in the file of each part.
   [[nodiscard]] MappedText mapped() const;
   /// Whether a script's default went into a scalar of a document that the script holds.
