@@ -41,13 +41,8 @@ std::vector<Slice> slices_to_list(const Arguments& arguments) {
   return slices;
 }
 
-/// tpu7 has no page in Google's documentation, so it does not lead.
-bool is_of_newer_generation(const Slice& a, const Slice& b) {
-  const auto rank = [](const Slice& slice) {
-    return std::pair{slice.generation() != Generation::tpu7, slice.generation()};
-  };
-  return rank(a) > rank(b);
-}
+/// Launchers list tpu7, but no page of Google's offers it.
+bool can_be_ordered(const Slice& slice) { return slice.on_sale() && slice.generation() != Generation::tpu7; }
 
 void write_list_row(Output& out, std::initializer_list<detail::Piece> cells) {
   // Negative widths align left.
@@ -74,8 +69,10 @@ int run_list(const Arguments& arguments, Output& out) {
     return 0;
   }
   std::vector<Slice> slices = slices_to_list(arguments);
-  if (format == "text" && arguments.has("smallest"))
-    std::stable_sort(slices.begin(), slices.end(), is_of_newer_generation);
+  const bool smallest = arguments.has("smallest");
+  if (format == "text" && smallest)
+    std::stable_sort(slices.begin(), slices.end(),
+                     [](const Slice& a, const Slice& b) { return a.generation() > b.generation(); });
 
   if (format == "csv") out.append(csv_header());
   if (format == "text")
@@ -83,11 +80,11 @@ int run_list(const Arguments& arguments, Output& out) {
   std::optional<Slice> last;
   for (const Slice& slice : slices) {
     const int hbm = slice.chips() * slice.hbm_gib_per_chip();
-    if (!needs.met_by(slice)) continue;
+    if (!needs.met_by(slice) || (smallest && !can_be_ordered(slice))) continue;
     // Slices come by size, so the first of a generation that has enough is its smallest.
-    if (arguments.has("smallest") && last && last->generation() == slice.generation() &&
-        last->name() != slice.name())
+    if (smallest && last && last->generation() == slice.generation() && last->name() != slice.name())
       continue;
+    if (smallest && !slice.caveat().empty()) tell("note", {slice.spelling(), ": ", slice.caveat()});
     last = slice;
     if (format == "json") out.append(to_json(slice));
     if (format == "csv") out.append(to_csv(slice));
@@ -96,7 +93,9 @@ int run_list(const Arguments& arguments, Output& out) {
                            slice.hosts(), hbm, wrapped_axes(slice)});
     }
   }
-  if (!last) tell("note", {"no slice is that large; several can work together as multislice"});
+  if (!last)
+    tell("note", {"no slice ", smallest ? "that can be ordered " : "",
+                  "is that large; several can work together as multislice"});
   return 0;
 }
 
@@ -110,7 +109,7 @@ Command list_command() {
               {"min-chips", "N", "Only slices with at least N chips"},
               {"min-devices", "N", "Only slices with at least N devices"},
               {"min-hbm-gib", "N", "Only slices with at least N GiB of HBM in total"},
-              {"smallest", "", "Only the smallest such slice of each generation"},
+              {"smallest", "", "Of each generation, only the smallest such slice that can be ordered"},
               {"shapes", "", "Also the other shapes, twists and host layouts of each size"},
               {"format",
                "NAME",

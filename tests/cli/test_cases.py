@@ -8,7 +8,7 @@ import pins
 from support import DATA, Case, json_lines, table
 
 CASES = DATA / "cases"
-CHECKED = ["reads", "kinds", "runtime", "verdicts", "platform", "folders", "diagnoses", "readers"]
+CHECKED = ["reads", "kinds", "runtime", "verdicts", "platform", "folders", "diagnoses", "readers", "mismatches"]
 SAVED = {
     "as is": str.encode,
     "Windows": lambda text: b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode(),

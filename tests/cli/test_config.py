@@ -97,7 +97,6 @@ class Config(Case):
         self.refused("lower-case", "config", "slurm", "v4-32", "--name", "a\nrm x")
         self.refused("one host", "config", "gcloud", "v6e-8", "--chips-per-host", "4")
         self.refused("xrt profile", "config", "slurm", "v6e-16", "--profile", "xrt")
-        self.refused("no release track", "config", "gcloud", "tpu7x-512", "--topology", "4x4x16")
         self.refused("at most v5p-12288", "config", "gcloud", "v5p-17920")
         self.refused("exclude each other", "config", "gcloud", "v4-8", "--spot", "--reserved")
 
@@ -124,7 +123,7 @@ class Config(Case):
         self.assertIn("ran with /h/", self.run_script(script, {"gcloud": gcloud, "python3": python}, {"HOME": "/h"}))
 
     def test_what_config_writes_passes_check(self):
-        for name in ("v3-8", "v4-512 --topology 4x4x16", "v5e-16", "v5p-256 --twisted", "v6e-8", "tpu7x-128"):
+        for name in ("v3-8", "v4-512 --topology 4x4x16", "v5e-16", "v5p-256 --twisted", "v6e-8", "v6e-256"):
             self.write(f"{name}.sh", self.ok("config", "gcloud", *name.split(), "--", "python3", "train.py"))
         self.write("queued.sh", self.ok("config", "gcloud", "v6e-16", "--num-slices", "2", "--spot"))
         self.write("slurm.sh", self.ok("config", "slurm", "v5p-32", "--num-slices", "2", "--", "python3", "train.py"))

@@ -31,10 +31,10 @@ class Targets(Case):
         for target in ["node-pool", *WORKLOADS]:
             self.refused("no v2 nodes; use `tputopo config gcloud`", "config", *target.split(), "v2-8")
         self.refused("no v3 workers", "config", "pathways", "v3-32", "--bucket", "gs://b")
-        self.assertIn("tputopo config gce", self.tputopo("config", "gcloud", "tpu7x-8").stderr)
+        self.refused("not offer tpu7x; use `tputopo config gce`", "config", "gcloud", "tpu7x-8")
 
     def test_the_longest_name_of_each_platform(self):
-        limits = {"gce": 58, "node-pool": 40, "node-pool --num-slices 11": 37, "lws": 50, "raycluster": 53}
+        limits = {"gce": 58, "node-pool": 40, "node-pool --num-slices 11": 37, "lws": 50, "raycluster": 41}
         for target, longest in (limits | {"pathways --bucket gs://b": 22}).items():
             self.ok("config", *target.split(), "v6e-16", "--name", "n" * longest)
             self.refused(f"up to {longest} ", "config", *target.split(), "v6e-16", "--name", "n" * (longest + 1))
@@ -55,3 +55,14 @@ class Targets(Case):
         (finding,) = self.report(result.stdout)["findings"]
         self.assertEqual(finding["code"], "address-size")
         self.assertIn(f"warning: {finding['message']}", result.stderr)
+
+    def test_single_hosts_under_ray_are_replicas(self):
+        result = self.tputopo("config", "raycluster", "v6e-4", "--num-slices", "2", "--name", "n" * 53)
+        self.assertNotIn("MEGASCALE", result.stdout)
+        self.assertIn("a replica of its own", result.stderr)
+
+    def test_the_cluster_of_a_ray_job_has_a_longer_name(self):
+        cluster = self.ok("config", "raycluster", "v6e-16").split("\nspec:\n")[1].replace("\n", "\n  ")
+        for size, codes in [(35, set()), (36, {"invalid-value"})]:
+            job = f"kind: RayJob\nmetadata: {{name: {'n' * size}}}\nspec:\n  rayClusterSpec:\n  {cluster}"
+            self.assertEqual(self.codes(job, severity="warning"), codes)

@@ -156,6 +156,20 @@ class Slices(Case):
         self.assertEqual(names("v6e", "--shapes").count("v6e-8"), 2)
         self.assertEqual([row["topology"] for row in self.objects("list", "v4-512")], ["4x8x8", "4x8x8", "4x4x16"])
 
+    def test_the_smallest_can_be_ordered(self):
+        for chips, expected in [(6144, ["v5p-12288", "tpu7x-12288"]), (7000, ["tpu7x-14080"])]:
+            self.assertEqual(
+                [row["name"] for row in self.objects("list", "--min-chips", chips, "--smallest")], expected
+            )
+        self.assertIn("v5p-14080", self.ok("list", "--min-chips", "7000"))
+
+    def test_a_machine_type_in_place_of_a_name_is_held_to_the_shape(self):
+        found = self.tputopo("check", "--accelerator", "ct6e-standard-8t", "--topology", "4x4").stdout
+        self.assertIn("error[machine-type]", found)
+        for name, hosts in [("v6e-4", 2), ("v6e-8", 1)]:
+            (row,) = self.objects("describe", name, "--topology", "2x4", "--dialect", "gcluster")
+            self.assertEqual(row["hosts"], hosts)
+
     def test_devices_match_the_captures(self):
         for name in ["v2-8", "v4-32", "v5litepod-16", "v6e-8", "tpu7x-8", "tpu7x-16"]:
             self.assertEqual(self.ok("devices", name), (DATA / "captures" / f"{name}.devices.txt").read_text())

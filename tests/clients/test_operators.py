@@ -46,7 +46,7 @@ class Operators(Case):
             ["jobset", "--max-restarts", "3", *awkward],
             ["lws", "--name", "n" * 50, *awkward],
             ["pathways", "--name", "n" * 22, "--bucket", "gs://a: b", *awkward],
-            ["raycluster", "v6e-16", "--name", "n" * 53],
+            ["raycluster", "v6e-16", "--name", "n" * 41],
         ]
         for arguments in [*workloads(), *further]:
             self.succeed(OPERATORS, stdin=self.ok("config", *arguments))

@@ -27,12 +27,6 @@ class GcloudScript {
          options_.num_slices == 1 ? "# Saved to a file, those lines are a worker map.\n" : "",
          on_all(smoke_test_command()), "\n"});
     write_job();
-    if (routes_of(row_.id).is_on_tpu_api) return;
-    add_note(
-        config_,
-        {"Google offers ", row_.name,
-         " on Compute Engine and GKE, not through the Cloud TPU API; this command and its "
-         "runtime version follow public scripts. See `tputopo config gce` and `tputopo config node-pool`"});
   }
 
  private:
@@ -71,7 +65,6 @@ class GcloudScript {
     const Purchase purchase = purchase_of(options_);
     script_.append(
         {"# Billing starts here.\n[ -n \"$state\" ] ||\n",
-         routes_of(row_.id).is_on_tpu_api ? "" : "# tputopo: ignore=platform\n",
          script_.command({(alpha ? "alpha " : "") + tpu_.kind, tpu_.name, tpu_.scope}, "create"), " \\\n  ",
          shape, queued_ ? " --runtime-version=" : " --version=",
          shell_word(options_.runtime_version.empty() ? row_.runtime_version : options_.runtime_version),

@@ -1,5 +1,6 @@
 // The LeaderWorkerSet, for a server that spans a slice.
 #include "config/pod.hpp"
+#include "hosts/pod_names.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -7,10 +8,7 @@ namespace {
 
 void write_lws(const Slice& slice, const ConfigOptions& options, Config& config) {
   require_route(Route::gke, slice, 1);
-  // Each group is a StatefulSet NAME-INDEX, whose name must leave room for a hash in a label.
-  constexpr std::size_t longest_stateful_set = 52;
-  require_label(options.name, "the name of a LeaderWorkerSet",
-                longest_stateful_set - 1 - ShortText{options.num_slices - 1}.size());
+  require_label(options.name, "the name of a LeaderWorkerSet", longest_lws_name(options.num_slices));
   for (const auto& [name, value] : options.extra_variables) {
     if (is_one_of_any_case(name, "TPU_WORKER_ID,TPU_WORKER_HOSTNAMES"))
       fail(ErrorCode::invalid_option,

@@ -1,5 +1,6 @@
 // The RayCluster: a head without chips, and a worker on each host.
 #include "config/pod.hpp"
+#include "hosts/pod_names.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -8,12 +9,17 @@ namespace {
 void write_raycluster(const Slice& slice, const ConfigOptions& options, Config& config) {
   require_route(Route::gke, slice, options.num_slices);
   constexpr std::size_t longest_name = 53;
-  require_label(options.name, "the name of a RayCluster", longest_name);
+  require_label(options.name, "the name of a RayCluster",
+                slice.hosts() > 1 ? longest_multi_host_ray_name : longest_name);
   const std::string image = options.image.empty() ? "rayproject/ray:2.54.0-py312" : options.image;
   const ContainerSpec head{"ray-head", image, {}, env_text(options.extra_variables), {6379, 8265, 10001}};
   // The webhook adds the other variables of multislice.
   ExtraVariables variables = options.extra_variables;
-  if (options.num_slices > 1)
+  if (options.num_slices > 1 && slice.hosts() == 1)
+    add_note(
+        config,
+        {"each slice is a replica of its own, because KubeRay gives single hosts no address for multislice"});
+  if (options.num_slices > 1 && slice.hosts() > 1)
     variables.insert(variables.begin(), {"MEGASCALE_NUM_SLICES", concat({options.num_slices})});
   const int slices = options.num_slices;
   config.text = concat(

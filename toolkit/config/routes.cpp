@@ -11,6 +11,7 @@ namespace {
 std::string lack_of(Route route, const Slice& slice, int slices) {
   const GenerationRow& row = row_of(slice);
   if (route == Route::tpu_api) {
+    if (!routes_of(row.id).is_on_tpu_api) return concat({"the Cloud TPU API does not offer ", row.name});
     if (slice.chips_per_host() != default_chips_per_host(row, slice.chips()))
       return concat({"the Cloud TPU API creates ", slice.name(), " as one host"});
     if (row.api_type.empty() && (!slice.has_default_topology() || twist_of(slice) != Twist::no))
@@ -42,8 +43,7 @@ void require_route(Route route, const Slice& slice, int slices) {
        {std::pair{Route::tpu_api, "`tputopo config gcloud`"},
         {Route::compute_engine, "`tputopo config gce`"},
         {Route::gke, "GKE with `tputopo config node-pool` and `tputopo config jobset`"}}) {
-    if (lack_of(other, slice, slices).empty() && (other != Route::tpu_api || routes_of(row.id).is_on_tpu_api))
-      others += concat({others.empty() ? "" : ", or ", targets});
+    if (lack_of(other, slice, slices).empty()) others += concat({others.empty() ? "" : ", or ", targets});
   }
   fail(ErrorCode::unsupported, {lack, "; use ", others.empty() ? "the default shape" : others});
 }

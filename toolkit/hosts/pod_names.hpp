@@ -1,4 +1,4 @@
-// The names that JobSet gives to pods.
+// The names that Kubernetes' operators give to pods, and their limits. `config` and `check` share them.
 #pragma once
 
 #include <cstddef>
@@ -17,6 +17,22 @@ inline std::size_t jobset_pod_name_size(std::string_view jobset, std::string_vie
                                         int pod_index) {
   return concat({jobset, "-", job, "-", job_index, "-", pod_index, "-abcde"}).size();
 }
+
+/// JobSet puts its coordinator's address into a label.
+inline std::size_t jobset_coordinator_size(std::string_view jobset, std::string_view job,
+                                           std::string_view subdomain) {
+  return concat({jobset, "-", job, "-0-0.", subdomain}).size();
+}
+
+/// Each group is a StatefulSet NAME-INDEX, whose name must leave room for a hash in a label.
+inline std::size_t longest_lws_name(int replicas) {
+  constexpr std::size_t longest_stateful_set = 52;
+  return longest_stateful_set - 1 - ShortText{replicas - 1}.size();
+}
+
+/// The hosts of a slice find each other under the Service NAME-headless. KubeRay's TPU webhook cuts that to
+/// 50 characters, and KubeRay itself does not.
+inline constexpr std::size_t longest_multi_host_ray_name = 41;
 
 /// A warning if the TPU_PROCESS_ADDRESSES that GKE gives to the pods of a JobSet's last slice is too long. It
 /// has an entry for each container with chips, and there is none unless the chips are chiplets.

@@ -133,6 +133,8 @@ class SliceResolver {
       return set_generation(row_of(*slice), name);
     }
     const Error& error = slice.error();
+    if (const std::optional<GkeName> machine = find_gke_name(*name); machine && machine->chips_per_host != 0)
+      machine_ = machine;
     if (const Result<Generation> generation = parse_generation(*name))
       return set_generation(row_of(*generation), name);
     if (error.code() == ErrorCode::unknown_generation && may_be_unlisted_hardware(*name)) {
@@ -229,7 +231,8 @@ class SliceResolver {
     const int chips = slice.chips_per_host();
     if (machine_) out_.judged();
     if (machine_ && (machine_->chips_per_host != chips || !gke_name_fits(*machine_, slice))) {
-      out_.error(Code::machine_type, claims_.machine_type.where, {describe(claims_.machine_type)},
+      const StatedText machine = claims_.machine_type.otherwise(claims_.accelerator);
+      out_.error(Code::machine_type, machine.where, {describe(machine)},
                  {"the hosts of ", known.text(), " are ", slice.machine_type()},
                  {"write ", slice.machine_type()});
     }

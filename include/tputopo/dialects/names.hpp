@@ -117,6 +117,13 @@ constexpr Result<Slice> parse_counted(std::string_view name, std::string_view si
   return make_slice(row, cores, options);
 }
 
+/// Beside a topology, gcluster reads the number in a name only where it has a machine type of that name, such
+/// as v6e-8 for ct6e-standard-8t. This gives the chips of that machine, and otherwise 0.
+constexpr int gcluster_host_chips(Generation generation, std::string_view size) {
+  const bool has_machine_names = generation == Generation::v5e || generation == Generation::v6e;
+  return has_machine_names && is_one_of_any_case(size, "1,4,8") ? read_natural(size) : 0;
+}
+
 constexpr Result<Slice> with_own_hosts(const Result<Slice>& slice, Dialect dialect,
                                        const SliceOptions& options) {
   if (!slice || options.chips_per_host != 0) return slice;
@@ -157,9 +164,12 @@ constexpr Result<Slice> parse(std::string_view text, const SliceOptions& options
         label && label->row->id == names.generation)
       return parse_counted(name, name.substr(colon + 1), names, options);
     if (parts.separator != '-' || !is_one_of_any_case(parts.generation, names.prefixes)) continue;
-    // Beside a topology, gcluster does not read the number.
-    if (dialect == Dialect::gcluster && !options.topology.empty())
-      return make_slice(row_of(names.generation), not_a_number, options);
+    if (dialect == Dialect::gcluster && !options.topology.empty()) {
+      SliceOptions stated = options;
+      if (stated.chips_per_host == 0)
+        stated.chips_per_host = gcluster_host_chips(names.generation, parts.size);
+      return make_slice(row_of(names.generation), not_a_number, stated);
+    }
     if (!contains(parts.size, 'x') && !contains(parts.size, 'X'))
       return parse_counted(name, parts.size, names, options);
     const Result<Slice> shaped = with_own_hosts(

@@ -125,14 +125,16 @@ struct SliceNeeds {
   }
 };
 
-/// The smallest slice of a generation that has enough, or `no_such_size` if none has.
+/// The smallest slice of a generation that has enough and is on sale, or `no_such_size` if there is none.
 constexpr Result<Slice> smallest_slice(Generation generation, const SliceNeeds& needs) {
+  ShortText largest;
   for (const Slice slice : named_slices(generation)) {
+    if (!slice.on_sale()) break;
     if (needs.met_by(slice)) return slice;
+    largest = slice.name();
   }
-  const detail::GenerationRow& row = detail::row_of(generation);
   return Error{ErrorCode::no_such_size,
-               {"the largest ", row.name, " slice, ", detail::size_name(row, detail::largest_size(row)),
+               {"the largest ", name_of(generation), " slice, ", largest,
                 ", is too small; use several slices, or another generation"}};
 }
 

@@ -48,10 +48,13 @@ struct Instances {
   StatedNumber size = {};
   StatedText bare_policy = {};  ///< The policy as gcloud is given it, if that is no path.
   StatedText size_mode = {};
+  StatedText action_on_failure = {};
+  StatedText distribution_shape = {};  ///< Of a regional group.
   StatementId id = npos;
 
   auto values() {
-    return std::tie(machine_type, image, template_name, policy_name, topology, size, bare_policy, size_mode);
+    return std::tie(machine_type, image, template_name, policy_name, topology, size, bare_policy, size_mode,
+                    action_on_failure, distribution_shape);
   }
 };
 

@@ -98,8 +98,9 @@ struct PodNames {
   StatedNumber replicas;
   StatedNumber completions;
   PodIndex pod;
+  StatedText coordinator_subdomain = {};  ///< Only for the job that coordinates.
 
-  auto values() { return std::tie(jobset, job, replicas, completions); }
+  auto values() { return std::tie(jobset, job, replicas, completions, coordinator_subdomain); }
 };
 
 struct LeaderWorkerGroup {
@@ -108,8 +109,10 @@ struct LeaderWorkerGroup {
   StatedNumber size = {};
   StatedNumber subgroup_size = {};
   bool excludes_leader = false;
+  StatedText name = {};
+  StatedNumber replicas = {};
 
-  auto values() { return std::tie(size, subgroup_size); }
+  auto values() { return std::tie(size, subgroup_size, name, replicas); }
 };
 
 struct RayGroup {
@@ -118,8 +121,10 @@ struct RayGroup {
   StatedNumber hosts = {};
   StatedNumber replicas = {};
   StatedNumber ray_chips = {};
+  StatedText name = {};             ///< Of the RayCluster, RayJob or RayService.
+  bool has_generated_name = false;  ///< The last two add to theirs for the cluster.
 
-  auto values() { return std::tie(hosts, replicas, ray_chips); }
+  auto values() { return std::tie(hosts, replicas, ray_chips, name); }
 };
 
 /// A Pod or a Deployment, whose pods know nothing of each other, or a StatefulSet.

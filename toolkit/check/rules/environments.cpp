@@ -91,7 +91,7 @@ void check_narrowed_chips(const Facts& facts, RuleContext& context) {
                              {describe(visible), ", which shows ", Counted{shown, "chip"}},
                              {"GKE sets the bounds for all ", chips, " of the host"},
                              {"set TPU_CHIPS_PER_PROCESS_BOUNDS and TPU_PROCESS_BOUNDS too, as `tputopo env "
-                              "--profile isolated` does"});
+                              "--profile split` does"});
   }
 }
 

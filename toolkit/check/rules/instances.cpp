@@ -1,4 +1,5 @@
 // Compute Engine's instances and groups.
+#include <algorithm>
 #include "check/mentions.hpp"
 #include "check/rules/rules.hpp"
 #include "source/mapped_text.hpp"
@@ -7,16 +8,31 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
+/// gcloud takes "do-nothing" for what the API and Terraform call "DO_NOTHING".
+void check_choice(const StatedText& choice, std::string_view right, std::string_view reason,
+                  Findings& findings) {
+  if (!choice) return;
+  std::string dashed{*choice};
+  std::replace(dashed.begin(), dashed.end(), '_', '-');
+  if (equal_ignoring_case(dashed, right)) return;
+  std::string spelt{right};
+  if (!starts_with(choice.name, "--")) {
+    for (char& c : spelt) c = c == '-' ? '_' : static_cast<char>(c - 'a' + 'A');
+  }
+  findings.warning(Code::platform, choice.where, {describe(choice)}, {reason}, {"write ", spelt});
+}
+
 void check_group_settings(const Instances& group, Findings& findings) {
   if (group.bare_policy) {
     findings.warning(Code::platform, group.bare_policy.where, {describe(group.bare_policy)},
                      {"Compute Engine is reported to refuse a bare name"},
                      {"write projects/PROJECT/regions/REGION/resourcePolicies/NAME"});
   }
-  // A public guide leaves the mode out, so only another one is a doubt.
-  if (!group.size_mode || equal_ignoring_case(*group.size_mode, "bulk")) return;
-  findings.warning(Code::platform, group.size_mode.where, {describe(group.size_mode)},
-                   {"the hosts of a slice are created all at once"}, {"write bulk"});
+  // Public guides leave these out, so only another value is a doubt.
+  check_choice(group.size_mode, "bulk", "the hosts of a slice are created all at once", findings);
+  check_choice(group.action_on_failure, "do-nothing", "a group must not repair one host of a slice",
+               findings);
+  check_choice(group.distribution_shape, "any-single-zone", "the hosts of a slice are in one zone", findings);
 }
 
 }  // namespace

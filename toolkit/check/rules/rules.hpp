@@ -9,7 +9,7 @@ namespace detail {
 using Rule = void(const Facts& facts, RuleContext& context);
 
 Rule check_node_pools, check_tpu_vms, check_node_requests, check_instances, check_pods, check_pathways_heads,
-    check_environments, check_format_problems, check_jobs, check_pod_names, check_leader_worker_groups,
+    check_environments, check_format_problems, check_jobs, check_workload_names, check_leader_worker_groups,
     check_ray_groups, check_plain_pods, check_maxtext_runs, check_vllm_runs, check_torchruns,
     check_accelerate_configs, check_narrowed_chips, check_container_runs;
 
@@ -18,7 +18,7 @@ inline constexpr Rule* file_rules[] = {
     check_node_pools, check_tpu_vms, check_node_requests, check_instances, check_pods, check_pathways_heads,
     check_environments,
     // These hold other facts to those slices, in any order.
-    check_format_problems, check_jobs, check_pod_names, check_leader_worker_groups, check_ray_groups,
+    check_format_problems, check_jobs, check_workload_names, check_leader_worker_groups, check_ray_groups,
     check_plain_pods, check_maxtext_runs, check_vllm_runs, check_torchruns, check_accelerate_configs,
     check_narrowed_chips, check_container_runs};
 
@@ -37,6 +37,9 @@ void check_image(const StatedText& image, const GenerationRow& row, const Resolv
                  DiagnosticWriter& findings);
 void check_runtime_version(const StatedText& version, const ResolvedSlice& statement,
                            DiagnosticWriter& findings);
+
+/// None for a pod that takes no chips.
+MaybeSlice slice_of(PodIndex pod, const Facts& facts, const RuleContext& context);
 
 void explain_unknown_topology(const StatedText& topology, Findings& findings);
 

@@ -71,12 +71,16 @@ void check_allocation(const TpuVm& tpu, ResolvedSlice& statement, DiagnosticWrit
   findings.expect(nodes, hosts);
 }
 
-/// For a tool that counts chips: what everyone else calls the slice, or its generation where a topology gives
-/// the size. Empty after an error.
+/// For a tool that counts chips: what everyone else calls the slice, or its generation or machine type where
+/// a topology gives the size. Empty after an error.
 ShortText usual_name(const TpuVm& tpu, Findings& findings) {
   const Result<Generation> generation = parse_generation(split_name(*tpu.name).generation);
   if (!generation || !contains(*tpu.name, '-')) return {*tpu.name};
-  if (!tpu.topology.absent()) return {name_of(*generation)};
+  if (!tpu.topology.absent()) {
+    const bool is_machine =
+        tpu.dialect == Dialect::gcluster && gcluster_host_chips(*generation, split_name(*tpu.name).size) != 0;
+    return {is_machine ? parse(*tpu.name)->machine_type() : name_of(*generation)};
+  }
   const Result<Slice> own = parse(*tpu.name, *tpu.dialect);
   const Result<Slice> usual = parse(*tpu.name);
   if (tpu.dialect != Dialect::gcluster) return own ? own->name() : ShortText{*tpu.name};
@@ -107,6 +111,7 @@ void check_tpu_vm(const TpuVm& tpu, RuleContext& context) {
   const ShortText usual = counts_chips ? usual_name(tpu, findings) : ShortText{};
   if (counts_chips && usual.empty()) return;
   if (counts_chips) claims.accelerator.value = usual.view();
+  if (counts_chips && find_gke_name(usual)) claims.accelerator.name = "the machine type of this name";
   ResolvedSlice& statement = context.resolve(findings, claims, context.supplied);
   if (context.supplied && statement.known) statement.compare(Aspect::name);
   statement.note(Aspect::slices, tpu.slices);

@@ -2,19 +2,12 @@
 #include <algorithm>
 
 #include "check/rules/rules.hpp"
-#include "hosts/pod_names.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
 StatementId statement_of(PodIndex pod, const Facts& facts) { return pod == npos ? npos : facts.pods[pod].id; }
-
-/// None for a pod that takes no chips.
-MaybeSlice slice_of(PodIndex pod, const Facts& facts, const RuleContext& context) {
-  return pod == npos || !facts.pods[pod].takes_chips() ? std::nullopt
-                                                       : context.statements[facts.pods[pod].id].known;
-}
 
 /// Multislice variables in a template that `replicas` slices share.
 void check_slice_variables(const Pod& pod, const StatedNumber& replicas, Findings& findings) {
@@ -157,14 +150,17 @@ void check_leader_worker_group(const LeaderWorkerGroup& group, const Facts& fact
   if (size && spare != 0) findings.expect(size, hosts + spare);
 }
 
-void check_address_size(const StatedText& jobset, std::string_view job, const StatedNumber& replicas,
-                        const Pod& pod, const Slice& slice, Findings& findings) {
-  const auto containers = std::count_if(pod.containers.begin(), pod.containers.end(),
-                                        [](const Container& one) { return !one.chips().absent(); });
-  const std::optional<Finding> fault = address_size_fault(
-      slice, *jobset, job, std::max(replicas.value.value_or(1), 1), static_cast<std::size_t>(containers));
-  if (fault)
-    findings.add({fault->code, fault->severity, jobset.where, fault->found, fault->expected, fault->fix});
+/// KubeRay's TPU webhook names the coordinator under a Service that only a group of several hosts gets.
+void check_ray_multislice(const Pod& pod, Findings& findings) {
+  for (const Container& container : pod.containers) {
+    const StatedText slices = DumpAccess::find(container.variables, "MEGASCALE_NUM_SLICES");
+    if (count_of(slices).value.value_or(1) <= 1 ||
+        !DumpAccess::find(container.variables, "MEGASCALE_COORDINATOR_ADDRESS").absent())
+      continue;
+    findings.warning(Code::multislice, slices.where, {describe(slices), ", and each slice is one host"},
+                     {"KubeRay then gives the multislice coordinator no address"},
+                     {"remove the variable, or use slices of several hosts"});
+  }
 }
 
 void check_excluded_leader(const StatedNumber& size, const StatedNumber& subgroup, Findings& findings) {
@@ -176,6 +172,11 @@ void check_excluded_leader(const StatedNumber& size, const StatedNumber& subgrou
 }
 
 }  // namespace
+
+MaybeSlice slice_of(PodIndex pod, const Facts& facts, const RuleContext& context) {
+  return pod == npos || !facts.pods[pod].takes_chips() ? std::nullopt
+                                                       : context.statements[facts.pods[pod].id].known;
+}
 
 void check_jobs(const Facts& facts, RuleContext& context) {
   for (const BatchJob& job : facts.jobs) {
@@ -191,27 +192,6 @@ void check_jobs(const Facts& facts, RuleContext& context) {
     if (!job.is_patch) check_batch_job(job, *known, findings);
     if (known->slice.hosts() > 1) check_multislice_exists(job.replicas, *known, findings);
     check_slice_variables(facts.pods[job.pod], job.replicas, findings);
-  }
-}
-
-/// JobSet's webhook holds the names that it would make to the rules of DNS.
-void check_pod_names(const Facts& facts, RuleContext& context) {
-  for (const auto& [name, job, replicas, completions, pod] : facts.pod_names) {
-    if (!name || !job || name->empty()) continue;
-    if (is_digit(name->front())) {
-      context.findings.error(Code::invalid_value, name.where, {describe(name)},
-                             {"JobSet takes only a name that starts with a letter"},
-                             {"put a letter before it"});
-      continue;
-    }
-    if (const MaybeSlice known = slice_of(pod, facts, context); known && known->generation_known)
-      check_address_size(name, *job, replicas, facts.pods[pod], known->slice, context.findings);
-    const auto last = [](const StatedNumber& count) { return std::max(count.value.value_or(1), 1) - 1; };
-    const std::size_t longest = jobset_pod_name_size(*name, *job, last(replicas), last(completions));
-    if (completions.absent() || longest <= longest_host_label) continue;
-    context.findings.error(
-        Code::invalid_value, name.where, {"this name makes pod names of ", longest, " characters"},
-        {"Kubernetes allows ", longest_host_label}, {"shorten it by ", longest - longest_host_label});
   }
 }
 
@@ -239,6 +219,7 @@ void check_ray_groups(const Facts& facts, RuleContext& context) {
       check_host_count(hosts_or_one(group.hosts, "numOfHosts, being unset,", *known, findings), *known,
                        findings, "replicas counts slices");
       check_slice_variables(pod, group.replicas, findings);
+      if (known->slice.hosts() == 1) check_ray_multislice(pod, findings);
     } else if (const StatedNumber workers = one_by_default(group.replicas, "replicas")) {
       check_whole_slices(workers.derived(*workers + 1, "replicas plus the head"), context.statements[pod.id],
                          findings);

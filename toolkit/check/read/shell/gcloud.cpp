@@ -96,6 +96,8 @@ void read_group(const Invocation& call, std::size_t /*after_verb*/) {
   if (const StatedText policy = call.flag("--workload-policy"); policy && !contains(*policy, '/'))
     group.bare_policy = policy;
   group.size_mode = call.flag("--target-size-policy-mode");
+  group.action_on_failure = call.flag("--default-action-on-vm-failure");
+  group.distribution_shape = call.flag("--target-distribution-shape");
 
   add_instances(group, call.file);
 }

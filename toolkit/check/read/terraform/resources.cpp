@@ -102,7 +102,8 @@ void read_group_resource(const TerraformResource& resource) {
       unknown_if_placeholder(resource.through("resource_policies.workload_policy", policy_shape));
   group.size = resource.count("target_size");
   group.size_mode = resource.text("target_size_policy.mode");
-
+  group.action_on_failure = resource.text("instance_lifecycle_policy.default_action_on_failure");
+  group.distribution_shape = resource.text("distribution_policy_target_shape");
   add_instances(group, resource.values.file);
 }
 

@@ -56,6 +56,7 @@ void read_document(const Node& root, Document document) {
   const bool is_manifest = static_cast<bool>(root["apiVersion"]);
   root.walk([&](const Node& node) {
     const std::string_view kind = node["kind"].text();
+    if (!kind.empty()) document.object = node;
     const bool is_read =
         std::any_of(std::begin(config_kinds), std::end(config_kinds), [&](const ConfigKind& entry) {
           return (entry.kind.empty() || entry.kind == kind) && entry.read(node, document);

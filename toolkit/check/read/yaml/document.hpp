@@ -21,6 +21,8 @@ struct Document {
   /// Kueue gives the pods in a queue the labels of a flavor.
   StatedText queue = {};
   bool allows_repeated_keys = false;
+  /// The latest node with a `kind`, for the readers of a part of it.
+  Node object = {};
   /// Its pods, and Pathways' claims about them.
   std::vector<PodIndex> pods = {};
   std::vector<PathwaysHead> pathways_heads = {};

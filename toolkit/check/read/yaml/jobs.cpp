@@ -50,6 +50,10 @@ bool read_jobset(const Node& node, Document& document) {
     names.push_back({text_at(node["metadata"], "name"), text_at(job, "name"),
                      count_of(text_at(job, "replicas")), count_of(text_at(spec, "completions")),
                      read_job_spec(spec, job, jobs.size() == 1, document)});
+    if (const Node leader = node["spec"]["coordinator"]["replicatedJob"];
+        leader && leader.text() == job["name"].text())
+      names.back().coordinator_subdomain =
+          text_at(node["spec"]["network"], "subdomain").otherwise(names.back().jobset);
   }
   for (std::size_t i = 0; document.about_tpus && i < names.size(); ++i)
     document.facts.add(document.facts.pod_names, names[i]);

@@ -15,6 +15,8 @@ bool read_leader_worker_set(const Node& node, Document& document) {
   LeaderWorkerGroup group;
   group.size = count_at(spec, "size", with_chips, document);
   group.subgroup_size = count_at(spec["subGroupPolicy"], "subGroupSize", with_chips, document);
+  group.name = text_at(node["metadata"], "name");
+  group.replicas = count_of(text_at(node["spec"], "replicas"));
   group.excludes_leader = spec["subGroupPolicy"]["subGroupPolicyType"].text() == "LeaderExcluded";
   worker.per_slice = leader.per_slice = group.subgroup_size.otherwise(group.size);
   leader.replicated = false;

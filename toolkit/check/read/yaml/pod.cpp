@@ -115,7 +115,8 @@ void read_pathways_arguments(const Node& container, Document& document) {
     }
     return found;
   };
-  document.elastic_slices = count_of(flag("--num_elastic_slices")).otherwise(document.elastic_slices);
+  document.elastic_slices = count_of(flag("--num_elastic_slices").otherwise(flag("--num_elastic_instances")))
+                                .otherwise(document.elastic_slices);
   if (const StatedText type = flag("--instance_type");
       type && starts_with(*type, "tpu") && contains(*type, ':'))
     document.pathways_heads.push_back({type, count_of(flag("--instance_count"))});

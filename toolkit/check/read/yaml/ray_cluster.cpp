@@ -27,6 +27,10 @@ StatedNumber ray_start_tpus(const Node& group) {
 bool read_ray_cluster(const Node& node, Document& document) {
   if (!node["workerGroupSpecs"] && !node["headGroupSpec"]) return false;
   RayGroup group;
+  const std::string_view kind = document.object["kind"].text();
+  if (is_one_of(kind, "RayCluster,RayJob,RayService"))
+    group.name = text_at(document.object["metadata"], "name");
+  group.has_generated_name = kind != "RayCluster";
   group.head = add_pod(read_pod(node["headGroupSpec"]["template"], document), document);
   for (const Node& spec : node["workerGroupSpecs"].items()) {
     PodTemplate pod = read_pod(spec["template"], document);
