@@ -157,7 +157,7 @@ void warn_of_shared_rank(std::size_t children) {
 int run_exec(const Arguments& arguments, Output& /*out*/) {
   const Words& program = arguments.program();
   if (program.empty()) fail({"exec needs a command after --, as in `tputopo exec v4-8 -- python3 train.py`"});
-  const Placement job = placement_from(arguments);
+  const Placement job = placement_from(arguments, /*runs_here=*/true);
   const Plan& plan = job.plan;
   const Supervision supervision{runs_independent_jobs(plan.profile()), arguments.number("grace")};
   if (!job.detection && !supervision.independent) warn_of_other_slice(plan.slice());

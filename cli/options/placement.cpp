@@ -30,7 +30,7 @@ Options placement_options() {
        }});
 }
 
-Placement placement_from(const Arguments& arguments) {
+Placement placement_from(const Arguments& arguments, bool runs_here) {
   const std::string_view name = slice_name_from(arguments);
   const ChosenSlice chosen = slice_named(name, arguments);
   JobRequest request{job_from(arguments, chosen.slice), name, slice_options_from(arguments),
@@ -38,6 +38,7 @@ Placement placement_from(const Arguments& arguments) {
   if (arguments.has("dialect")) request.slice_name = {};
   request.slice_id = arguments.number("slice-id");
   request.wording = Wording::flags;
+  request.runs_here = runs_here;
   arguments.allow_one_of({"hosts", "hosts-file", "host-pattern"});
   if (arguments.text("worker-map") == "-" && arguments.text("hosts-file") == "-")
     fail({"only one of --hosts-file and --worker-map can be standard input"});

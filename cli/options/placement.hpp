@@ -12,7 +12,8 @@ Option worker_map_option();
 /// Those, and the options that choose a process.
 Options placement_options();
 
-Placement placement_from(const Arguments& arguments);
+/// `runs_here` is for a job that this machine is about to start.
+Placement placement_from(const Arguments& arguments, bool runs_here = false);
 
 /// `remedy` is one more way out, for the message if no process is chosen.
 ChosenProcess process_from(const Arguments& arguments, const Placement& job, bool needs_rank,

@@ -44,6 +44,24 @@ class Auto(Case):
         self.assertEqual(self.block(VM, "--hosts", "x,y")["env"]["TPU_WORKER_HOSTNAMES"], "x,y")
         self.assertEqual(self.block(VM, "--profile", "pjrt", "--local-rank", "2")["env"]["CLOUD_TPU_TASK_ID"], "6")
 
+    def test_exec_with_the_platforms_own_name_is_auto(self):
+        def started(name, *options):
+            result = self.tputopo("exec", name, *options, "--", "env", env=server)
+            self.assertEqual(result.returncode, 0, result.stderr)
+            return result
+
+        server = MetadataMock(self, VM).env
+        for options in [[], ["--worker", "auto"], ["--hosts", "x,y", "--worker", "1"]]:
+            named = started("v4-16", *options)
+            self.assertEqual(named.stdout, started("auto", *options).stdout)
+            self.assertNotIn("TPU_SKIP_MDS_QUERY", named.stdout + named.stderr)
+        # In another order of the hosts, the platform's number would be that of the wrong one.
+        turned = started("v4-16", "--hosts", "127.0.0.1,10.0.0.2", "--worker", "auto")
+        self.assertIn("TPU_WORKER_ID=0\n", turned.stdout)
+        other = started("v5p-16", "--hosts", "x,y", "--worker", "1")
+        self.assertIn("TPU_SKIP_MDS_QUERY=true", other.stdout)
+        self.assertRegex(other.stderr, "note: .*torch_xla's spawn picks the wrong master")
+
     def test_each_dialect(self):
         for values, expected in [
             ({"tpu-env": capture("v4-256.tpu-env")}, ("v4-256", "4x4x8", 32, False)),

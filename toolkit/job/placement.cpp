@@ -1,4 +1,5 @@
 // Joining a slice, a detection and a list of hosts into a plan.
+#include <algorithm>
 #include "base/failure.hpp"
 #include "hosts/table.hpp"
 #include "job/wording.hpp"
@@ -25,6 +26,8 @@ class Placer {
       if (!request_.slice_id_may_follow) throw Failure{*lacks_slice_id};
     }
     take_hosts();
+    if (!found && request_.runs_here && detect_named_slice() && !slice_id && found->num_slices > 1)
+      slice_id = found->slice_id;
     if (found) spec_ = found->fill(std::move(spec_));
     spec_.slice_id = slice_id.value_or(0);
     if (request_.listed) require_same_slices(request_.listed->slices);
@@ -38,6 +41,7 @@ class Placer {
       tried.slice_id = 1;
     Result<Plan> plan = tried.plan();
     if (!plan) refuse(plan.error());
+    if (!found) note_wrong_master(*plan);
     if (!request_.slice_id && slice_id && plan->num_slices() == 1) slice_id = 0;
     return {std::move(spec_), *std::move(plan), found, slice_id, lacks_slice_id, request_.wording};
   }
@@ -45,6 +49,33 @@ class Placer {
  private:
   [[nodiscard]] std::string say(const char* name, std::string_view value = {}) const {
     return setting(request_.wording, name, value);
+  }
+
+  bool detect_named_slice() {
+    if (spec_.no_metadata || runs_independent_jobs(spec_.profile)) return false;
+    const Result<Detection> own = detect();
+    // The environment alone may be left from another job, which is why people name the slice.
+    if (!own || !own->uses_metadata || own->slice != spec_.slice) return false;
+    Detection& found = request_.detection.emplace(*own);
+    found.notices.clear();
+    // The platform's numbers are no places in another list.
+    if (!spec_.hosts.empty() && spec_.hosts != found.hosts) {
+      found.worker.reset();
+      if (spec_.num_slices) found.num_slices = 1;
+    }
+    return true;
+  }
+
+  void note_wrong_master(const Plan& plan) {
+    const bool has_own_choice =
+        std::count(spec_.unset.begin(), spec_.unset.end(), "TPU_SKIP_MDS_QUERY") != 0 || spec_.no_metadata;
+    if (plan.profile() != Profile::host || plan.slice().hosts() == 1 || !spec_.subslice.empty() ||
+        has_own_choice)
+      return;
+    notices_.push_back(
+        {Severity::note,
+         concat({"as on GKE, this sets TPU_SKIP_MDS_QUERY, under which torch_xla's spawn picks the wrong "
+                 "master; for torch_xla on a TPU VM, use auto, or unset it"})});
   }
 
   void take_hosts() {

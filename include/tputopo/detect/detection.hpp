@@ -96,8 +96,7 @@ struct Detection {
     }
     // Under this variable torch_xla picks the wrong master on a pod, so it is not added where the platform
     // works without it.
-    if (uses_metadata && !spec.no_metadata && own_hosts && spec.slice == slice &&
-        is_left_open("TPU_SKIP_MDS_QUERY"))
+    if (uses_metadata && !spec.no_metadata && spec.slice == slice && is_left_open("TPU_SKIP_MDS_QUERY"))
       spec.unset.emplace_back("TPU_SKIP_MDS_QUERY");
     return spec;
   }

@@ -37,6 +37,9 @@ struct JobRequest {
   /// Leaves a coordinator with no slice id to be refused later, as `Placement::lacks_slice_id`.
   bool slice_id_may_follow = false;
   Wording wording = Wording::keywords;
+  /// This machine is one of the hosts. If its metadata server has the very slice that is named, that is the
+  /// detection.
+  bool runs_here = false;
 };
 
 /// A job on its hosts.
