@@ -75,8 +75,8 @@ def run(*command, stdin=b"", env=None, **options):
     return result
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 60
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
             raise AssertionError("the condition never held")

@@ -22,6 +22,8 @@ def workloads():
         extra = next(extras).split(" -- ")[0] if target == "raycluster" else next(extras)
         if not (target.startswith("pathways") and options[0].startswith("v3")):
             yield [*target.split(), *options, *extra.split()]
+    for name in ("v6e-8", "v6e-32"):
+        yield ["lws", name, "--image", "i", "--port", "8000", "--leader-command", "serve $A", "--", "work"]
 
 
 def orders():

@@ -1,4 +1,4 @@
-"""The scripts of `config`, run against stand-ins for gcloud and Slurm."""
+"""The scripts of `config`, with a stand-in for Slurm."""
 
 import json
 import sys
@@ -33,33 +33,6 @@ class Config(Case):
         self.assertIn("torch_xla 2.0 or older", self.tputopo("config", "accelerate", "v3-32", *pod).stderr)
         self.refused("xla_dist", "config", "accelerate", "v6e-16", *pod)
         self.refused("--tpu-use-cluster", "config", "accelerate", "v3-32", "--zone", "z")
-
-    def test_gcloud_passes_text_through_two_shells(self):
-        script = self.ok(
-            "config",
-            "gcloud",
-            "v4-512",
-            "--topology",
-            "4x4x16",
-            "--zone",
-            "z $x",
-            "--project",
-            "p",
-            "--runtime-version",
-            "r",
-            "--set",
-            "A=it's $B",
-            "--",
-            *SHOW,
-            *AWKWARD_VALUES,
-        )
-        gcloud = """for last; do :; done
-            case $last in *pip*) ;; --command=*) sh -c "${last#--command=}" ;; *) echo "$@" > created ;; esac"""
-        arguments, env = json.loads(self.run_script(script, {"gcloud": gcloud}))
-        self.assertEqual((arguments, env["A"]), (AWKWARD_VALUES, "it's $B"))
-        created = "compute tpus tpu-vm create tpu-job --zone=z $x --project=p --type=v4 --topology=4x4x16 --version=r\n"
-        self.assertEqual((self.dir / "created").read_text(), created)
-        self.assertEqual(script.count("--worker=all"), 2)
 
     def test_slurm_starts_the_right_worker(self):
         script = self.ok(
@@ -115,12 +88,6 @@ class Config(Case):
         self.assertIn("--placement-policy", self.tputopo("config", "jobset", "tpu7x-128").stderr)
         result = self.tputopo("config", "jobset", "tpu7x-128", "--placement-policy", "p")
         self.assertEqual(('placement-policy-name: "p"' in result.stdout, result.stderr), (True, ""))
-
-    def test_the_smoke_test_survives_a_python_that_refuses_to_install(self):
-        python = """case "$*" in *--target*) ;; *pip*) exit 1 ;; *) echo "ran with $PYTHONPATH" ;; esac"""
-        gcloud = 'for last; do :; done; case $last in --command=*) sh -c "${last#--command=}" ;; esac'
-        script = self.ok("config", "gcloud", "v4-8", "--zone", "z")
-        self.assertIn("ran with /h/", self.run_script(script, {"gcloud": gcloud, "python3": python}, {"HOME": "/h"}))
 
     def test_what_config_writes_passes_check(self):
         for name in ("v3-8", "v4-512 --topology 4x4x16", "v5e-16", "v5p-256 --twisted", "v6e-8", "v6e-256"):

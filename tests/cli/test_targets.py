@@ -66,3 +66,27 @@ class Targets(Case):
         for size, codes in [(35, set()), (36, {"invalid-value"})]:
             job = f"kind: RayJob\nmetadata: {{name: {'n' * size}}}\nspec:\n  rayClusterSpec:\n  {cluster}"
             self.assertEqual(self.codes(job, severity="warning"), codes)
+
+    def test_a_server_that_spans_hosts_needs_a_leader(self):
+        serve = "vllm serve M --tensor-parallel-size"
+        branch = f'if [ "$LWS_WORKER_INDEX" = 0 ]; then ray start --head; {serve} 16; else ray start --block; fi'
+        for arguments, codes in [
+            (["--", *serve.split(), "16"], {"parallelism"}),
+            (["--port", "8000", "--", "sh", "-c", f"set -e; export A=1; {serve} 16"], {"parallelism"}),
+            (["--", *serve.split(), "4"], set()),
+            (["--", "sh", "-c", branch], set()),
+            (["--leader-command", f"ray start --head && {serve} 16", "--", "ray", "start", "--block"], set()),
+        ]:
+            manifest = self.ok("config", "lws", "v6e-16", "--image", "i", *arguments)
+            self.assertEqual(self.codes(manifest, severity="warning"), codes, arguments)
+        self.refused("give their command too", "config", "lws", "v6e-16", "--leader-command", "serve")
+        self.refused("serves on no port", "config", "lws", "v6e-16", "--port", "80")
+        for port in (8471, 8432, 65536):
+            self.refused("the port must be", "config", "lws", "v6e-16", "--port", port, "--", "serve")
+
+    def test_pathways_says_what_its_head_needs(self):
+        words = ["config", "pathways", "v6e-16", "--bucket", "gs://b", "--pathways-tag"]
+        result = self.tputopo(*words, "jax-0.12.2")
+        self.assertEqual(result.stdout.count("/cloud-pathways/"), result.stdout.count(':jax-0.12.2"'))
+        self.assertIn("n2-standard-64", result.stderr)
+        self.refused("no tag of an image", *words, "a: b")

@@ -16,6 +16,7 @@ PLACE = (
 )
 MESH = "--allow-split --contiguous --order"
 CAPACITY = "--spot --flex-start --reservation"
+LAUNCH = "--workdir --setup --delete-after"
 WORKLOAD = f"{SLICE} {CAPACITY} --name --image --placement-policy --num-slices --set --queue"
 # Released flags and keys. Only add to these.
 FLAGS = {
@@ -29,14 +30,15 @@ FLAGS = {
     "exec": f"{JOB} {PLACE} --prefix-output --prefix-worker --grace",
     "config accelerate": f"{SLICE} --tpu-use-cluster --name --zone --vm --set",
     "config lightning": f"{SLICE} --format",
-    "config gcloud": f"{SLICE} --name --zone --project --runtime-version --set --spot --reserved --queued --num-slices",
-    "config gce": f"{SLICE} {CAPACITY} --name --zone --project --runtime-version --num-slices --set",
+    "config gcloud": f"{SLICE} {LAUNCH} --name --zone --project --runtime-version --set --spot --reserved --queued "
+    "--num-slices",
+    "config gce": f"{SLICE} {CAPACITY} {LAUNCH} --name --zone --project --runtime-version --num-slices --set",
     "config node-pool": f"{SLICE} {CAPACITY} --name --cluster --zone --project --format --num-slices "
     "--placement-policy",
     "config jobset": f"{WORKLOAD} --max-restarts",
-    "config lws": WORKLOAD,
+    "config lws": f"{WORKLOAD} --leader-command --port",
     "config raycluster": WORKLOAD,
-    "config pathways": f"{WORKLOAD} --max-restarts --bucket",
+    "config pathways": f"{WORKLOAD} --max-restarts --bucket --pathways-tag",
     "config slurm": f"{JOB} --name",
     "check": f"""{SLICE} --accelerator --machine-type --host-count --num-slices --devices --world-size --together
         --exclude --verbose --diff --fix

@@ -12,14 +12,9 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-/// A shell command that installs JAX, brings the runtime up and says what this host sees. A system Python may
-/// refuse to install a package, but never into a folder of its own.
-inline std::string smoke_test_command() {
-  return "{ python3 -m pip install --quiet \"jax[tpu]\" || { export "
-         "PYTHONPATH=\"$HOME/.cache/jax-smoke-test\"; "
-         "python3 -m pip install --quiet --target \"$PYTHONPATH\" \"jax[tpu]\"; }; } && " +
-         worker_map_command();
-}
+/// A shell script that brings the runtime up, says what this host sees, and fails unless that is all the TPU
+/// devices of so many slices.
+std::string smoke_test(const Slice& slice, int slices);
 
 /// shellcheck would take the dollars and backticks of a user's quoted words for mistakes.
 inline constexpr std::string_view literal_words_directive =
@@ -65,7 +60,7 @@ inline ExtraVariables distinct_variables(const ExtraVariables& variables) {
 }
 
 inline void require_command_for_variables(const ConfigOptions& options) {
-  if (options.command.empty() && !options.extra_variables.empty())
+  if (options.command.empty() && options.setup.empty() && !options.extra_variables.empty())
     fail(ErrorCode::invalid_option, {"extra variables need a command to apply to; add one"});
 }
 
@@ -74,6 +69,10 @@ inline std::string indented(std::string_view text, std::size_t columns) {
   for (Fields lines{trim(text), '\n'}; !lines.done();)
     shifted.append(columns, ' ').append(lines.next()).push_back('\n');
   return shifted;
+}
+
+inline void add_warning(Config& config, Pieces message) {
+  config.notices.push_back({Severity::warning, concat(message)});
 }
 
 inline void add_note(Config& config, Pieces message) {

@@ -1,5 +1,5 @@
 // The script for Compute Engine.
-#include "config/script.hpp"
+#include "config/launch.hpp"
 #include "tputopo/dialects/routes.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -13,7 +13,7 @@ std::string provisioning_flags(const ConfigOptions& options) {
     case Purchase::flex_start:
       return "--provisioning-model=FLEX_START --instance-termination-action=DELETE --max-run-duration=7d";
     case Purchase::reservation:
-      return "--provisioning-model=RESERVATION_BOUND --instance-termination-action=DELETE \\\n  "
+      return "--provisioning-model=RESERVATION_BOUND --instance-termination-action=DELETE \\\n    "
              "--reservation-affinity=specific --reservation=" +
              options.reservation;
     case Purchase::on_demand:
@@ -27,105 +27,129 @@ std::vector<std::string> host_flags(const Slice& slice, const ConfigOptions& opt
       options.runtime_version.empty() ? routes_of(slice.generation()).image_family : options.runtime_version;
   return {concat({"--machine-type=", slice.machine_type(), " --maintenance-policy=TERMINATE"}),
           concat({"--image-project=", image_project, " --image-family=", shell_word(family)}),
-          provisioning_flags(options)};
+          // By default a host may only read buckets, and its disk has 10 GB.
+          "--scopes=default,storage-rw --boot-disk-size=100GB", provisioning_flags(options)};
 }
 
-/// Like write_instance_group(), it leaves the hosts' names in $hosts.
-void write_lone_instance(const Slice& slice, const ConfigOptions& options, Script& script) {
-  const Resource instance{"compute instances", options.name, Scope::zone};
-  script.say_how_to_delete({instance});
+/// Stops the script before it makes anything that an older gcloud could not finish.
+void require_gcloud(int oldest, Script& script, Config& config) {
+  add_note(config, {"the script needs gcloud ", oldest, " or later"});
+  script.append({R"sh(release=$(gcloud version 2>/dev/null | sed -n 's/^Google Cloud SDK \([0-9]*\).*/\1/p')
+[ "${release:-)sh",
+                 oldest, "}\" -ge ", oldest, " ] || fail \"this needs gcloud ", oldest,
+                 " or later, and yours is $release. Update it.\"\n\n"});
+}
+
+/// Nothing here says which worker the runtime takes a host for, so its label has its place in the list.
+HostAccess access_of(const Script& script) {
+  return {"gcloud compute ssh \"$1\"" + script.place(Scope::zone),
+          "gcloud compute scp \"$archive\" \"$1\":" + script.place(Scope::zone), "w$2", /*attempts=*/30};
+}
+
+void write_lone_instance(const Slice& slice, const ConfigOptions& options, Script& script, Config& config) {
+  const Resource instance{"instance", "compute instances", options.name, Scope::zone, "labels.tputopo"};
   std::vector<std::string> flags = host_flags(slice, options);
-  if (options.flex_start) flags.emplace_back("--request-valid-for-duration=2h");
-  script.append({"# Billing starts here.\n"});
-  script.create(instance, flags);
-  script.append(
-      {"hosts=", options.name, "\nwhile :; do\n  state=$(", script.command(instance, "describe"),
-       " --format='value(status)')\n  case $state in\n    RUNNING) break ;;\n    STOPPED | TERMINATED) ",
-       script.command(instance, "start"), " ;;\n    SUSPENDED) ", script.command(instance, "resume"),
-       " ;;\n    *) sleep 30 ;;\n  esac\ndone\n\n"});
+  if (options.flex_start) {
+    require_gcloud(539, script, config);
+    // gcloud would stop waiting after 30 minutes, and leave the request behind.
+    flags.emplace_back("--request-valid-for-duration=2h --async");
+  }
+  prepare_launch(slice, options, access_of(script), {instance}, script);
+  script.append({R"sh(# A TPU instance that has stopped cannot start again, so it makes way for a new one.
+while instance exists; do
+  state=$(instance show 'value(status)')
+  case $state in
+    STOPPED | TERMINATED | SUSPENDED) instance delete & await; break ;;
+    STOPPING | SUSPENDING) pause ;;
+    *) break ;;
+  esac
+done
+
+# Billing starts here.
+)sh"});
+  script.create(instance, script.command(instance, "create"), flags);
+  script.append({R"sh(# A request that is refused or expires takes its instance with it.
+misses=0
+while :; do
+  if instance exists; then
+    misses=0 state=$(instance show 'value(status)')
+    case $state in
+      RUNNING) break ;;
+      STOP* | TERMINATED | SUSPEND*) fail "the instance is $state. Run the script again." ;;
+    esac
+  elif [ $((misses += 1)) = 3 ]; then
+    fail 'the request for the instance has expired or was refused. `gcloud compute operations list` has the reason.'
+  fi
+  pause
+done
+targets=)sh",
+                 options.name, "\n"});
 }
 
-void write_instance_group(const Slice& slice, const ConfigOptions& options, Script& script) {
+void write_instance_group(const Slice& slice, const ConfigOptions& options, Script& script, Config& config) {
   constexpr std::size_t longest_base_name = 58;  // Each instance gets five more characters.
   require_label(options.name, "the name of a group", longest_base_name);
-  const Resource host_template{"compute instance-templates", options.name, Scope::global};
+  const Resource host_template{"template", "compute instance-templates", options.name, Scope::global,
+                               "properties.labels.tputopo"};
   const Resource policy = workload_policy_named(options.name);
-  const Resource group{"compute instance-groups managed", options.name, Scope::zone};
-  script.say_how_to_delete({group, policy, host_template});
+  const Resource group{"group", "compute instance-groups managed", options.name, Scope::zone, "description"};
+  require_gcloud(562, script, config);
+  prepare_launch(slice, options, access_of(script), {group, policy, host_template}, script);
   script.append({"# The template describes one host.\n"});
-  script.create(host_template, host_flags(slice, options));
+  script.create(host_template, script.command(host_template, "create"), host_flags(slice, options));
   script.create_workload_policy(policy, slice);
-  const std::string list = script.command(group, "list-instances") + " --format='value(instance.basename())'";
-  script.append(
-      {"# A group whose hosts were deleted makes way for a new one, and hosts that were stopped start "
-       "again.\nif hosts=$(",
-       list, " 2>/dev/null); then\n  [ -n \"$hosts\" ] || [ \"$(", script.command(group, "describe"),
-       " --format='value(status.isStable)')\" != True ] ||\n    ", script.command(group, "delete"),
-       " --quiet\n  stopped=$(", list,
-       " --filter='instanceStatus=(STOPPED,TERMINATED)' 2>/dev/null || true)\n"
-       "  [ -z \"$stopped\" ] || echo \"$stopped\" | xargs gcloud compute instances start",
-       script.place(Scope::zone), "\nfi\n\n# The group is the slice. Billing starts here.\n"});
+  script.append({"list_hosts() { ", script.command(group, "list-instances"), R"sh( --format="value($1)"; }
+slice_state() { group show 'value[separator=":"](status.isStable,status.appliedAcceleratorTopologies[].state)'; }
+# The hosts of a slice cannot start again, so a group that has failed or lost them makes way for a new one.
+if group exists; then
+  state=$(slice_state)
+  hosts=$(list_hosts instanceStatus)
+  case $state:$hosts in
+    *:FAILED:* | True:*: | *STOPPED* | *TERMINATED*) group delete & await ;;
+  esac
+fi
+
+# The group is the slice. Billing starts here.
+)sh"});
   script.create(
-      group,
+      group, script.command(group, "create"),
       {concat({"--size=", slice.hosts(), " --template=", options.name}),
        "--target-size-policy-mode=bulk --default-action-on-vm-failure=do-nothing",
        concat({"--workload-policy=projects/",
                options.project.empty() ? "\"$(gcloud config get project)\"" : shell_word(options.project),
                "/regions/", script.region(), "/resourcePolicies/", options.name})});
-  script.append(
-      {"# Wait until the chips are wired as one slice, which can take hours.\nwhile :; do\n  state=$(",
-       script.command(group, "describe"),
-       " \\\n    "
-       "--format='value[separator=\":\"](status.isStable,status.appliedAcceleratorTopologies[].state)')\n",
-       R"sh(  case $state in
+  script.append({R"sh(# Wait until the chips are wired as one slice, which can take hours.
+told=
+while :; do
+  state=$(slice_state)
+  case $state in
     *:ACTIVE | True:) break ;;
-    *:FAILED | *:ACTIVE_DEGRADED) echo "The slice is ${state#*:}." >&2; exit 1 ;;
+    *:FAILED | *:ACTIVE_DEGRADED) fail "the slice is ${state#*:}." ;;
   esac
-  sleep 30
+  reason=$(group show 'value(status.bulkInstanceOperation.lastProgressCheck.error.errors[].message)')
+  [ "${reason:=$told}" = "$told" ] || printf 'tputopo: the group goes on trying: %s\n' "$reason" >&2
+  told=$reason
+  pause
 done
-hosts=$()sh",
-       list, ")\n: \"${hosts:?the group has no hosts}\"\n\n"});
+targets=$(list_hosts 'instance.basename()' | sort | xargs)
+[ -n "$targets" ] || fail 'the group has no hosts. Run the script again.'
+)sh"});
 }
 
 void write_gce(const Slice& slice, const ConfigOptions& options, Config& config) {
   require_route(Route::compute_engine, slice, options.num_slices);
-  require_command_for_variables(options);
   Script script{options, config};
-  (slice.hosts() == 1 ? write_lone_instance : write_instance_group)(slice, options, script);
-  script.append(
-      {"on_host() { gcloud compute ssh \"$1\"", script.place(Scope::zone), R"sh( --command="$2"; }
-
-# A host that starts alone waits for the others, so all start at once.
-on_all() {
-  pids=
-  for host in $hosts; do
-    on_host "$host" "$1" || { code=$?; echo "$host failed with status $code." >&2; exit "$code"; } &
-    pids="$pids $!"
-  done
-  failed=0
-  for pid in $pids; do wait "$pid" || failed=$?; done
-  return "$failed"
-}
-
-# A new host takes a while to accept ssh. One host goes first, because gcloud may have to make a key.
-tries=0
-until on_host "$(echo "$hosts" | head -n 1)" true && on_all true; do
-  [ $((tries += 1)) -lt 30 ] || { echo 'Not every host accepts ssh.' >&2; exit 1; }
-  sleep 10
-done
-
-# Smoke test. Each host prints the end of its name, its process index, the total of devices, and its own.
-on_all )sh",
-       shell_word(smoke_test_command()), "\n\n# The job.\n",
-       options.command.empty() ? "# on_all 'python3 train.py'" : "on_all " + shell_word(script.job()), "\n"});
+  (slice.hosts() == 1 ? write_lone_instance : write_instance_group)(slice, options, script, config);
+  write_launch(slice, options, script, config);
 }
 
 }  // namespace
 
 const Target gce_target{
     "gce", "A script for Compute Engine that creates the slice, tests it and runs a command on it",
-    "name,zone,project,runtime-version,spot,flex-start,reservation,num-slices,set,--",
-    "tputopo config gce tpu7x-32 --name demo --zone us-central1-c -- python3 train.py\n"
+    "name,zone,project,runtime-version,spot,flex-start,reservation,num-slices,workdir,setup,delete-after,set,"
+    "--",
+    "tputopo config gce tpu7x-32 --name demo --zone us-central1-c --workdir . -- python3 train.py\n"
     "tputopo config gce v6e-8 --flex-start",
     write_gce};
 

@@ -1,6 +1,5 @@
 // The script for the Cloud TPU API.
-#include "config/script.hpp"
-#include "tputopo/dialects/routes.hpp"
+#include "config/launch.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -13,20 +12,12 @@ class GcloudScript {
 
   void write() {
     require_route(Route::tpu_api, slice_, options_.num_slices);
-    require_command_for_variables(options_);
-    if (options_.runtime_version.empty() && row_.runtime_version.empty()) {
-      fail(ErrorCode::unsupported, {"no runtime version is known for ", row_.name,
-                                    "; give one, or use GKE with `tputopo config jobset`"});
-    }
-    script_.say_how_to_delete({tpu_}, queued_ ? " --force" : "");
+    prepare_launch(slice_, options_, access(), {tpu_}, script_, queued_ ? " --force" : "");
     write_recovery();
     write_create();
     write_wait();
-    script_.append(
-        {"# Smoke test. Each host prints its worker, its process index, the total of devices, and its own.\n",
-         options_.num_slices == 1 ? "# Saved to a file, those lines are a worker map.\n" : "",
-         on_all(smoke_test_command()), "\n"});
-    write_job();
+    write_targets();
+    write_launch(slice_, options_, script_, config_);
   }
 
  private:
@@ -36,19 +27,28 @@ class GcloudScript {
            (has_documented_shape(row_, slice_.chips()) || row_.api_type.empty() || row_.api_type_is_alpha);
   }
 
-  [[nodiscard]] std::string state_command() const {
-    return concat(
-        {script_.command(tpu_, "describe"), " --format='value(", queued_ ? "state.state" : "state", ")'"});
+  /// `queued-resources ssh` runs on at most 64 hosts at a time, which would wait for the rest for ever, and
+  /// it does not tell the slices apart. So each slice is reached as the TPU VM that it is.
+  [[nodiscard]] HostAccess access() const {
+    const std::string hosts = script_.place(Scope::zone) + " --worker=all";
+    return {"gcloud compute tpus tpu-vm ssh \"$1\"" + hosts,
+            "gcloud compute tpus tpu-vm scp \"$archive\" \"$1\":" + hosts,
+            options_.num_slices > 1 ? "s$2.w${TPU_WORKER_ID:-${host##*-}}" : "w${TPU_WORKER_ID:-${host##*-}}",
+            /*attempts=*/3};  // gcloud makes ten of its own.
+  }
+
+  [[nodiscard]] std::string read_state() const {
+    return concat({"state=$(tpu show 'value(", queued_ ? "state.state" : "state", ")')"});
   }
 
   void write_recovery() {
     script_.append(
-        {"# A TPU that was pre-empted cannot start again, so it makes way for a new one.\nstate=$(",
-         state_command(), " 2>/dev/null || true)\ncase $state in\n  ",
-         queued_ ? "FAILED | SUSPENDED" : "PREEMPTED | TERMINATED", ") ", script_.command(tpu_, "delete"),
-         queued_ ? " --force" : "", " --quiet; state= ;;\n"});
-    if (!queued_) script_.append({"  STOPPED) ", script_.command(tpu_, "start"), "; state=READY ;;\n"});
-    script_.append({"esac\n\n"});
+        {"# A TPU that was pre-empted cannot start again, so it makes way for a new one.\nif tpu exists; "
+         "then\n  ",
+         read_state(), "\n  case $state in\n    ", queued_ ? "FAILED | SUSPENDED" : "PREEMPTED | TERMINATED",
+         ") tpu delete & await ;;\n"});
+    if (!queued_) script_.append({"    STOPPED) ", script_.command(tpu_, "start"), " & await ;;\n"});
+    script_.append({"  esac\nfi\n\n"});
   }
 
   void write_create() {
@@ -63,44 +63,37 @@ class GcloudScript {
       add_note(config_, {"gcloud sends the ", suffix_of(twist_of(slice_)),
                          " suffix as it is; that the service takes it is unverified"});
     const Purchase purchase = purchase_of(options_);
-    script_.append(
-        {"# Billing starts here.\n[ -n \"$state\" ] ||\n",
-         script_.command({(alpha ? "alpha " : "") + tpu_.kind, tpu_.name, tpu_.scope}, "create"), " \\\n  ",
-         shape, queued_ ? " --runtime-version=" : " --version=",
-         shell_word(options_.runtime_version.empty() ? row_.runtime_version : options_.runtime_version),
-         purchase == Purchase::spot ? " --spot" : "",
-         purchase == Purchase::reservation ? " --reserved" : ""});
-    if (queued_ && options_.num_slices == 1) script_.append({" --node-id=", options_.name});
+    std::string nodes = queued_ ? "--node-id=" + options_.name : "";
     if (options_.num_slices > 1)
-      script_.append({" --node-count=", options_.num_slices, " --node-prefix=", options_.name});
-    script_.append({"\n\n"});
+      nodes = concat({"--node-count=", options_.num_slices, " --node-prefix=", options_.name});
+    Resource on_track = tpu_;
+    if (alpha) on_track.kind = "alpha " + tpu_.kind;
+    script_.append({"# Billing starts here.\n"});
+    script_.create(tpu_, script_.command(on_track, "create"),
+                   {concat({shape, queued_ ? " --runtime-version=" : " --version=",
+                            shell_word(options_.runtime_version.empty() ? row_.runtime_version
+                                                                        : options_.runtime_version),
+                            purchase == Purchase::spot ? " --spot" : "",
+                            purchase == Purchase::reservation ? " --reserved" : ""}),
+                    nodes});
   }
 
   void write_wait() {
     script_.append(
-        {queued_ ? "# Wait in the queue, which can take hours.\nwhile [ \"$state\" != ACTIVE ]"
-                 : "# One that an earlier run asked for may not be ready yet.\nwhile [ \"${state:-READY}\" "
-                   "!= READY ]",
-         "; do\n  state=$(", state_command(), ")\n  case $state in\n    ", queued_ ? "ACTIVE" : "READY",
-         ") ;;\n    ", queued_ ? "FAILED | SUSPEND*" : "PREEMPTED | TERMINATED | STOP*",
-         " | DELETING) echo \"The TPU is $state.\" >&2; exit 1 ;;\n    *) sleep 30 ;;\n  esac\ndone\n\n"});
+        {queued_ ? "# Wait in the queue, which can take hours."
+                 : "# One that an earlier run asked for may not be ready yet.",
+         "\nwhile :; do\n  ", read_state(), "\n  case $state in\n    ", queued_ ? "ACTIVE" : "READY",
+         ") break ;;\n    ", queued_ ? "FAILED | SUSPEND*" : "PREEMPTED | TERMINATED | STOP*",
+         " | DELETING) fail \"the TPU is $state. Run the script again.\" ;;\n  esac\n  pause\ndone\n\n"});
   }
 
-  /// The remote shell parses the command again, hence two layers of quotes.
-  [[nodiscard]] std::string on_all(const std::string& command) const {
-    return concat({script_.command(tpu_, "ssh"), queued_ ? " --node=all" : "",
-                   " --worker=all \\\n  --command=",
-                   shell_word(command + "; code=$?; exit $((code == 255 ? 254 : code))"), "\n"});
-  }
-
-  void write_job() {
-    script_.append(
-        {"# The job. It must start on every worker, or those that did start wait for the rest.\n"
-         "# gcloud takes status 255 for a lost connection and runs the command again, so that becomes "
-         "254.\n"});
-    if (!options_.command.empty()) return script_.append({on_all(script_.job())});
-    script_.append({"# gcloud ", tpu_.kind, " ssh ", tpu_.name, queued_ ? " --node=all" : "",
-                    " --worker=all --command='python3 train.py'\n"});
+  void write_targets() {
+    std::vector<std::string> nodes(static_cast<std::size_t>(options_.num_slices), options_.name);
+    for (std::size_t i = 0; nodes.size() > 1 && i < nodes.size(); ++i) nodes[i] += concat({"-", i});
+    script_.append({"targets=", shell_word(listed(nodes, " ")), R"sh(
+# gcloud gives up on several hosts if an ssh agent runs and lacks its key.
+ssh-add -T "${HOME-}/.ssh/google_compute_engine.pub" >/dev/null 2>&1 || unset SSH_AUTH_SOCK
+)sh"});
   }
 
   Slice slice_;
@@ -109,16 +102,16 @@ class GcloudScript {
   Config& config_;
   Script script_;
   bool queued_ = options_.queued || options_.num_slices > 1;
-  Resource tpu_{queued_ ? "compute tpus queued-resources" : "compute tpus tpu-vm", options_.name,
-                Scope::zone};
+  Resource tpu_{"tpu", queued_ ? "compute tpus queued-resources" : "compute tpus tpu-vm", options_.name,
+                Scope::zone, queued_ ? "tpu.nodeSpec[0].node.labels.tputopo" : "labels.tputopo"};
 };
 
 }  // namespace
 
 const Target gcloud_target{
     "gcloud", "A script for the Cloud TPU API that creates the slice, tests it and runs a command on it",
-    "name,zone,project,runtime-version,spot,reserved,queued,num-slices,set,--",
-    "tputopo config gcloud v5e-16 --name demo --zone us-west4-a -- python3 train.py\n"
+    "name,zone,project,runtime-version,spot,reserved,queued,num-slices,workdir,setup,delete-after,set,--",
+    "tputopo config gcloud v5e-16 --name demo --zone us-west4-a --workdir . -- python3 train.py\n"
     "tputopo config gcloud v6e-16 --spot --num-slices 2",
     [](const Slice& slice, const ConfigOptions& options, Config& config) {
       GcloudScript{slice, options, config}.write();

@@ -9,7 +9,9 @@ void write_jobset(const Slice& slice, const ConfigOptions& options, Config& conf
   require_route(Route::gke, slice, options.num_slices);
   check_jobset_names(slice, options, "slice", config);
   if (options.num_slices > 1 && slice.hosts() == 1) add_note(config, {lone_host_multislice_caveat});
-  ContainerSpec program = program_of(options);
+  warn_unless_image(options, config);
+  ContainerSpec program = program_of(options, smoke_test(slice, options.num_slices));
+  program.has_shared_memory = true;
   for (const Port port : {Port::base, Port::megascale, Port::metrics})
     program.ports.push_back(spec_of(Profile::host).default_port(port));
   const std::string pod =

@@ -29,7 +29,7 @@ std::string_view disk_type_of(const Slice& slice) {
 std::string pool_capacity_flags(const Pools& pools, const ConfigOptions& options) {
   if (pools.purchase == Purchase::flex_start) {
     return concat({"--flex-start --num-nodes=0 --enable-autoscaling --max-nodes=", pools.nodes,
-                   " \\\n  --location-policy=ANY --reservation-affinity=none --no-enable-autorepair"});
+                   " \\\n    --location-policy=ANY --reservation-affinity=none --no-enable-autorepair"});
   }
   return concat(
       {"--num-nodes=", pools.nodes, pools.purchase == Purchase::spot ? " --spot" : "",
@@ -45,23 +45,38 @@ void write_pool_script(const Slice& slice, const Pools& pools, const ConfigOptio
   std::vector<Resource> all;
   all.reserve(static_cast<std::size_t>(pools.count) + 1);
   for (int i = 0; i < pools.count; ++i)
-    all.push_back({"container node-pools", pools.count == 1 ? options.name : concat({options.name, "-", i}),
-                   Scope::cluster});
+    all.push_back({concat({"pool_", i}), "container node-pools",
+                   pools.count == 1 ? options.name : concat({options.name, "-", i}), Scope::cluster,
+                   "config.resourceLabels.tputopo"});
   std::string shape = slice.hosts() > 1 ? concat({" --tpu-topology=", slice.topology()}) : "";
   if (!pools.policy.empty()) {
     all.push_back(workload_policy_named(pools.policy));
     shape = " --placement-policy=" + pools.policy;
   }
-  script.say_how_to_delete(all);
+  script.claim(slice, all);
   if (!pools.policy.empty()) script.create_workload_policy(all.back(), slice);
   script.append({"# Billing starts when a pool has nodes.\n"});
-  for (int i = 0; i < pools.count; ++i) {
-    script.create(all[static_cast<std::size_t>(i)],
+  all.resize(static_cast<std::size_t>(pools.count));
+  std::string functions;
+  for (const Resource& pool : all) {
+    script.create(pool, script.command(pool, "create"),
                   {concat({"--node-locations=", script.zone(), " --machine-type=", slice.machine_type(),
                            shape, disk_type_of(slice).empty() ? "" : " --disk-type=", disk_type_of(slice)}),
-                   pool_capacity_flags(pools, options)});
+                   pool_capacity_flags(pools, options), "--scopes=gke-default,storage-rw"});
+    functions += " " + pool.function;
   }
-  config.text.pop_back();
+  script.append({"# A pool that an earlier run asked for may not be ready, or may have failed.\nfor pool in",
+                 functions, R"sh(; do
+  while :; do
+    state=$($pool show 'value(status)')
+    case $state in
+      PROVISIONING | RECONCILING) pause ;;
+      *ERROR | STOPPING) fail "the pool $($pool show 'value(name)') is $state: $($pool show 'value(statusMessage)')" ;;
+      *) break ;;
+    esac
+  done
+done
+)sh"});
 }
 
 std::string hcl_string(std::string_view text) {
@@ -96,7 +111,12 @@ std::string node_config_of(const Slice& slice, const Pools& pools, const ConfigO
                 "  values                   = [\"",
                 options.reservation, "\"]\n}\n"});
   }
-  return text;
+  // What gcloud calls gke-default and storage-rw. By default a node may only read buckets.
+  text += "oauth_scopes = [\n";
+  for (const char* scope : {"devstorage.read_write", "logging.write", "monitoring",
+                            "service.management.readonly", "servicecontrol", "trace.append"})
+    text += concat({"  \"https://www.googleapis.com/auth/", scope, "\",\n"});
+  return text + "]\n";
 }
 
 void write_pool_terraform(const Slice& slice, const Pools& pools, const ConfigOptions& options,

@@ -1,5 +1,6 @@
 // The JobSet of Pathways: a head, and its workers on every host. Names, ports and variables are those that
 // pathwaysutils gives.
+#include <algorithm>
 #include "config/pod.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -26,13 +27,18 @@ std::string job_names() {
 ContainerSpec pathways_server(std::string_view name, std::string_view image, int port,
                               const std::string& arguments, const ConfigOptions& options) {
   return {name,
-          concat({"us-docker.pkg.dev/cloud-tpu-v2-images/pathways/", image, ":latest"}),
+          concat({"us-docker.pkg.dev/cloud-tpu-v2-images/cloud-pathways/", image, ":", options.pathways_tag}),
           {},
           {},
           {port},
           0,
           concat({"args:\n- --server_port=", port, "\n- ",
                   container_argument("--gcs_scratch_location=" + options.bucket), "\n", arguments})};
+}
+
+/// The workers start once the head is ready.
+std::string readiness_probe(int port) {
+  return concat({"readinessProbe:\n  tcpSocket: {port: ", port, "}\n  periodSeconds: 1\n"});
 }
 
 std::string manager_argument() {
@@ -50,11 +56,12 @@ std::string head_pod(const Slice& slice, const ConfigOptions& options) {
                       options);
   manager.env = job_names() + head_address("HOST_ADDRESS") + env_text({{"TPU_SKIP_MDS_QUERY", "true"}});
   manager.ports.push_back(manager_port + 1);
-  manager.more += sidecar + "resources:\n  limits: {cpu: \"8\", memory: 32G}\n";
+  manager.more +=
+      sidecar + readiness_probe(manager_port) + "resources:\n  limits: {cpu: \"8\", memory: 32G}\n";
   ContainerSpec proxy =
       pathways_server("pathways-proxy", "proxy_server", proxy_port, manager_argument(), options);
   proxy.env = head_address("PATHWAYS_HEAD") + env_text({insecure});
-  proxy.more += sidecar + "resources:\n  limits: {cpu: \"16\", memory: 100G}\n";
+  proxy.more += sidecar + readiness_probe(proxy_port) + "resources:\n  limits: {cpu: \"16\", memory: 100G}\n";
   const std::string servers = container_text(manager) + container_text(proxy);
   if (options.command.empty()) return "restartPolicy: Never\ncontainers:\n" + servers;
 
@@ -106,6 +113,17 @@ void write_pathways(const Slice& slice, const ConfigOptions& options, Config& co
          {"Pathways needs a bucket for its scratch files; give one as gs://NAME/FOLDER (--bucket)"});
   if (options.command.empty() && !options.image.empty())
     fail(ErrorCode::invalid_option, {"the image is that of your program; add its command"});
+  const std::string& tag = options.pathways_tag;
+  if (tag.empty() || !is_word_char(tag[0]) ||
+      !std::all_of(tag.begin(), tag.end(), [](char c) { return is_word_char(c) || c == '.' || c == '-'; }))
+    fail(ErrorCode::invalid_option, {Quoted{tag}, " is no tag of an image; write one such as jax-0.12.2"});
+  warn_unless_image(options, config);
+  add_note(
+      config,
+      {"the head needs a node with no TPU that has 24 CPUs and 132 GB free, or it stays pending. Outside "
+       "Autopilot, create one with `gcloud container node-pools create cpu-np --cluster=CLUSTER "
+       "--location=LOCATION --node-locations=ZONE --machine-type=n2-standard-64 --num-nodes=1 "
+       "--scopes=gke-default,storage-rw`"});
   check_jobset_names(slice, options, "pathways-worker", config);
   constexpr int worker_restarts = 1'000'000;  // A worker holds no state of its own, and joins the head again.
   config.text = concat(
@@ -136,7 +154,8 @@ void write_pathways(const Slice& slice, const ConfigOptions& options, Config& co
 
 const Target pathways_target{
     "pathways", "A JobSet for Pathways, where one program drives every slice",
-    "name,bucket,image,num-slices,spot,flex-start,reservation,queue,max-restarts,placement-policy,set,--",
+    "name,bucket,pathways-tag,image,num-slices,spot,flex-start,reservation,queue,max-restarts,placement-"
+    "policy,set,--",
     "tputopo config pathways v6e-16 --bucket gs://my-bucket/tmp --image example/train:1 -- python3 train.py",
     write_pathways};
 

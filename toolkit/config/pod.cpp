@@ -39,10 +39,18 @@ std::string container_text(const ContainerSpec& container) {
   return concat({"- name: ", container.name, "\n", indented(keys, 2)});
 }
 
-ContainerSpec program_of(const ConfigOptions& options, const std::string& smoke_test) {
-  return {"main", options.image.empty() ? JobSetOptions{}.image : options.image,
-          options.command.empty() ? std::vector<std::string>{"sh", "-c", smoke_test} : options.command,
+constexpr std::string_view usual_image = "python:3.12";
+
+ContainerSpec program_of(const ConfigOptions& options, const std::string& shell_line) {
+  return {"main", options.image.empty() ? std::string{usual_image} : options.image,
+          options.command.empty() ? std::vector<std::string>{"sh", "-c", shell_line} : options.command,
           env_text(options.extra_variables)};
+}
+
+void warn_unless_image(const ConfigOptions& options, Config& config) {
+  if (!options.image.empty() || (options.command.empty() && options.leader_command.empty())) return;
+  add_warning(config, {"the command runs in ", usual_image,
+                       ", which has neither your code nor JAX; give your own as --image IMAGE"});
 }
 
 std::string tpu_pod_text(const Slice& slice, const ConfigOptions& options, ContainerSpec container,
@@ -65,6 +73,10 @@ std::string tpu_pod_text(const Slice& slice, const ConfigOptions& options, Conta
                       "stay pending, give its name as the placement policy (--placement-policy)"});
   }
   container.chips = slice.chips_per_host();
+  if (container.has_shared_memory) {
+    text += "volumes:\n- name: shared-memory\n  emptyDir: {medium: Memory}\n";
+    container.more += "volumeMounts:\n- {name: shared-memory, mountPath: /dev/shm}\n";
+  }
   return text + "containers:\n" + container_text(container);
 }
 

@@ -16,6 +16,8 @@ struct ContainerSpec {
   std::vector<int> ports = {};
   int chips = 0;
   std::string more = {};  ///< Any further keys.
+  bool has_shared_memory =
+      false;  ///< A container's own /dev/shm has 64 MiB, which data loaders and Ray overrun.
 };
 
 /// An item of a list of containers.
@@ -27,8 +29,11 @@ std::string env_text(const ExtraVariables& variables);
 /// A word of a command as a YAML string, in which Kubernetes expands nothing.
 std::string container_argument(std::string_view word);
 
-/// The user's image, command and variables. With no command, it runs `smoke_test` in a shell.
-ContainerSpec program_of(const ConfigOptions& options, const std::string& smoke_test = smoke_test_command());
+/// The user's image, command and variables. With no command, it runs `shell_line`.
+ContainerSpec program_of(const ConfigOptions& options, const std::string& shell_line = {});
+
+/// Warns that the usual image has none of the user's code.
+void warn_unless_image(const ConfigOptions& options, Config& config);
 
 /// The selectors and the container of a pod that takes one host of the slice.
 std::string tpu_pod_text(const Slice& slice, const ConfigOptions& options, ContainerSpec container,

@@ -30,12 +30,44 @@ std::vector<PlaceFlag> place_flags(Scope scope, const ConfigOptions& options) {
   return flags;
 }
 
+/// All that decides what is ordered. The command is not among it, so changed code runs on the same slice. It
+/// is YAML, in which `retarget` finds the slice.
+std::string settings_text(const Slice& slice, const ConfigOptions& options) {
+  constexpr std::string_view purchases[] = {"on-demand", "spot", "flex-start", "reserved"};
+  std::string text = concat(
+      {"tpu_type: ", row_of(slice).prefix, "-", slice.suffixed_topology(), "\nslices: ", options.num_slices,
+       "\ncapacity: ", purchases[static_cast<std::size_t>(purchase_of(options))], "\n"});
+  if (has_two_layouts(slice) && slice.hosts() > 1) text += "layout: two-hosts\n";
+  if (options.queued && options.num_slices == 1) text += "queued: true\n";
+  for (const auto& [key, value] : {std::pair{"reservation", &options.reservation},
+                                   {"policy", &options.placement_policy},
+                                   {"software", &options.runtime_version}}) {
+    if (!value->empty()) text += concat({key, ": ", json_string(*value), "\n"});
+  }
+  return text;
+}
+
+constexpr std::string_view general_functions =
+    R"sh(# The shell puts a signal off until a command in the foreground ends, so slow ones run in the background.
+child=
+await() { child=$! code=0; wait "$child" || code=$?; child=; return "$code"; }
+pause() { sleep 30 & await; }
+fail() { printf 'tputopo: %s\n' "$*" >&2; exit 1; }
+quoted() { text=$(printf '%s.\n' "$1" | LC_ALL=C sed "s/'/'\\\\''/g"); printf "'%s'" "${text%.}"; }
+signal=
+trap 'signal=HUP; exit 129' HUP
+trap 'signal=INT; exit 130' INT
+trap 'signal=TERM; exit 143' TERM
+
+)sh";
+
 }  // namespace
 
 Script::Script(const ConfigOptions& options, Config& config) : options_(options), text_(config.text) {
-  append({"#!/bin/sh\n# It can be run again, as after a pre-emption: what exists is used as it is.\n",
-          literal_words_directive, "set -eu\n",
-          options.zone.empty() ? ": \"${ZONE:?set ZONE to the zone of the TPU}\"\n" : ""});
+  append({"#!/bin/sh\n# It can be run again, as after a pre-emption or with changed code.\n",
+          literal_words_directive, "# shellcheck disable=SC2034,SC2043,SC2086,SC2317,SC2329\nset -eu\n",
+          options.zone.empty() ? ": \"${ZONE:?set ZONE to the zone of the TPU}\"\n" : "", "\n",
+          general_functions});
 }
 
 std::string Script::zone() const { return zone_flag(options_).word(); }
@@ -51,38 +83,84 @@ std::string Script::command(const Resource& resource, std::string_view verb) con
   return concat({"gcloud ", resource.kind, " ", verb, " ", resource.name, place(resource.scope)});
 }
 
-void Script::say_how_to_delete(const std::vector<Resource>& resources, std::string_view flags) {
-  append({"\nsay_how_to_delete() {\n  echo 'Billing goes on until you delete what this made:'\n"});
-  for (const Resource& resource : resources) {
-    append({"  printf '%s' '  gcloud ", resource.kind, " delete ", resource.name, flags, "'"});
-    // The reader's shell parses the line again, hence two layers of quotes.
-    for (const PlaceFlag& flag : place_flags(resource.scope, options_))
-      append({" ", shell_word(concat({flag.flag, flag.given.empty() ? "" : flag.word()})),
-              flag.given.empty() ? flag.variable : ""});
-    append({"; echo\n"});
+void Script::claim(const Slice& slice, const std::vector<Resource>& resources, std::string_view ending,
+                   std::string_view delete_flags) {
+  append(
+      {R"sh(# What this script makes is marked with a digest of the account and these settings. It touches nothing else.
+settings() {
+  gcloud config get account 2>/dev/null | grep . || echo "$(id -u)@$(uname -n)"
+  cat <<'SETTINGS'
+)sh",
+       settings_text(slice, options_), R"sh(SETTINGS
+}
+mark=$(settings | cksum | tr ' ' -)
+
+# Each resource is a function that takes one of the actions below, and adds the field of its mark, its kind, its name
+# and its place.
+)sh"});
+  std::vector<std::string_view> functions;
+  for (const Resource& one : resources) {
+    append({one.function, "() { \"$@\" ", shell_word(one.mark_field), " '", one.kind, "' ", one.name,
+            place(one.scope), "; }\n"});
+    functions.push_back(one.function);
   }
-  append({"} >&2\ntrap say_how_to_delete EXIT\n\n"});
+  append({"resources='", listed(functions, " "), R"sh(' taken='' made=''
+show() { format=$1 kind=$3 name=$4; shift 4; gcloud $kind describe "$name" "$@" --format="$format"; }
+exists() {
+  found=$(show "value($1)" "$@" 2>/dev/null) || return 1
+  [ "${found#tputopo=}" != "$mark" ] || return 0
+  taken="$2 $3"
+  fail "$3 exists already (gcloud $2), and another account or other settings made it." \
+    'It was left alone. Write the script again with another --name.'
+}
+delete() { kind=$2 name=$3; shift 3; gcloud $kind delete "$name" "$@")sh",
+          delete_flags, R"sh( --quiet; }
+print_deletion() {
+  [ "$2 $3" != "$taken" ] || return 0
+  printf '  gcloud %s delete %s)sh",
+          delete_flags, R"sh(' "$2" "$3"
+  shift 3
+  for flag; do
+    case $flag in *[!a-z0-9=.:-]*) flag=$(quoted "$flag") ;; esac
+    printf ' %s' "$flag"
+  done
+  echo
+}
+say_how_to_delete() {
+  deletions=$(for resource in $resources; do $resource print_deletion; done)
+  [ -z "$deletions" ] || printf '%s\n' 'Billing goes on until you delete what this made:' "$deletions" >&2
+}
+finish() {
+  status=$?
+  set +e
+  trap '' HUP INT TERM
+  [ -z "$child" ] || kill "$child" 2>/dev/null
+  )sh",
+          ending, R"sh(
+  exit "$status"
 }
 
-void Script::create(const Resource& resource, const std::vector<std::string>& flags, std::string_view verb) {
-  append({command(resource, "describe"), " >/dev/null 2>&1 ||\n", command(resource, verb)});
+for resource in $resources; do $resource exists || true; done
+trap finish EXIT
+
+)sh"});
+}
+
+void Script::create(const Resource& resource, const std::string& command, std::vector<std::string> flags) {
+  flags.push_back(
+      concat({resource.mark_field == "description" ? "--description" : "--labels", "=tputopo=\"$mark\""}));
+  append({"if ! ", resource.function, " exists; then\n  made=yes\n  ", command});
   for (const std::string& line : flags) {
-    if (!line.empty()) append({" \\\n  ", line});
+    if (!line.empty()) append({" \\\n    ", line});
   }
-  append({"\n\n"});
+  // Another may have taken the name meanwhile, and then nothing must say to delete it.
+  append({" &\n  await || { ", resource.function, " exists || true; exit 1; }\nfi\n\n"});
 }
 
 void Script::create_workload_policy(const Resource& policy, const Slice& slice) {
   append({"# The workload policy has the shape of the slice.\n"});
-  create(policy, {concat({"--type=high-throughput --accelerator-topology=", slice.topology()})},
-         "create workload-policy");
-}
-
-std::string Script::job() const {
-  std::string exports;
-  for (const auto& [name, value] : distinct_variables(options_.extra_variables))
-    exports += concat({"export ", name, "=", shell_word(value), "; "});
-  return concat({exports, "(", shell_words(options_.command), ")"});
+  create(policy, command(policy, "create workload-policy"),
+         {concat({"--type=high-throughput --accelerator-topology=", slice.topology()})});
 }
 
 }  // namespace detail

@@ -12,9 +12,12 @@ enum class Scope { global, region, zone, cluster };
 
 /// Something that a script creates.
 struct Resource {
-  std::string kind;  ///< "compute instance-templates"
+  std::string function;  ///< The shell function that stands for it, as in `group exists`.
+  std::string kind;      ///< "compute instance-templates"
   std::string name;
   Scope scope;
+  /// Where its description has the mark. What takes no labels has it as its "description".
+  std::string_view mark_field;
 };
 
 /// The region of a zone, such as us-central1 of us-central1-ai1a.
@@ -35,15 +38,14 @@ class Script {
   /// "gcloud KIND VERB NAME", with those flags.
   [[nodiscard]] std::string command(const Resource& resource, std::string_view verb) const;
 
-  /// However the script ends, it then prints the commands that delete these, in this order.
-  void say_how_to_delete(const std::vector<Resource>& resources, std::string_view flags = {});
-  /// Creates a resource unless it exists. Each of `flags` is a line.
-  void create(const Resource& resource, const std::vector<std::string>& flags,
-              std::string_view verb = "create");
+  /// Writes the functions of these resources, and stops if another has made one of them. However the script
+  /// ends after that, it runs `ending`, which may call `say_how_to_delete`. They are deleted in this order.
+  void claim(const Slice& slice, const std::vector<Resource>& resources,
+             std::string_view ending = "say_how_to_delete", std::string_view delete_flags = {});
+  /// Creates a resource with the mark, unless it exists. `command` starts the line, and each of `flags` is a
+  /// line.
+  void create(const Resource& resource, const std::string& command, std::vector<std::string> flags);
   void create_workload_policy(const Resource& policy, const Slice& slice);
-
-  /// The user's command with its variables, for a remote shell.
-  [[nodiscard]] std::string job() const;
 
  private:
   const ConfigOptions& options_;
@@ -51,7 +53,7 @@ class Script {
 };
 
 inline Resource workload_policy_named(const std::string& name) {
-  return {"compute resource-policies", name, Scope::region};
+  return {"policy", "compute resource-policies", name, Scope::region, "description"};
 }
 
 }  // namespace detail

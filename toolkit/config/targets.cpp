@@ -28,6 +28,17 @@ constexpr ConfigSetting config_settings[] = {
     {"runtime-version", "NAME",
      "The hosts' software version or image family, if it is not the generation's usual one",
      &Field::runtime_version},
+    {"workdir", "DIR", "A folder to copy to each host, less what git ignores; the command starts in it",
+     &Field::workdir},
+    {"setup", "LINE", "A shell line that each host runs first, as to install packages", &Field::setup},
+    {"delete-after", "", "Delete the slice and its disks once the command has ended, even if it fails",
+     &Field::delete_after},
+    {"leader-command", "LINE", "A shell line for the leader; the other hosts run the command",
+     &Field::leader_command},
+    {"port", "N", "The port on which the leader serves; it adds a readiness probe and a Service",
+     &Field::port},
+    {"pathways-tag", "TAG", "The tag of the Pathways images, such as jax-0.12.2; latest by default",
+     &Field::pathways_tag},
 };
 
 const Target& target_named(std::string_view name) {
@@ -62,7 +73,8 @@ void require_sound_settings(const ConfigOptions& options) {
     fail(ErrorCode::invalid_option, {"the restarts must be from 0 to ", huge_number - 1});
   require(validate_slice_count(options.num_slices));
   for (const std::string& word : options.command) require_no_nul(word);
-  require_no_nul(options.zone + options.project + options.runtime_version);
+  require_no_nul(options.zone + options.project + options.runtime_version + options.workdir + options.setup +
+                 options.leader_command);
 }
 
 }  // namespace
@@ -100,10 +112,9 @@ Result<Config> write_config(std::string_view target, const Slice& slice, const C
     detail::require_sound_settings(options);
     Config config{{}, notices_about(slice)};
     if (options.command.size() == 1 && detail::contains(options.command.front(), ' '))
-      config.notices.push_back(
-          {Severity::warning,
-           "the command is one word with a blank in it, which is taken as the name of a program; "
-           "leave the quotes out, or put sh -c before it"});
+      detail::add_warning(
+          config, {"the command is one word with a blank in it, which is taken as the name of a program; "
+                   "leave the quotes out, or put sh -c before it"});
     chosen.write(slice, options, config);
     return config;
   });
@@ -116,6 +127,9 @@ Result<Config> gcloud_script(const Slice& slice, const GcloudOptions& options) {
   all.project = options.project;
   all.runtime_version = options.runtime_version;
   all.queued = options.queued;
+  all.workdir = options.workdir;
+  all.setup = options.setup;
+  all.delete_after = options.delete_after;
   return write_config("gcloud", slice, all);
 }
 

@@ -2,7 +2,9 @@
 #include <map>
 
 #include "base/encoding.hpp"
+#include "hosts/worker_map.hpp"
 #include "platform/files.hpp"
+#include "tputopo/core/concat.hpp"
 #include "tputopo/toolkit/hosts.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -69,10 +71,7 @@ Result<std::vector<int>> read_worker_map_file(std::string_view path) {
 }
 
 std::string worker_map_command() {
-  // A TPU VM has no TPU_WORKER_ID of its own, but its name ends in the id.
-  return R"(python3 -c "import jax, os; print('worker=%s process_index=%d' % (os.getenv('TPU_WORKER_ID') or )"
-         R"(os.uname()[1].split('.')[0].split('-')[-1], jax.process_index()), jax.device_count(), jax.local_devices()))"
-         "\"";
+  return detail::concat({"python3 -c \"", detail::worker_map_program, "\""});
 }
 
 TPUTOPO_END_NAMESPACE

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -31,6 +32,8 @@ def _write(writer: Callable[..., Any], given: dict[str, Any]) -> Config:
 
 
 def _write_target(target: str, given: dict[str, Any]) -> Config:
+    if isinstance(given.get("workdir"), os.PathLike):
+        given = {**given, "workdir": os.fspath(given["workdir"])}
     return _write(_core.write_config, {**given, "target": target})
 
 
@@ -47,6 +50,9 @@ def gcloud_script(
     num_slices: int = 1,
     command: Iterable[str] = (),
     extra_variables: Mapping[str, str] | None = None,
+    workdir: str | os.PathLike[str] | None = None,
+    setup: str | None = None,
+    delete_after: bool = False,
 ) -> Config:
     """A script for the Cloud TPU API that creates the slice, tests it and runs a command on it."""
     return _write_target("gcloud", locals())
@@ -65,6 +71,9 @@ def gce_script(
     num_slices: int = 1,
     command: Iterable[str] = (),
     extra_variables: Mapping[str, str] | None = None,
+    workdir: str | os.PathLike[str] | None = None,
+    setup: str | None = None,
+    delete_after: bool = False,
 ) -> Config:
     """A script for Compute Engine that creates the slice, tests it and runs a command on it."""
     return _write_target("gce", locals())
@@ -92,7 +101,7 @@ def jobset_manifest(
     slice: Slice | str,
     *,
     name: str = "tpu-job",
-    image: str = "python:3.12",
+    image: str | None = None,
     num_slices: int = 1,
     placement_policy: str | None = None,
     command: Iterable[str] = (),
@@ -120,8 +129,10 @@ def lws_manifest(
     flex_start: bool = False,
     reservation: str | None = None,
     queue: str | None = None,
+    leader_command: str | None = None,
+    port: int = 0,
 ) -> Config:
-    """A LeaderWorkerSet for GKE, with a replica on each slice."""
+    """A LeaderWorkerSet for GKE, with a replica on each slice, and with a port also a Service."""
     return _write_target("lws", locals())
 
 
@@ -157,6 +168,7 @@ def pathways_manifest(
     reservation: str | None = None,
     queue: str | None = None,
     max_restarts: int = 0,
+    pathways_tag: str = "latest",
 ) -> Config:
     """A JobSet for Pathways. With no command, its head waits for a program elsewhere."""
     return _write_target("pathways", locals())

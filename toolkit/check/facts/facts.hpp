@@ -117,6 +117,7 @@ class Facts {
   std::vector<MaxTextRun> maxtext_runs;
   std::vector<VllmRun> vllm_runs;
   std::vector<Torchrun> torchruns;
+  std::vector<SmokeTest> smoke_tests;
   std::vector<AccelerateConfig> accelerate_configs;
   std::vector<NarrowedChips> narrowed_chips;
   std::vector<ProcessEnvironment> environments;

@@ -45,6 +45,7 @@ struct VllmRun {
   bool uses_ray;  ///< Which could give it the devices of other pods too.
   bool has_copies_elsewhere;
   AllWordsKnown is_whole;
+  bool is_alone = false;  ///< Its container runs no other program, such as one that joins Ray.
 
   auto values() { return std::tie(tensor, data, pipeline, is_whole); }
 };
@@ -55,6 +56,14 @@ struct Torchrun {
   StatedNumber processes;  ///< Of each node.
 
   auto values() { return std::tie(nodes, processes); }
+};
+
+/// That of `tputopo config`.
+struct SmokeTest {
+  Hardware on;
+  StatedNumber devices;  ///< Of one slice.
+
+  auto values() { return std::tie(devices); }
 };
 
 struct AccelerateConfig {

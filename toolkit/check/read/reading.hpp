@@ -37,6 +37,7 @@ struct FileReading {
 
   std::size_t depth = 0;  ///< Of texts within texts.
   std::size_t sourced_bytes = 0;
+  std::size_t programs = 0;  ///< How many its scripts have started so far.
   /// Into Facts::tpu_vms, for those that it has created so far; npos for a name that was created in two ways.
   std::map<std::string, std::size_t> tpu_vms = {};
 

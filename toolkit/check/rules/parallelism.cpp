@@ -244,6 +244,16 @@ void check_vllm_runs(const Facts& facts, RuleContext& context) {
   }
 }
 
+/// The test reports a wrong count itself, so this is only for a move.
+void check_smoke_tests(const Facts& facts, RuleContext& context) {
+  for (SmokeTest test : facts.smoke_tests) {
+    // A launch script names its slice first among its settings.
+    if (test.on.is_supplied && !facts.tpu_vms.empty()) test.on = {facts.tpu_vms.front().id};
+    if (const ResolvedSlice* target = context.slice_under(test.on))
+      context.about(target->id).expect(test.devices, target->known->slice.devices());
+  }
+}
+
 void check_torchruns(const Facts& facts, RuleContext& context) {
   for (const auto& [hardware, nodes, processes] : facts.torchruns) {
     ResolvedSlice* target = context.slice_under(hardware);

@@ -11,7 +11,7 @@ using Rule = void(const Facts& facts, RuleContext& context);
 Rule check_node_pools, check_tpu_vms, check_node_requests, check_instances, check_pods, check_pathways_heads,
     check_environments, check_format_problems, check_jobs, check_workload_names, check_leader_worker_groups,
     check_ray_groups, check_plain_pods, check_maxtext_runs, check_vllm_runs, check_torchruns,
-    check_accelerate_configs, check_narrowed_chips, check_container_runs;
+    check_smoke_tests, check_accelerate_configs, check_narrowed_chips, check_container_runs;
 
 inline constexpr Rule* file_rules[] = {
     // These find the slice of each statement.
@@ -19,8 +19,8 @@ inline constexpr Rule* file_rules[] = {
     check_environments,
     // These hold other facts to those slices, in any order.
     check_format_problems, check_jobs, check_workload_names, check_leader_worker_groups, check_ray_groups,
-    check_plain_pods, check_maxtext_runs, check_vllm_runs, check_torchruns, check_accelerate_configs,
-    check_narrowed_chips, check_container_runs};
+    check_plain_pods, check_maxtext_runs, check_vllm_runs, check_torchruns, check_smoke_tests,
+    check_accelerate_configs, check_narrowed_chips, check_container_runs};
 
 void run_each_rule(const Facts& facts, RuleContext& context);
 

@@ -1,6 +1,7 @@
 // The workloads that start pods: are there as many as the slice has hosts?
 #include <algorithm>
 
+#include <map>
 #include "check/rules/rules.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -150,6 +151,30 @@ void check_leader_worker_group(const LeaderWorkerGroup& group, const Facts& fact
   if (size && spare != 0) findings.expect(size, hosts + spare);
 }
 
+/// Each `vllm serve` that nothing joins to other pods, by the statement of its pod.
+using BareServers = std::map<StatementId, const VllmRun*>;
+
+void check_servers_join(const LeaderWorkerGroup& group, const BareServers& servers, const Facts& facts,
+                        RuleContext& context) {
+  const MaybeSlice known = slice_of(group.worker, facts, context);
+  const auto server = servers.find(statement_of(group.worker, facts));
+  if (!known || known->slice.hosts() == 1 || server == servers.end() ||
+      servers.count(statement_of(group.leader, facts)) == 0)
+    return;
+  const VllmRun& run = *server->second;
+  long long devices = 1;
+  for (const StatedNumber& size : {run.tensor, run.data, run.pipeline}) {
+    devices *= std::max(size.value.value_or(1), 1);
+    if (devices <= known->slice.devices_per_host()) continue;
+    return context.about(server->first)
+        .warning(Code::parallelism, size.where,
+                 {describe(size), ", and every pod starts a server of its own"},
+                 {"one host has ", Counted{known->slice.devices_per_host(), "device"}},
+                 {"let only the leader serve, and the others join its Ray cluster; see --leader-command of "
+                  "`tputopo config lws`"});
+  }
+}
+
 /// KubeRay's TPU webhook names the coordinator under a Service that only a group of several hosts gets.
 void check_ray_multislice(const Pod& pod, Findings& findings) {
   for (const Container& container : pod.containers) {
@@ -196,9 +221,14 @@ void check_jobs(const Facts& facts, RuleContext& context) {
 }
 
 void check_leader_worker_groups(const Facts& facts, RuleContext& context) {
+  BareServers servers;
+  for (const VllmRun& run : facts.vllm_runs) {
+    if (run.is_alone && run.is_whole && !run.has_copies_elsewhere) servers[run.on.statement] = &run;
+  }
   for (const LeaderWorkerGroup& group : facts.leader_worker_groups) {
     if (group.excludes_leader) check_excluded_leader(group.size, group.subgroup_size, context.findings);
     check_leader_worker_group(group, facts, context);
+    check_servers_join(group, servers, facts, context);
   }
 }
 

@@ -160,6 +160,8 @@ void read_tputopo_exec(const Invocation& whole) {
 void read_program(const Invocation& call, const Hardware& hardware, bool has_unseen_variables) {
   read_tputopo_exec(call);
   read_loose_flags(call);
+  if (call.words[0].text() == "python3" && call.has_flag("--slice-devices"))
+    call.file.facts.add(call.file.facts.smoke_tests, {hardware, count_of(call.flag("--slice-devices"))});
   const bool narrowed =
       call.variable("JAX_PLATFORMS").value == "cpu" || call.state.was_assigned("TPU_VISIBLE_CHIPS") ||
       call.state.was_assigned("TPU_PROCESS_BOUNDS") || call.state.was_assigned("TPU_HOST_BOUNDS");

@@ -83,6 +83,7 @@ class ScriptReader {
       const bool is_child = is_one_of(program, shell_names) || is_one_of(program, "exec,nohup");
       return read_quoted_script(*script, is_child ? inner_setting(/*only_exported=*/true) : setting_, file_);
     }
+    if (!is_one_of(program, "set,cd,pip,pip3,mkdir")) ++file_.programs;
     read_program(call, hardware_, setting_.has_unseen_variables);
     if (setting_.in_container) read_visible_chips(call, setting_);
     environment_.read_command(call, program, command.own_variables, setting_.in_container);

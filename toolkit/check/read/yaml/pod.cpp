@@ -214,7 +214,11 @@ PodIndex add_pod(PodTemplate pod, Document& document) {
     index = document.pods.emplace_back(facts.add<Pod>(facts.pods, pod));
   }
   if (pod.takes_chips()) add_demands(pod, facts);
+  const std::size_t programs = document.file.programs;
+  const std::size_t servers = facts.vllm_runs.size();
   for (const Node& container : pod.with_chips) read_container_command(container, {pod.id}, document.file);
+  if (facts.vllm_runs.size() > servers)
+    facts.vllm_runs.back().is_alone = document.file.programs == programs + 1;
   document.helpers.insert(document.helpers.end(), pod.helpers.begin(), pod.helpers.end());
   return index;
 }

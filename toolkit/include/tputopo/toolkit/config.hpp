@@ -46,6 +46,15 @@ struct ConfigOptions {
   std::string queue = {};
   int max_restarts = 0;
   std::string bucket = {};
+  std::string pathways_tag = "latest";
+
+  std::string workdir =
+      {};                  ///< A folder that the script copies to each host. It is read when the script runs.
+  std::string setup = {};  ///< A shell line that each host runs before the smoke test.
+  bool delete_after = false;
+
+  std::string leader_command = {};  ///< A shell line that the leader runs in place of the command.
+  int port = 0;                     ///< On which the leader serves; 0 for none.
 };
 
 /// A text, a switch or a number of ConfigOptions, as an option of a command.
@@ -84,6 +93,10 @@ struct GcloudOptions {
   int num_slices = 1;   ///< More than one implies `queued`.
   std::vector<std::string> command = {};
   ExtraVariables extra_variables = {};
+  std::string workdir =
+      {};                  ///< A folder that the script copies to each host. It is read when the script runs.
+  std::string setup = {};  ///< A shell line that each host runs before the smoke test.
+  bool delete_after = false;
 };
 
 /// write_config() for "gcloud": a script that creates the slice, tests it and runs a command on it.
@@ -92,7 +105,7 @@ Result<Config> gcloud_script(const Slice& slice, const GcloudOptions& options = 
 /// What jobset_manifest() takes.
 struct JobSetOptions {
   std::string name = "tpu-job";
-  std::string image = "python:3.12";
+  std::string image = {};  ///< If empty, a public one with Python.
   int num_slices = 1;
   std::string placement_policy = {};      ///< The workload policy of the node pool.
   std::vector<std::string> command = {};  ///< If empty, a smoke test.
