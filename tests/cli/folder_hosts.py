@@ -24,7 +24,7 @@ STAND_INS = {
     "scp": SCP,
     "uname": 'echo "vm-w-${ADDRESS##*.}"',
     # The script's own pauses are short.
-    "sleep": 'case $1 in 10 | 30) echo "$1" >>"$TRIAL/paused"; set 0.1 ;; esac; exec /bin/sleep "$1"',
+    "sleep": '[ "$1" != 30 ] || echo >>"$TRIAL/paused"; exec /bin/sleep 0.05',
 }
 JAX = """import os, types
 def process_index(): return int(os.environ["ADDRESS"].split(".")[-1])

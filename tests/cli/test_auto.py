@@ -56,7 +56,7 @@ class Auto(Case):
             self.assertEqual(named.stdout, started("auto", *options).stdout)
             self.assertNotIn("TPU_SKIP_MDS_QUERY", named.stdout + named.stderr)
         # In another order of the hosts, the platform's number would be that of the wrong one.
-        turned = started("v4-16", "--hosts", "127.0.0.1,10.0.0.2", "--worker", "auto")
+        turned = started("v4-16", "--hosts", "10.0.0.3,10.0.0.2", "--worker", "auto")
         self.assertIn("TPU_WORKER_ID=0\n", turned.stdout)
         other = started("v5p-16", "--hosts", "x,y", "--worker", "1")
         self.assertIn("TPU_SKIP_MDS_QUERY=true", other.stdout)

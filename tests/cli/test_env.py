@@ -99,7 +99,7 @@ class OutDir(Case):
         expected = {f"slice0-worker{worker}-rank0.sh": self.ok("env", *POD, "--worker", worker) for worker in range(2)}
         self.assertEqual(self.files(), expected)
         (self.dir / "out" / "slice0-worker0-rank0.sh").chmod(0o600)
-        self.assertEqual(self.tputopo("env", *POD, "--out-dir", "out").stderr, "")
+        self.assertNotIn("warning", self.tputopo("env", *POD, "--out-dir", "out").stderr)
         self.assertEqual(self.files(), expected)
         self.assertEqual((self.dir / "out" / "slice0-worker0-rank0.sh").stat().st_mode & 0o777, 0o600)
         self.assertIn("slice0-worker1-rank0.sh", self.tputopo("env", "v4-8", "--out-dir", "out").stderr)

@@ -128,14 +128,14 @@ folder.mkdir(parents=True)
 
     def test_a_second_run_leaves_the_first_alone_unless_it_replaces_it(self):
         self.stand_in("flock", '[ "$1 $2" != "-w 5" ] || set -- -n "$3"; exec /usr/bin/flock "$@"')
-        first = self.start(self.script("--delete-after", "--", "sh", "-c", ENDLESS))
+        first = self.start(self.script("--delete-after", "--setup", ENDLESS))
         self.await_jobs(2)
         self.write("code/new.py", "")
         errors = self.launch(self.script("--delete-after", "--workdir", "code", "--", "true"), status=75).stderr
         self.assertIn("an earlier run is still at work", errors)
         self.assertEqual((len(self.running_jobs()), self.copied()), (2, []))
         self.launch(self.script("--workdir", "code", "--", "true"), arguments=["--replace"])
-        self.assertIn("job was stopped", first.communicate()[1])
+        self.assertIn("setup was stopped by a later run", first.communicate()[1])
         self.assertEqual((self.running_jobs(), self.copied(), (self.dir / "mark").exists()), ([], ["new.py"], True))
 
     def test_a_signal_stops_the_job_and_says_how_to_stop_the_billing(self):
@@ -156,13 +156,31 @@ folder.mkdir(parents=True)
             self.assertFalse((self.dir / "mark").exists())
         process = self.start(self.script("--delete-after", "--", "sh", "-c", ENDLESS))
         self.await_jobs(2)
-        self.interrupt(process, signal.SIGINT)
+        process.stderr.close()  # As Ctrl-C ends a `tee`.
+        process.send_signal(signal.SIGINT)
+        self.assertEqual((process.wait(timeout=60), self.running_jobs()), (130, []))
         self.assertFalse((self.dir / "mark").exists())
 
     def test_delete_after_keeps_a_job_that_cannot_be_reached(self):
         self.write("sshrc", "case $* in *.job\\ *) exit 255 ;; esac")
         errors = self.launch(self.script("--delete-after", "--", "true"), status=255).stderr
         self.assertIn(REMINDER, errors)
+        self.assertTrue((self.dir / "mark").exists())
+
+    def test_a_fault_of_the_network_loses_nothing(self):
+        def failing(pattern):
+            fault = f'case "$*" in {pattern}) mkdir "$TRIAL/once" 2>/dev/null && exit 1 ;; esac\n'
+            self.succeed("rm", "-rf", "once")
+            self.stand_in("gcloud", fault + GCLOUD)
+
+        for pattern in ["*'value(state)'", "*.job\\ *"]:
+            failing(pattern)
+            self.launch(self.script("--", "true"))
+            self.assertTrue((self.dir / "once").exists())
+        # The slice of an earlier run seems absent, until the service refuses to create it again.
+        fault = 'case $4 in create) touch "$TRIAL/up"; exit 1 ;; describe) [ -e "$TRIAL/up" ] || exit 1 ;; esac\n'
+        self.stand_in("gcloud", fault + GCLOUD)
+        self.assertIn(REMINDER, self.launch(self.script("--delete-after"), status=1).stderr)
         self.assertTrue((self.dir / "mark").exists())
 
     def test_a_name_that_is_taken_meanwhile_is_not_ours_to_delete(self):

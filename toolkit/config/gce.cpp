@@ -43,7 +43,7 @@ void require_gcloud(int oldest, Script& script, Config& config) {
 /// Nothing here says which worker the runtime takes a host for, so its label has its place in the list.
 HostAccess access_of(const Script& script) {
   return {"gcloud compute ssh \"$1\"" + script.place(Scope::zone),
-          "gcloud compute scp \"$archive\" \"$1\":" + script.place(Scope::zone), "w$2", /*attempts=*/30};
+          "gcloud compute scp \"$archive\" \"$1\":" + script.place(Scope::zone), "w$2", /*own_attempts=*/1};
 }
 
 void write_lone_instance(const Slice& slice, const ConfigOptions& options, Script& script, Config& config) {
@@ -59,7 +59,7 @@ void write_lone_instance(const Slice& slice, const ConfigOptions& options, Scrip
 while instance exists; do
   state=$(instance show 'value(status)')
   case $state in
-    STOPPED | TERMINATED | SUSPENDED) instance delete & await; break ;;
+    STOPPED | TERMINATED | SUSPENDED) instance renew & await; break ;;
     STOPPING | SUSPENDING) pause ;;
     *) break ;;
   esac
@@ -78,7 +78,8 @@ while :; do
       STOP* | TERMINATED | SUSPEND*) fail "the instance is $state. Run the script again." ;;
     esac
   elif [ $((misses += 1)) = 3 ]; then
-    fail 'the request for the instance has expired or was refused. `gcloud compute operations list` has the reason.'
+    fail 'the instance is not to be found. If its request has expired or was refused,' \
+      '`gcloud compute operations list` has the reason.'
   fi
   pause
 done
@@ -105,7 +106,7 @@ if group exists; then
   state=$(slice_state)
   hosts=$(list_hosts instanceStatus)
   case $state:$hosts in
-    *:FAILED:* | True:*: | *STOPPED* | *TERMINATED*) group delete & await ;;
+    *:FAILED:* | True:*: | *STOPPED* | *TERMINATED*) state='a host has stopped, or the slice has failed'; group renew & await ;;
   esac
 fi
 

@@ -34,7 +34,7 @@ class GcloudScript {
     return {"gcloud compute tpus tpu-vm ssh \"$1\"" + hosts,
             "gcloud compute tpus tpu-vm scp \"$archive\" \"$1\":" + hosts,
             options_.num_slices > 1 ? "s$2.w${TPU_WORKER_ID:-${host##*-}}" : "w${TPU_WORKER_ID:-${host##*-}}",
-            /*attempts=*/3};  // gcloud makes ten of its own.
+            /*own_attempts=*/10};
   }
 
   [[nodiscard]] std::string read_state() const {
@@ -46,7 +46,7 @@ class GcloudScript {
         {"# A TPU that was pre-empted cannot start again, so it makes way for a new one.\nif tpu exists; "
          "then\n  ",
          read_state(), "\n  case $state in\n    ", queued_ ? "FAILED | SUSPENDED" : "PREEMPTED | TERMINATED",
-         ") tpu delete & await ;;\n"});
+         ") tpu renew & await ;;\n"});
     if (!queued_) script_.append({"    STOPPED) ", script_.command(tpu_, "start"), " & await ;;\n"});
     script_.append({"  esac\nfi\n\n"});
   }

@@ -68,7 +68,10 @@ tail -n "$lines" -f -s 0.1 --pid="$waiter" "$step/err" | labelled >&2 &
 wait
 # gcloud takes status 255 for a lost connection, so that becomes 254.
 code=$(grep -svx 255 "$step/status" || echo 254)
-if [ -e "$step/stopped" ]; then
+if [ -e "$step/replaced" ]; then
+  say "${1#*.} was stopped by a later run"
+  exit 75
+elif [ -e "$step/stopped" ]; then
   say "${1#*.} was stopped"
   exit 143
 fi
@@ -87,6 +90,7 @@ stopper() {
 mkdir -p "$step"
 flock -n "$step/running" true && exit
 touch "$step/stopped"
+[ "$1" != last ] || touch "$step/replaced"
 group=$(cat "$step/group") && kill -TERM "-$group" || exit
 timeout 10 sh -c 'while kill -0 "-$0"; do sleep 1; done' "$group" || kill -KILL "-$group"
 flock -w 10 "$step/running" true
@@ -113,22 +117,34 @@ stop() (
 persist() {
   attempts=0
   while [ -e "$scratch/live" ]; do
+    since=$(date +%s)
     "$@" </dev/null 3>&- &
     echo $! >"$scratch/$3.pid"
     await && code=0
     rm -f "$scratch/$3.pid"
-    case $step:$code in *:0) return ;; *:75) ;; *:255 | connect*) [ $((attempts += 1)) = )sh",
-       access.attempts, R"sh( ] || { sleep 10; continue; } ;; esac
-    [ ! -e "$scratch/live" ] || echo "$code" >"$scratch/lost"
-    return
+    case $step:$code in *:0) return ;; *:75) break ;; *:255 | connect* | job:*) ;; *) break ;; esac
+    [ -e "$scratch/failed" ] || sleep 1
+    [ ! -e "$scratch/failed" ] || return 0
+    [ "$step" != job ] || [ $(($(date +%s) - since)) -lt 1800 ] || attempts=0
+    if [ $((attempts += code == 255 ? )sh",
+       access.own_attempts, R"sh( : 1)) -ge 30 ]; then
+      echo "tputopo: $2 cannot be reached. Any other host goes on, and is billed, until its $step ends." >&2
+      break
+    fi
+    sleep 10
   done
+  [ ! -e "$scratch/live" ] || echo "$code" >"$scratch/lost"
 }
 # Passes errors on. When one host fails, the others would wait for it, so they get 30 seconds to end.
 watch() {
   while IFS= read -r line || [ -n "$line" ]; do
     [ -e "$scratch/live" ] || return 0
     printf '%s\n' "$line" >&2
-    case $line in "["*"] tputopo: $step failed with status "*) ;; *) continue ;; esac
+    case $line in
+      "["*"] tputopo: $step failed with status "*) ;;
+      "["*"] tputopo: $step was stopped by a later run") touch "$scratch/replaced"; continue ;;
+      *) continue ;;
+    esac
     [ ! -e "$scratch/failed" ] || continue
     echo "${line##* }" >"$scratch/failed"
     case $step in smoke-test | job) stop "$run.$step" 30 & ;; esac
@@ -147,6 +163,7 @@ on_all() {
   } 2>&1 >&3 | watch &
   wait $!
   step=
+  [ ! -e "$scratch/replaced" ] || { made=; exit 75; }
   [ ! -e "$scratch/failed" ] || exit "$(cat "$scratch/failed")"
   [ -e "$scratch/lost" ] || return 0
   code=$(cat "$scratch/lost")
@@ -161,9 +178,11 @@ on_all() {
 
 void write_ending(const ConfigOptions& options, Script& script) {
   constexpr std::string_view deletion = R"sh(  if [ -n "$made" ]; then
+    echo 'tputopo: deleting what this made.' >&2
     left=
-    for resource in $resources; do ($resource exists && $resource delete) || left="$left $resource"; done
-    [ -n "$left" ] || echo 'tputopo: what this made has been deleted.' >&2
+    # Ctrl-C may have ended the reader of the output.
+    for resource in $resources; do ($resource exists && $resource delete) >/dev/null 2>&1 || left="$left $resource"; done
+    [ -n "$left" ] || echo 'tputopo: it has all been deleted.' >&2
     resources=$left signal=
   fi
 )sh";

@@ -12,7 +12,7 @@ struct HostAccess {
   std::string scp;  ///< One that copies "$archive" there.
   /// A word of the host's shell for its worker, as `check --together` reads it. "$2" counts the targets.
   std::string_view worker;
-  int attempts;  ///< At a connection.
+  int own_attempts;  ///< How often gcloud itself tries to connect.
 };
 
 /// Writes what must stand before anything is billed: it packs the folder, and then claims the resources.

@@ -71,7 +71,8 @@ void write_pool_script(const Slice& slice, const Pools& pools, const ConfigOptio
     state=$($pool show 'value(status)')
     case $state in
       PROVISIONING | RECONCILING) pause ;;
-      *ERROR | STOPPING) fail "the pool $($pool show 'value(name)') is $state: $($pool show 'value(statusMessage)')" ;;
+      *ERROR | STOPPING) fail "the pool $($pool show 'value(name)') is $state: $($pool show 'value(statusMessage)')" \
+        'Delete it as shown below, and run the script again.' ;;
       *) break ;;
     esac
   done

@@ -57,6 +57,7 @@ quoted() { text=$(printf '%s.\n' "$1" | LC_ALL=C sed "s/'/'\\\\''/g"); printf "'
 signal=
 trap 'signal=HUP; exit 129' HUP
 trap 'signal=INT; exit 130' INT
+trap 'signal=PIPE; exit 141' PIPE
 trap 'signal=TERM; exit 143' TERM
 
 )sh";
@@ -105,9 +106,11 @@ mark=$(settings | cksum | tr ' ' -)
     functions.push_back(one.function);
   }
   append({"resources='", listed(functions, " "), R"sh(' taken='' made=''
-show() { format=$1 kind=$3 name=$4; shift 4; gcloud $kind describe "$name" "$@" --format="$format"; }
+describe() { format=$1 kind=$3 name=$4; shift 4; gcloud $kind describe "$name" "$@" --format="$format"; }
+# A wait of hours must outlast a short fault of the network.
+show() { for attempt in 1 2 3 4 5; do describe "$@" && return; sleep 10; done; return 1; }
 exists() {
-  found=$(show "value($1)" "$@" 2>/dev/null) || return 1
+  found=$(describe "value($1)" "$@" 2>/dev/null) || return 1
   [ "${found#tputopo=}" != "$mark" ] || return 0
   taken="$2 $3"
   fail "$3 exists already (gcloud $2), and another account or other settings made it." \
@@ -115,6 +118,7 @@ exists() {
 }
 delete() { kind=$2 name=$3; shift 3; gcloud $kind delete "$name" "$@")sh",
           delete_flags, R"sh( --quiet; }
+renew() { printf 'tputopo: %s cannot start again (%s), so it is deleted and made anew.\n' "$3" "$state" >&2; delete "$@"; }
 print_deletion() {
   [ "$2 $3" != "$taken" ] || return 0
   printf '  gcloud %s delete %s)sh",
@@ -133,7 +137,7 @@ say_how_to_delete() {
 finish() {
   status=$?
   set +e
-  trap '' HUP INT TERM
+  trap '' HUP INT TERM PIPE
   [ -z "$child" ] || kill "$child" 2>/dev/null
   )sh",
           ending, R"sh(
@@ -153,8 +157,8 @@ void Script::create(const Resource& resource, const std::string& command, std::v
   for (const std::string& line : flags) {
     if (!line.empty()) append({" \\\n    ", line});
   }
-  // Another may have taken the name meanwhile, and then nothing must say to delete it.
-  append({" &\n  await || { ", resource.function, " exists || true; exit 1; }\nfi\n\n"});
+  // It may exist after all, as another's or under the job of an earlier run.
+  append({" &\n  await || { made=; ", resource.function, " exists || true; exit 1; }\nfi\n\n"});
 }
 
 void Script::create_workload_policy(const Resource& policy, const Slice& slice) {

@@ -60,7 +60,12 @@ class Placer {
     found.notices.clear();
     // The platform's numbers are no places in another list.
     if (!spec_.hosts.empty() && spec_.hosts != found.hosts) {
+      const bool has_address = found.worker && !found.hosts.empty() && !spec_.num_slices;
+      const auto own_place = has_address ? std::find(spec_.hosts.begin(), spec_.hosts.end(),
+                                                     found.hosts[static_cast<std::size_t>(*found.worker)])
+                                         : spec_.hosts.end();
       found.worker.reset();
+      if (own_place != spec_.hosts.end()) found.worker = static_cast<int>(own_place - spec_.hosts.begin());
       if (spec_.num_slices) found.num_slices = 1;
     }
     return true;
