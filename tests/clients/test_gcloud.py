@@ -4,9 +4,15 @@ import json
 import re
 import shlex
 import sys
+from pathlib import Path
 
-from gcloud_case import SDK, Api, GcloudCase
+from fence import NEWEST
+from gcloud_case import SDK, Api, GcloudCase, Refusal
+from launch_trials import LaunchTrials
 from support import AWKWARD_VALUES
+from test_jax import ON_CPU, expected, results
+
+NODE = "projects/p/locations/z/nodes/tpu-job"
 
 
 class TpuApi(Api):
@@ -23,24 +29,37 @@ class TpuApi(Api):
         elif path.endswith("getGuestAttributes"):
             return {"guestAttributes": []}
         elif self.command == "GET" and "/operations/" not in path:
+            if self.server.is_slow and path in store:
+                return store[path] | {"state": {"state": "WAITING_FOR_RESOURCES"} if "queued" in path else "CREATING"}
             return store.get(path)
         elif self.command == "DELETE":
-            del store[path]
+            self.delete(path, query)
         elif path.endswith(":start"):
-            store[path.removesuffix(":start")]["state"] = "READY"
+            node = store[path.removesuffix(":start")]
+            if node["state"] != "STOPPED":  # https://docs.cloud.google.com/tpu/docs/spot
+                raise Refusal("a pre-empted TPU cannot be started")
+            node["state"] = "READY"
         response = store.get(path) or next(reversed(store.values()), {})
         return {"name": "projects/p/locations/z/operations/op", "done": True, "response": response}
 
-    def create(self, path, body):
+    def delete(self, path, query):
+        store = self.server.store
+        # https://docs.cloud.google.com/tpu/docs/queued-resources
+        if store[path]["state"] == {"state": "ACTIVE"} and "force=true" not in query.lower():
+            raise Refusal("an active queued resource can be deleted only by force")
+        for spec in store.pop(path).get("tpu", {}).get("nodeSpec", []):
+            store.pop(f"{spec['parent']}/nodes/{spec['nodeId']}", None)
+
+    def create(self, path, body, number=0):
+        if path in self.server.store:  # https://google.aip.dev/133
+            raise Refusal("it exists already")
         if "queuedResources" not in path:
-            endpoints = [{"ipAddress": f"10.0.0.{n}", "accessConfig": {"externalIp": f"10.1.0.{n}"}} for n in (1, 2)]
-            self.server.store[path] = body | {
-                "name": path,
-                "id": "1",
-                "state": "READY",
-                "apiVersion": "V2",
-                "networkEndpoints": endpoints,
-            }
+            endpoints = [
+                {"ipAddress": f"10.0.{number}.{n}", "accessConfig": {"externalIp": f"10.1.{number}.{n}"}}
+                for n in (0, 1)
+            ]
+            given = {"name": path, "id": "1", "state": "READY", "apiVersion": "V2", "networkEndpoints": endpoints}
+            self.server.store[path] = body | given
             return
         spec = body["tpu"]["nodeSpec"][0]
         many = spec.get("multisliceParams")
@@ -48,80 +67,68 @@ class TpuApi(Api):
         # gcloud expects the service to have listed each node.
         listed = {"nodeSpec": [{"nodeId": name, "parent": spec["parent"], "node": spec["node"]} for name in names]}
         self.server.store[path] = {"name": path, "state": {"state": "ACTIVE"}, "tpu": listed}
-        for name in names:
-            self.create(f"{spec['parent']}/nodes/{name}", spec["node"])
+        for index, name in enumerate(names):
+            self.create(f"{spec['parent']}/nodes/{name}", spec["node"], index)
+
+
+class TpuVm(LaunchTrials, GcloudCase):
+    handler, order, hosts = TpuApi, "gcloud v4-16 --spot", 2
+
+    def check_order(self, node):
+        self.assertEqual(
+            (node["acceleratorType"], node["runtimeVersion"], node["schedulingConfig"]["spot"]),
+            ("v4-16", "tpu-ubuntu2204-base", True),
+        )
+
+    def pre_empt(self):
+        self.api.store[NODE]["state"] = "PREEMPTED"
+
+
+class Multislice(LaunchTrials, GcloudCase):
+    handler, order, hosts, devices = TpuApi, "gcloud v5p-16 --num-slices 2 --spot", 4, 16
+
+    def check_order(self, request):
+        self.assertEqual(request["tpu"]["nodeSpec"][0]["multisliceParams"]["nodeCount"], 2)
+
+    def pre_empt(self):
+        self.api.store[NODE.replace("nodes", "queuedResources")]["state"] = {"state": "SUSPENDED"}
 
 
 class Gcloud(GcloudCase):
     handler = TpuApi
 
-    def test_it_can_run_again(self):
-        script = self.ok("config", "gcloud", "v4-16", "--spot", "--", "sh", "-c", "echo ran >> runs")
-        self.launch(script)
-        for state, creations in [("STOPPED", 1), ("PREEMPTED", 2)]:
-            self.api.store["projects/p/locations/z/nodes/tpu-job"]["state"] = state
-            delete = self.launch(script)
-            self.assertEqual(len(self.api.requests), creations)
-        self.assertEqual(self.lines("runs"), ["ran"] * 6)
-        self.succeed("sh", "-ec", delete, env=self.env)
-        self.assertEqual(self.api.store, {})
-
-    def test_create_smoke_test_and_job(self):
-        record = (
-            "import json, os, sys; "
-            "open('runs', 'a').write(json.dumps([sys.argv[1:], os.environ['A']]) + '\\n'); "
-            "sys.exit(255)"
+    def test_gcloud_connects_again_to_the_same_job_on_a_tpu_that_was_stopped(self):
+        record = "import json, sys; open('runs', 'a').write(json.dumps(sys.argv[1:])); sys.exit(255)"
+        script = self.ok("config", "gcloud", "v4-16", "--", sys.executable, "-c", record, *AWKWARD_VALUES)
+        self.launch(self.ok("config", "gcloud", "v4-16"))
+        self.api.store[NODE]["state"] = "STOPPED"
+        self.write(
+            "sshrc", 'case $* in *.job\\ *) if mkdir cut 2>/dev/null; then bash -c "$*" 2>&-; exit 255; fi ;; esac'
         )
-        script = self.ok(
-            "config",
-            "gcloud",
-            "v4-16",
-            "--spot",
-            "--set",
-            "A=it's $B",
-            "--",
-            sys.executable,
-            "-c",
-            record,
-            *AWKWARD_VALUES,
-        )
-        self.write("script", script)
-        self.succeed("sh", "-c", "sh script; test $? = 254", env=self.env)
-        node = self.api.requests[0]
-        self.assertEqual(
-            (node["acceleratorType"], node["runtimeVersion"], node["schedulingConfig"]["spot"]),
-            ("v4-16", "tpu-ubuntu2204-base", True),
-        )
-        # Once on each worker: with status 255 gcloud would have run it ten times.
-        self.assertEqual(
-            [json.loads(line) for line in (self.dir / "runs").read_text().split("\n")[:-1]],
-            [[AWKWARD_VALUES, "it's $B"]] * 2,
-        )
-        self.assertEqual((self.dir / "smoked").read_text(), "smoke\n" * 4)
-        for form in ("yaml", "json", "value(networkEndpoints[].ipAddress)", "csv(networkEndpoints[].ipAddress)"):
-            described = self.succeed(
-                "gcloud",
-                "compute",
-                "tpus",
-                "tpu-vm",
-                "describe",
-                "tpu-job",
-                "--zone=z",
-                f"--format={form}",
-                env=self.env,
-            )
-            block = self.objects("env", "v4-16", "--hosts-file", "-", "--worker", "0", stdin=described)[0]
-            self.assertEqual(block["env"]["TPU_WORKER_HOSTNAMES"], "10.0.0.1,10.0.0.2", described)
-
-    def test_multislice_as_a_queued_resource(self):
-        script = self.ok(
-            "config", "gcloud", "v5p-16", "--num-slices", "2", "--reserved", "--", "sh", "-c", "echo ran >> runs"
-        )
-        self.launch(script)
-        self.launch(script)
+        self.assertIn("Retrying", self.launch(script, status=254).stderr)
+        self.assertEqual(list(map(json.loads, self.on_hosts("runs"))), [AWKWARD_VALUES] * 2)
         self.assertEqual(len(self.api.requests), 1)
-        self.assertEqual(self.api.requests[0]["tpu"]["nodeSpec"][0]["multisliceParams"]["nodeCount"], 2)
-        self.assertEqual((self.dir / "runs").read_text(), "ran\n" * 8)
+
+        describe = ["gcloud", "compute", "tpus", "tpu-vm", "describe", "tpu-job", "--zone=z"]
+        for form in ("yaml", "json", "value(networkEndpoints[].ipAddress)", "csv(networkEndpoints[].ipAddress)"):
+            described = self.succeed(*describe, f"--format={form}", env=self.env)
+            block = self.objects("env", "v4-16", "--hosts-file", "-", "--worker", "0", stdin=described)[0]
+            self.assertEqual(block["env"]["TPU_WORKER_HOSTNAMES"], "10.0.0.0,10.0.0.1", described)
+
+    def test_real_jax_runs_the_copied_script_as_one_job(self):
+        # CPUs stand in for the chips, and our own block for the platform's metadata. The smoke test would refuse
+        # CPUs, so it alone gets the stand-in for JAX.
+        block = "tputopo env v4-16 --num-slices 1 --hosts 127.0.0.1,127.0.0.2 --worker ${ADDRESS##*.} 2>/dev/null"
+        self.write("sshrc", f'eval "$({block})"')
+        self.env |= ON_CPU
+        self.write("code/train.py", Path(__file__).with_name("jax_worker.py").read_text())
+        job = ["--workdir", "code", "--set", "PYTHONPATH=", "--", NEWEST, "train.py", "120"]
+        script = self.ok("config", "gcloud", "v4-16", *job)
+        output = re.sub(r"(?m)^\[vm-w-\d w\d\] ", "", self.launch(script).stdout)
+        self.assertEqual(sorted(results(output)), expected(1, 2))
+
+        self.stand_in("python3", f'PYTHONPATH= exec {NEWEST} "$@"')
+        self.assertIn("The smoke test found 1 cpu devices, and not 8", self.launch(script, status=1).stderr)
 
     def test_every_slice_gets_a_command_that_gcloud_takes_or_a_refusal(self):
         kinds = {}
@@ -131,9 +138,9 @@ class Gcloud(GcloudCase):
             ] * row["twisted"]
             result = self.tputopo("config", "gcloud", *shape)
             if result.returncode != 0:
-                self.assertRegex(result.stderr, "config jobset|multislice|default shape")
+                self.assertRegex(result.stderr, "config jobset|config gce|multislice|default shape")
                 continue
-            create = re.search(r"^gcloud .*create.*\n.*", result.stdout, re.MULTILINE)[0]
+            create = re.search(r"(gcloud .*create.*\n.*) \\\n", result.stdout)[1]
             # The client does not look at a name or a topology, so one command stands for all that differ only there.
             kinds.setdefault(re.sub(r"(accelerator-type|topology|version)=\S+", "", create), create)
         flags = next(SDK.rglob("command_lib/compute/tpus/flags.yaml")).read_text()
@@ -142,6 +149,7 @@ class Gcloud(GcloudCase):
                 # conda-forge's gcloud lacks the alpha track, but has the table of its choices.
                 self.assertIn(f"arg_value: {re.search(r'--type=(v[0-9a-z]+)', create)[1]}\n", flags)
                 continue
+            self.api.store = {}
             self.succeed("sh", "-c", create, env=self.env)
             self.assertIn(
                 self.api.requests[-1].get("acceleratorType") or self.api.requests[-1]["acceleratorConfig"]["topology"],

@@ -69,11 +69,13 @@ CHANGES = [
 def pods_and_jobs(workload):
     """What the operator would hand to the server, with the restart policy of a StatefulSet or of KubeRay."""
     spec = workload["spec"]
+    if workload["kind"] == "Service":
+        yield workload
     for job in spec.get("replicatedJobs", []):
         yield {"apiVersion": "batch/v1", "kind": "Job", "spec": job["template"]["spec"]}
     groups = [spec.get("headGroupSpec", {}), *spec.get("workerGroupSpecs", []), spec.get("leaderWorkerTemplate", {})]
     for group in groups:
-        if template := group.get("template") or group.get("workerTemplate"):
+        for template in filter(None, map(group.get, ["template", "leaderTemplate", "workerTemplate"])):
             yield {"apiVersion": "v1", "kind": "Pod", "spec": template["spec"]}
 
 
@@ -101,7 +103,8 @@ class Kubernetes(Case):
         objects = [
             json.dumps(one | {"metadata": {"name": "j"}})
             for arguments in [*workloads(), ["jobset", "tpu7x-18432"]]
-            for one in pods_and_jobs(yaml.safe_load(self.ok("config", *arguments)))
+            for document in yaml.safe_load_all(self.ok("config", *arguments))
+            for one in pods_and_jobs(document)
         ]
         result = self.submit("\n".join(objects))
         self.assertEqual((result.stdout.count("created"), result.stderr), (len(objects), ""))

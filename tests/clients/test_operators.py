@@ -12,7 +12,9 @@ from targets import workloads
 OPERATORS = os.environ["TPUTOPO_OPERATORS"]
 # The package's own __init__ would import JAX.
 PATHWAYS = """import importlib.util, json, runpy, sys
-folder = importlib.util.find_spec("pathwaysutils").submodule_search_locations[0]
+spec = importlib.util.find_spec("pathwaysutils")
+sys.modules["pathwaysutils"] = importlib.util.module_from_spec(spec)
+folder = spec.submodule_search_locations[0]
 jobset = runpy.run_path(folder + "/experimental/gke/jobset.py")["PathwaysJobSet"]
 made = jobset("tpu-job", "default", "gs://b/tmp", sys.argv[1], sys.argv[2], num_slices=2, max_restarts=3)
 print(json.dumps([made.to_dict(), made.add_user_workload("i", ["python3", "train.py"]).to_dict()]))"""
@@ -30,7 +32,7 @@ def outline(jobset):
         for kind in ("initContainers", "containers"):
             for one in pod.get(kind, []):
                 found[job["name"], kind, one["name"]] = [
-                    *(one.get(key) for key in ("image", "command", "restartPolicy", "volumeMounts")),
+                    *(one.get(key) for key in ("image", "command", "restartPolicy", "volumeMounts", "readinessProbe")),
                     one.get("resources", {}).get("limits"),
                     sorted(one.get("args", [])),
                     sorted(port["containerPort"] for port in one.get("ports", [])),
@@ -44,7 +46,7 @@ class Operators(Case):
         awkward = ["v6e-16", "--image", "a: b", "--set", "A=$B 'c'\n", "--", *AWKWARD_VALUES]
         further = [
             ["jobset", "--max-restarts", "3", *awkward],
-            ["lws", "--name", "n" * 50, *awkward],
+            ["lws", "--name", "n" * 50, "--port", "8000", "--leader-command", "\n".join(AWKWARD_VALUES), *awkward],
             ["pathways", "--name", "n" * 22, "--bucket", "gs://a: b", *awkward],
             ["raycluster", "v6e-16", "--name", "n" * 41],
         ]
@@ -56,6 +58,10 @@ class Operators(Case):
             (self.ok("config", "lws", "v6e-16").replace("size:", "sise:"), "unknown field"),
             (self.ok("config", "lws", "v6e-16").replace("size: 4", "size: 0"), "size must be"),
             (self.ok("config", "jobset", "v6e-16").replace("tpu-job", "n" * 60), "too long"),
+            (
+                self.ok("config", "lws", "v6e-8", "--port", "1", "--", "a").replace('index: "0"', 'index: "1"'),
+                "leaders",
+            ),
             ((DATA / "cases/kuberay-hosts.yaml").read_text(), "headGroupSpec"),
         ]:
             self.assertIn(words, run(OPERATORS, stdin=text).stderr)
@@ -63,10 +69,12 @@ class Operators(Case):
     def test_exec_auto_under_what_leader_worker_set_injects(self):
         from_gke = {"TPU_ACCELERATOR_TYPE": "v6e-16", "TPU_TOPOLOGY": "4x4", "TPU_SKIP_MDS_QUERY": "true"}
         from_gke |= {"TPU_HOST_BOUNDS": "2,2,1", "TPU_CHIPS_PER_HOST_BOUNDS": "2,2,1"}
-        pods = json_lines(self.succeed(OPERATORS, stdin=self.ok("config", "lws", "v6e-16", "--name", "s")))
+        server = ["--name", "s", "--port", "8000", "--leader-command", "serve", "--", "work"]
+        pods = json_lines(self.succeed(OPERATORS, stdin=self.ok("config", "lws", "v6e-16", *server)))
         self.assertEqual(len(pods), 4)
         for worker, injected in enumerate(pods):
             env = from_gke | {variable["name"]: variable["value"] for variable in injected}
+            self.assertEqual(env["TPU_PROCESS_ADDRESSES"].count(":8471"), 4)
             dump = self.ok("exec", "auto", "--", "env", env=env)
             self.assertIn(f"TPU_WORKER_ID={worker}\n", dump)
             self.assertIn("TPU_WORKER_HOSTNAMES=s-0.s,s-0-1.s,s-0-2.s,s-0-3.s\n", dump)

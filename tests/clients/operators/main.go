@@ -1,5 +1,6 @@
 // Reads a JobSet, a LeaderWorkerSet or a RayCluster, and puts it through its operator's own decoding, defaults and
-// validation. It prints what a LeaderWorkerSet would inject into each pod of its first group, as JSON.
+// validation. It prints what a LeaderWorkerSet would inject into each pod of its first group, as JSON. A Service
+// may follow that, and must select its leaders.
 package main
 
 import (
@@ -9,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -91,12 +93,16 @@ func admitLeaderWorkerSet(set *lwsv1.LeaderWorkerSet) error {
 	}
 	group := set.Spec.LeaderWorkerTemplate
 	leader := corev1.Pod{Spec: group.WorkerTemplate.Spec}
+	if group.LeaderTemplate != nil {
+		leader.Spec = group.LeaderTemplate.Spec
+	}
 	for index := range int(*group.Size) {
 		pod := leader.DeepCopy()
 		pod.Name, pod.Spec.Subdomain = set.Name+"-0", set.Name
 		pod.Labels = map[string]string{lwsv1.WorkerIndexLabelKey: strconv.Itoa(index)}
 		pod.Annotations = map[string]string{}
 		if index > 0 {
+			pod.Spec.Containers = group.WorkerTemplate.DeepCopy().Spec.Containers
 			pod.Name += "-" + strconv.Itoa(index)
 			accelerators.AddTPUAnnotations(leader, pod.Annotations)
 		}
@@ -110,6 +116,14 @@ func admitLeaderWorkerSet(set *lwsv1.LeaderWorkerSet) error {
 	return nil
 }
 
+func admitService(service *corev1.Service, set *lwsv1.LeaderWorkerSet) error {
+	leaders := map[string]string{lwsv1.SetNameLabelKey: set.Name, lwsv1.WorkerIndexLabelKey: "0"}
+	if service.Name == set.Name || !maps.Equal(service.Spec.Selector, leaders) {
+		return errors.New("the Service needs a name of its own, and must select the leaders")
+	}
+	return nil
+}
+
 func admit() error {
 	scheme := runtime.NewScheme()
 	adders := runtime.NewSchemeBuilder(corev1.AddToScheme, jobsetv1.AddToScheme, lwsv1.AddToScheme, rayv1.AddToScheme)
@@ -118,7 +132,9 @@ func admit() error {
 		return err
 	}
 	strict := serializer.SerializerOptions{Yaml: true, Strict: true}
-	object, _, err := serializer.NewSerializerWithOptions(serializer.DefaultMetaFactory, scheme, scheme, strict).Decode(text, nil, nil)
+	decoder := serializer.NewSerializerWithOptions(serializer.DefaultMetaFactory, scheme, scheme, strict)
+	first, second, hasService := bytes.Cut(text, []byte("\n---\n"))
+	object, _, err := decoder.Decode(first, nil, nil)
 	if err != nil {
 		return err
 	}
@@ -126,6 +142,15 @@ func admit() error {
 	case *jobsetv1.JobSet:
 		return admitJobSet(workload, scheme)
 	case *lwsv1.LeaderWorkerSet:
+		if hasService {
+			var service corev1.Service
+			if _, _, err := decoder.Decode(second, nil, &service); err != nil {
+				return err
+			}
+			if err := admitService(&service, workload); err != nil {
+				return err
+			}
+		}
 		return admitLeaderWorkerSet(workload)
 	case *rayv1.RayCluster:
 		return errors.Join(rayutils.ValidateRayClusterMetadata(workload.ObjectMeta),
