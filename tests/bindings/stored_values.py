@@ -15,6 +15,10 @@ POD = {
     "MEGASCALE_SLICE_ID": "1",
     "MEGASCALE_COORDINATOR_ADDRESS": "c",
 }
+NOTE = (
+    "2,2,1 is reported to work on the four chips of one PCI root, and chips 0-3 and 4-7 not to form a mesh; "
+    "name the chips of one root if the job stops at start-up"
+)
 
 
 def values():
@@ -30,7 +34,7 @@ def values():
         own_slice.block(1),
         tputopo.make_plan("v4-16", hosts="a,b", num_slices=2, coordinator="a").block(1, 0, 0),
         tputopo.make_plan("v4-16", hosts=["a", "b"], subslice="2x2x1", worker_map=[1, 0], extra_variables={"A": "1"}),
-        tputopo.make_plan("v6e-8", profile="split", chips_per_job=4).notes[0],
+        tputopo.Note(code="weak-evidence", variable=None, message=NOTE),
         tputopo.make_mesh("v5p-128", {"data": -1, "tensor": 4}, dcn={"data": 2}, order="rings"),
         tputopo.make_mesh("v4-8", [4]).axes[0],
         tputopo.devices("v4-8")[1],

@@ -118,6 +118,7 @@ CLOUD_TPU_TASK_ID=0
 ALLOW_MULTIPLE_LIBTPU_LOAD=1
 TPU_WORKER_ID=0
 TPU_WORKER_HOSTNAMES=localhost
+JAX_COORDINATOR_PORT=8486
 )");
 
 }  // namespace
@@ -138,4 +139,16 @@ TEST_CASE("a fixed buffer that is too small says what would do") {
   CHECK(std::stoi(message.substr(message.find_first_of("0123456789"))) <= 512);
   const auto enough = make_fixed_plan<512>(pod.profile(Profile::xrt));
   check_refused(to_text<16>(enough->block(0), Format::sh), ErrorCode::capacity, "needs a capacity of ");
+}
+
+TEST_CASE("a part of a host is planned at compile time") {
+  // The decoder of vLLM's disaggregated serving.
+  static constexpr auto plan = make_fixed_plan<2048>(Job{"v6e-8"_tpu}
+                                                         .profile(Profile::pjrt)
+                                                         .chips({4, 5, 6, 7})
+                                                         .processes_per_host(4)
+                                                         .port(Port::base, 9472));
+  STATIC_REQUIRE(plan->block(0, 2)["TPU_PROCESS_BOUNDS"] == "2,2,1");
+  STATIC_REQUIRE(plan->block(0, 2)["TPU_VISIBLE_CHIPS"] == "6");
+  STATIC_REQUIRE(plan->block(0, 2)["TPU_PROCESS_PORT"] == "9478");
 }

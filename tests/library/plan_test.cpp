@@ -86,8 +86,10 @@ TEST_CASE("notes mark weak evidence and known traps") {
 
   const Job eight = Job{"tpu7x-8"_tpu}.profile(Profile::pjrt);
   CHECK(has_note(*make_plan(eight), "four-field-bounds"));
-  CHECK(has_note(*make_plan(eight), "jax-coordinator-port"));
-  CHECK(!has_note(*make_plan(eight.port(Port::jax_coordinator, 9000)), "jax-coordinator-port"));
+  const Plan by_default = *make_plan(eight);
+  const Plan moved = *make_plan(eight.port(Port::jax_coordinator, 9000));
+  CHECK((by_default.block(0)["JAX_COORDINATOR_PORT"] == "8484" &&
+         moved.block(0)["JAX_COORDINATOR_PORT"] == "9000"));
 
   const std::vector<std::string> hosts = addresses(2304);
   const Plan largest = *make_plan(Job{"tpu7x-18432"_tpu}.profile(Profile::pjrt).hosts(hosts));

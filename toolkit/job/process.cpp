@@ -19,7 +19,7 @@ ChosenProcess find_own(const Placement& job, std::optional<int> slice_id, const 
   const std::optional<Detection>& found = job.detection;
   if (found && found->worker && (slice_id || plan.num_slices() == 1))
     return {{slice_id.value_or(0), *found->worker, 0}};
-  const bool independent = runs_independent_jobs(plan.profile());
+  const bool independent = keeps_to_its_host(job.spec) && plan.num_slices() == 1;
   // The variables that the detection had to pass over would mislead again.
   const bool distrusts = found && !found->worker && has_warning(found->notices);
   const Result<OwnHost> own =
@@ -34,7 +34,7 @@ ChosenProcess find_own(const Placement& job, std::optional<int> slice_id, const 
       {},
       false,
       false,
-      {{Severity::note, "nothing says which worker this is, and split's blocks are the same on every host"}}};
+      {{Severity::note, "nothing says which worker this is, and these blocks are the same on every host"}}};
 }
 
 ChosenProcess choose(const Placement& job, const ProcessChoice& choice) {
@@ -51,14 +51,15 @@ ChosenProcess choose(const Placement& job, const ProcessChoice& choice) {
       {slice_id.value_or(0), choice.worker.value_or(0), 0}, false, choice.worker || hosts == 1};
   if (choice.finds_worker || (job.detection && !choice.worker)) {
     chosen = find_own(job, slice_id, choice);
-  } else if (!chosen.knows_worker && !runs_independent_jobs(plan.profile())) {
+  } else if (!chosen.knows_worker && !keeps_to_its_host(job.spec)) {
     ask_for({plan.slice().name(), " has ", hosts, " workers"}, "worker", hosts, true);
   } else if (!slice_id && plan.num_slices() > 1) {
     ask_for({"the job has ", plan.num_slices(), " slices"}, "slice-id", plan.num_slices(), true);
   }
 
   std::optional<int> rank = choice.local_rank;
-  if (!rank && job.detection && plan.profile() == Profile::host) rank = job.detection->local_rank;
+  if (!rank && job.detection && plan.profile() == Profile::host && !job.spec.chips)
+    rank = job.detection->local_rank;
   chosen.process.local_rank = rank.value_or(0);
   chosen.whole_host = !rank;
   value_of(plan.find_block(chosen.process));

@@ -278,7 +278,7 @@ class Detector {
   }
 
   void find_worker(const Reading& found, const ListedHosts& list, Detection& detection) {
-    const int per_host = found.half_hosts ? 2 : 1;
+    const int per_host = found.ids_per_host;
     const int count = detection.slice.hosts() * per_host;
     const Source* chosen = nullptr;
     int id = 0;

@@ -45,9 +45,10 @@ struct Detection {
     const detail::ProfileSpec& profile = detail::spec_of(spec.profile);
     if (profile.independent_jobs && local_rank && !spec.chips)
       spec.chips = std::vector{2 * *local_rank, 2 * *local_rank + 1};
-    if (profile.independent_jobs && ports.count(Port::metrics) != 0)
+    const bool keeps_to_host = profile.independent_jobs || spec.chips;
+    if (keeps_to_host && ports.count(Port::metrics) != 0)
       spec.ports.emplace(Port::metrics, ports.at(Port::metrics));
-    if (profile.independent_jobs) return spec;
+    if (keeps_to_host) return spec;
     const bool keeps_metrics_ports = spec.ports.count(Port::metrics) == 0 && !metrics_ports.empty();
     const bool own_hosts = spec.hosts.empty() && spec.slice.hosts() == slice.hosts();
     const bool lists_all_slices = spec.num_slices && static_cast<long long>(spec.hosts.size()) ==

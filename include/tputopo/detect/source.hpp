@@ -116,6 +116,7 @@ struct Reading {
   bool has_layout = false;  ///< Likewise for the chips of a host.
   bool has_twist = false;
   bool half_hosts = false;  ///< GKE has given this container one NUMA node.
+  int ids_per_host = 1;     ///< What the bounds of the hosts count, if that is containers or processes.
   bool is_part = false;     ///< It runs on some of the hosts of the slice that the platform names.
   /// Its variables are those of one of several processes of a host, so its port is no choice of the
   /// platform's.
@@ -150,12 +151,13 @@ class SourceReader {
     if (facts_.wrap()) reading.wrap = read_wrap(*facts_.wrap());
     const int own_chips = facts_.own_chips() ? facts_.own_chips()->product() : named.chips_per_host();
     if (facts_.host_chips && facts_.host_chips->product() < named.chips_per_host()) {
-      reading.half_hosts = row_of(named).has(Feature::chiplets) &&
-                           2 * facts_.host_chips->product() == named.chips_per_host() &&
-                           (!facts_.host_bounds || facts_.host_bounds->product() == 2 * named.hosts());
-      if (!reading.half_hosts)
+      const int each = facts_.host_chips->product();
+      const bool is_half = row_of(named).has(Feature::chiplets) && 2 * each == named.chips_per_host();
+      if (facts_.host_bounds ? facts_.host_bounds->bounds.product() * each != named.chips() : !is_half)
         return contradiction(
             {describe(facts_.host_chips), ", which is only a part of a host of ", named.name()});
+      reading.half_hosts = is_half;
+      reading.ids_per_host = facts_.host_bounds ? facts_.host_bounds->product() / named.hosts() : 2;
     }
     reading.shares_host = own_chips < named.chips_per_host() / (reading.half_hosts ? 2 : 1);
     if (const MaybeError error = reading.shares_host ? std::nullopt : narrow_to_part(reading)) return *error;
@@ -206,7 +208,7 @@ class SourceReader {
   [[nodiscard]] MaybeError require_lone_host_has_no_peers(const Reading& reading) const {
     const bool may_be_two = has_two_layouts(reading.slice) && !reading.has_layout;
     if (!reading.has_name || reading.slice.hosts() > 1) return std::nullopt;
-    const int most = reading.half_hosts || may_be_two ? 2 : 1;
+    const int most = may_be_two ? 2 : reading.ids_per_host;
     const auto listed = static_cast<int>(list_.hosts.size());
     if (listed > 1) return contradiction({reading.slice.name(), " has one host, but its list has ", listed});
     if (facts_.worker && *facts_.worker >= most && !facts_.task)

@@ -137,7 +137,7 @@ class Block {
   constexpr Block(const detail::PlanView& plan, Process process) : own_{plan, {}}, process_(process) {
     const detail::PlanShape& shape = plan.shape;
     own_.seat = {process.slice - shape.first_slice, process.worker, process.local_rank};
-    if (!shape.has_subslices) return;
+    if (!shape.has_places) return;
     const auto place = static_cast<int>(plan.places[process.worker]);
     own_.seat = {place / shape.hosts_per_group, place % shape.hosts_per_group, process.local_rank};
   }

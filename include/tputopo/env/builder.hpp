@@ -10,6 +10,7 @@
 #include "tputopo/core/host_doubts.hpp"
 #include "tputopo/core/quoting.hpp"
 #include "tputopo/env/layout.hpp"
+#include "tputopo/env/part.hpp"
 #include "tputopo/env/profile_spec.hpp"
 #include "tputopo/env/tiling.hpp"
 
@@ -54,6 +55,7 @@ struct ValidJob {
   std::string_view coordinator = {};
   OwnVariables variables = {};
   HostDoubts doubts = {};
+  bool has_places = false;  ///< The hosts are in the order of their positions, and not of their workers.
 };
 
 /// A value that is a short literal and then a number, linear in the seat.
@@ -101,21 +103,27 @@ class PlanBuilder {
     head_.shape.hosts_per_group = slice().hosts();
     head_.shape.processes_per_host = job.processes_per_host;
     head_.shape.has_subslices = static_cast<bool>(job.tiling);
+    head_.shape.has_places = job.has_places;
     for (const HostDoubt& doubt : job.doubts) note(doubt.code, doubt.message);
   }
 
   [[nodiscard]] constexpr const JobSettings& settings() const { return *job_.settings; }
   [[nodiscard]] constexpr const ProfileSpec& spec() const { return *job_.spec; }
   [[nodiscard]] constexpr const std::optional<Tiling>& tiling() const { return job_.tiling; }
-  /// What each group runs as: with sub-slices, one tile.
-  [[nodiscard]] constexpr Slice slice() const { return tiling() ? tiling()->tile() : settings().slice; }
+  /// What each group runs as: with sub-slices, one tile, and on chosen chips, their host.
+  [[nodiscard]] constexpr Slice slice() const {
+    if (tiling()) return tiling()->tile();
+    return settings().is_part() ? one_host_of(settings().slice) : settings().slice;
+  }
+  [[nodiscard]] constexpr Part part() const { return {settings(), slice(), processes_per_host()}; }
   [[nodiscard]] constexpr int groups() const {
     return tiling() ? tiling()->size() : settings().listed_slices();
   }
   [[nodiscard]] constexpr int processes_per_host() const { return job_.processes_per_host; }
   [[nodiscard]] constexpr std::string_view host(int group, int worker) const {
-    return settings().hosts.size() == 0 ? "localhost"
-                                        : job_.hosts[group * head_.shape.hosts_per_group + worker];
+    return settings().hosts.size() == 0 || settings().is_part()
+               ? "localhost"
+               : job_.hosts[group * head_.shape.hosts_per_group + worker];
   }
   /// Worker 0 of slice 0, or of a group's own sub-slice.
   [[nodiscard]] constexpr std::string_view first_host(int group) const {
@@ -127,7 +135,12 @@ class PlanBuilder {
 
   /// Claims `count` consecutive ports on each host, and returns the first.
   constexpr int port(Port kind, int count = 1, Listener listener = Listener::each_host) {
-    const int first = settings().port(kind).value_or(spec().default_port(kind));
+    return port_or(spec().default_port(kind), kind, count, listener);
+  }
+
+  /// The same with another default than the profile's.
+  constexpr int port_or(int by_default, Port kind, int count = 1, Listener listener = Listener::each_host) {
+    const int first = settings().port(kind).value_or(by_default);
     ports_.claim(kind, first, count, listener);
     return first;
   }

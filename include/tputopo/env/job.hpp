@@ -50,6 +50,12 @@ struct JobSettings {
     return has_port[index] ? std::optional<int>{ports[index]} : std::nullopt;
   }
   [[nodiscard]] constexpr int chip(std::size_t index) const { return chips->at(index, copies); }
+  /// How many chips the job has on each host.
+  [[nodiscard]] constexpr int chip_count() const {
+    return chips ? static_cast<int>(chips->size()) : slice.chips_per_host();
+  }
+  /// Whether it keeps to chosen chips of one host. All the chips of a slice of one host are only an order.
+  [[nodiscard]] constexpr bool is_part() const { return chips && chip_count() != slice.chips(); }
   [[nodiscard]] constexpr int process_index_of(int worker) const {
     return worker_map->at(static_cast<std::size_t>(worker), copies);
   }
@@ -138,10 +144,12 @@ class Job {
   /// `split`: the chips of each independent job; 1 by default.
   [[nodiscard]] constexpr Job chips_per_job(int count) const { return with(&Settings::chips_per_job, count); }
 
-  /// `split`: the shape of each job's chips, in place of the one that public launchers use.
+  /// The box of the chosen chips, or under `split` of each job's, in place of the one that public launchers
+  /// use.
   [[nodiscard]] constexpr Job job_bounds(Bounds bounds) const { return with(&Settings::job_bounds, bounds); }
 
-  /// `split`: one job, on exactly these chips of the host.
+  /// One job on exactly these chips of each host, which its processes take in this order. With
+  /// chips_per_job(), `split` cuts the list into jobs.
   template <class Numbers = std::initializer_list<int>>
   [[nodiscard]] constexpr Job chips(const Numbers& indexes) const {
     return with_copy<detail::NumberList>(&Settings::chips, ListName::chips, indexes);

@@ -101,4 +101,7 @@ struct JobSpec {
   }
 };
 
+/// Whether each host runs the job apart from the others, so that it needs no hosts and no worker id.
+inline bool keeps_to_its_host(const JobSpec& job) { return runs_independent_jobs(job.profile) || job.chips; }
+
 TPUTOPO_END_NAMESPACE

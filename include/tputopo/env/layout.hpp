@@ -63,6 +63,7 @@ struct PlanShape {
   int hosts_per_group = 1;
   int processes_per_host = 1;
   bool has_subslices = false;
+  bool has_places = false;
   Cells hosts = {};  ///< Group after group; none if the job names none.
   /// The entries to set come first; those to unset follow them.
   std::uint32_t set_count = 0;
@@ -94,7 +95,7 @@ struct PlanView {
   const char* text = nullptr;
   const Entry* entries = nullptr;
   const StoredText* values = nullptr;
-  /// With sub-slices, each worker's place among the hosts of all groups.
+  /// Where a worker map orders the hosts, each worker's place among the hosts of all groups.
   const std::uint32_t* places = nullptr;
   PlanShape shape = {};
 

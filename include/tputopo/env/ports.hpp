@@ -56,9 +56,9 @@ class PortClaims {
     return found;
   }
 
-  [[nodiscard]] constexpr bool covers(int port) const {
+  [[nodiscard]] constexpr bool covers(int port, int count = 1) const {
     bool found = false;
-    for (const Claim& claim : claims_) found = found || (claim.first <= port && port <= claim.last);
+    for (const Claim& claim : claims_) found = found || (claim.first < port + count && port <= claim.last);
     return found;
   }
 

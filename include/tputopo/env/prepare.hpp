@@ -85,7 +85,7 @@ constexpr bool is_surely_too_large(const ValidJob& job) {
   constexpr std::size_t shortest_port = 2;
   std::size_t bytes = 0;
   for (std::size_t i = 0; i < job.settings->hosts.size(); ++i) bytes += job.hosts[i].size() + shortest_port;
-  return !job.spec->independent_jobs &&
+  return !job.spec->independent_jobs && !job.settings->is_part() &&
          bytes * static_cast<std::size_t>(job.processes_per_host) > largest_plan;
 }
 
@@ -118,11 +118,13 @@ constexpr Result<ValidJob> prepare(ValidJob valid, const Scratch& scratch) {
   if (!job.worker_map) return valid;
 
   if (const MaybeError error = validate_worker_map(job, scratch.places)) return *error;
-  if (!valid.tiling) return valid;
+  valid.has_places = valid.tiling || (valid.spec->ranks_by_position && !job.is_part());
+  if (!valid.has_places) return valid;
   for (int worker = 0; worker < job.slice.hosts(); ++worker) {
     const int process = job.process_index_of(worker);
-    const int place =
-        valid.tiling->tile_of(process) * valid.tiling->tile().hosts() + valid.tiling->index_in_tile(process);
+    const int place = !valid.tiling ? process
+                                    : valid.tiling->tile_of(process) * valid.tiling->tile().hosts() +
+                                          valid.tiling->index_in_tile(process);
     scratch.places[worker] = static_cast<std::uint32_t>(place);
     if (job.hosts.size() != 0) by_place[place] = hosts[worker];
   }

@@ -28,6 +28,10 @@ struct ProfileSpec {
 
   bool multislice = false;
   bool subslices = false;
+  /// It can run on chosen chips of a host.
+  bool parts = false;
+  /// Its ranks follow the positions of the hosts, where a worker map gives those.
+  bool ranks_by_position = false;
   /// Its processes are separate jobs on chips of one host, so it needs no list of hosts.
   bool independent_jobs = false;
   /// A host is named even when it is alone.

@@ -52,10 +52,18 @@ constexpr MaybeError validate_traits(const JobSettings& job) {
           job.subslice ? require_trait(job, &ProfileSpec::subslices, "sub-slices") : std::nullopt)
     return error;
   const ProfileSpec& spec = spec_of(job.profile);
-  if ((job.chips_per_job || job.job_bounds || job.chips) && !spec.independent_jobs) {
+  if (const MaybeError error =
+          job.chips ? require_trait(job, &ProfileSpec::parts, "choice of chips") : std::nullopt)
+    return error;
+  if ((job.chips_per_job || (job.job_bounds && !job.chips)) && !spec.independent_jobs) {
     return Error{ErrorCode::unsupported,
-                 {"chips, chips per job and job bounds need the ",
+                 {"chips per job, and job bounds with no chips, need the ",
                   profiles_with(&ProfileSpec::independent_jobs), " profile, not ", spec.name}};
+  }
+  if (job.is_part() && (job.num_slices || job.subslice)) {
+    return Error{ErrorCode::unsupported,
+                 {"a job on chosen chips keeps to its host, so it has no multislice and no sub-slices; leave "
+                  "one of them out"}};
   }
   if (job.service_hosts.size() != 0 && !spec.service_hosts) {
     return Error{
@@ -108,8 +116,8 @@ constexpr MaybeError validate_settings(const JobSettings& job) {
 constexpr Error wrong_process_count(const JobSettings& job, int wanted, int actual) {
   const Slice& slice = job.slice;
   const GenerationRow& row = row_of(slice);
-  const int most = most_processes_per_host(slice);
-  if (wanted == slice.cores_per_host() && wanted > most) {
+  const int most = most_processes(job);
+  if (wanted == job.chip_count() * slice.cores_per_chip() && wanted > most) {
     const char* reason =
         slice.devices_per_chip() == 1
             ? "a chip's two cores work as one device (megacore), and no public launcher gives "
@@ -120,9 +128,11 @@ constexpr Error wrong_process_count(const JobSettings& job, int wanted, int actu
             {"one process per core cannot work on ", row.name, ": ", reason,
              ". Use one process per chip: the pjrt profile for one job, or split for independent jobs"}};
   }
-  Text<200> remedy{"a host of ", slice.name(), " can have 1 (the host profile)"};
-  if (row.has(Feature::chiplets) && most > 2) remedy.write({", 2 (host)"});
-  if (most > 1) remedy.write({" or ", most, " (pjrt", row.has(Feature::torch_tpu) ? ", torch-tpu)" : ")"});
+  Text<200> remedy{"under host and pjrt, ", Counted{job.chip_count(), "chip"}, " of ", row.name,
+                   " can have 1"};
+  for (int choice = 2; choice <= job.chip_count(); choice *= 2)
+    remedy.write({choice == job.chip_count() ? " or " : ", ", choice});
+  if (most > job.chip_count()) remedy.write({", and with a device each, ", most, " (pjrt, torch-tpu)"});
   return {ErrorCode::unsupported,
           {"the ", spec_of(job.profile).name, " profile has ", Counted{actual, "process"},
            " on each host here, not ", wanted, "; ", remedy,
@@ -132,8 +142,8 @@ constexpr Error wrong_process_count(const JobSettings& job, int wanted, int actu
 constexpr MaybeError validate_host_counts(const JobSettings& job) {
   const ProfileSpec& spec = spec_of(job.profile);
   const auto needed = static_cast<std::size_t>(job.listed_hosts());
-  const bool optional =
-      spec.independent_jobs || (job.slices() * job.slice.hosts() == 1 && !spec.needs_lone_host);
+  const bool optional = spec.independent_jobs || job.is_part() ||
+                        (job.slices() * job.slice.hosts() == 1 && !spec.needs_lone_host);
   const std::size_t given = job.hosts.size();
   if (given != needed && (given != 0 || !optional)) {
     Text<80> subject{job.slice.name(), " needs "};

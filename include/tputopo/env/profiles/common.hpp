@@ -52,12 +52,43 @@ constexpr void unset_process_variables(PlanBuilder& plan) {
   unset_address_file(plan);
 }
 
+/// Claims a port of one kind for each process, and returns what Part::port_offset() counts from. On chosen
+/// chips the defaults are such that jobs of any profiles, and of either way to number, share none.
+constexpr int first_port_of_processes(PlanBuilder& plan, Port kind) {
+  const Part part = plan.part();
+  const bool has_own_range = kind == Port::base && plan.spec().id == Profile::torch_tpu;
+  if (!part.is_chosen() || has_own_range) return plan.port(kind, part.port_count());
+  const int by_chips = kind == Port::base ? libtpu_port : plan.spec().default_port(kind);
+  return plan.port_or(by_chips + (part.is_by_device() ? 2 * maxima.devices_per_host : 0), kind,
+                      part.port_count());
+}
+
+/// Sets `name` to `first` and each process's offset.
+constexpr void set_numbered(PlanBuilder& plan, std::string_view name, Counter first) {
+  const Part part = plan.part();
+  if (!part.is_chosen()) return plan.set_counter(name, first.per_rank(1));
+  plan.set_by_rank(name, [&](TextWriter& out, int rank) {
+    out.write({first.prefix, first.start + part.port_offset(rank)});
+  });
+}
+
+constexpr int claim_master_port(PlanBuilder& plan) {
+  return plan.port_or(plan.spec().default_port(Port::master) + plan.part().lowest_device(), Port::master);
+}
+
+constexpr void set_visible(PlanBuilder& plan, std::string_view name) {
+  const Part part = plan.part();
+  if (part.chips_each() == 1) return set_numbered(plan, name, {});
+  plan.set_by_rank(name, [&](TextWriter& out, int rank) { part.write_visible(out, rank); });
+}
+
 /// Sets `name` to the host:port of every process of a slice, host after host.
 constexpr void set_process_addresses(PlanBuilder& plan, std::string_view name, int first_port,
                                      OneHost one_host) {
-  const int processes = plan.processes_per_host();
+  const Part part = plan.part();
+  const int processes = part.processes();
   Text<7> ports[maxima.devices_per_host];
-  for (int rank = 0; rank < processes; ++rank) ports[rank].write({":", first_port + rank});
+  for (int rank = 0; rank < processes; ++rank) ports[rank].write({":", first_port + part.port_offset(rank)});
   plan.set_by_group(name, [&](TextWriter& out, int group) {
     const int hosts = plan.slice().hosts();
     const bool local = hosts == 1 && one_host == OneHost::as_localhost;
@@ -72,26 +103,33 @@ constexpr void set_process_addresses(PlanBuilder& plan, std::string_view name, i
   });
 }
 
-/// The bounds of one process per device: torch_xla and torch_tpu add a field for the chiplets of a chip.
-constexpr ShortText device_grid(const Slice& slice) {
-  ShortText grid = slice.chip_bounds().text();
-  if (row_of(slice).has(Feature::chiplets)) grid.write({",", slice.devices_per_chip()});
-  return grid;
+/// What the platform says of the whole slice would contradict the bounds of a part of a host.
+constexpr void unset_shape_of_slice(PlanBuilder& plan) {
+  plan.unset({"TPU_TOPOLOGY", "HOST_BOUNDS", "CHIPS_PER_HOST_BOUNDS", "TPU_TOPOLOGY_WRAP", "WRAP",
+              "TPU_TOPOLOGY_ALT", "ALT"});
 }
 
-/// The variables that give a slice its shape. With `processes` to a host, GKE's "host" is a container.
+/// The variables that give a slice its shape. With `processes` to a host, what they call a host is a process,
+/// as on GKE it is a container.
 constexpr void set_shape(PlanBuilder& plan, const Slice& slice, int processes) {
-  const Bounds chips = part_of_host(slice.chips_per_host_bounds(), slice.chips_per_host() / processes);
-  const Bounds hosts = slice.chip_bounds() / chips;
+  const Part part{plan.settings(), slice, processes};
+  const ShortText chips = part.share().text();
+  const ShortText hosts = part.grid();
+  if (!part.is_whole_host()) {
+    plan.set("TPU_ACCELERATOR_TYPE", {slice.name()});
+    plan.set("TPU_CHIPS_PER_HOST_BOUNDS", {chips});
+    plan.set("TPU_HOST_BOUNDS", {hosts});
+    return unset_shape_of_slice(plan);
+  }
   const Wrap wrap = plan.tiling() ? plan.tiling()->wrap() : slice.wrap();
   const char* twisted = slice.twisted() ? "true" : "false";
   // The names without TPU_ are set too, because a stale one from the platform would contradict ours.
   plan.set("TPU_ACCELERATOR_TYPE", {slice.name()});
   plan.set("TPU_TOPOLOGY", {slice.topology()});
-  plan.set("TPU_CHIPS_PER_HOST_BOUNDS", {chips.text()});
-  plan.set("CHIPS_PER_HOST_BOUNDS", {chips.text()});
-  plan.set("TPU_HOST_BOUNDS", {hosts.text()});
-  plan.set("HOST_BOUNDS", {hosts.text()});
+  plan.set("TPU_CHIPS_PER_HOST_BOUNDS", {chips});
+  plan.set("CHIPS_PER_HOST_BOUNDS", {chips});
+  plan.set("TPU_HOST_BOUNDS", {hosts});
+  plan.set("HOST_BOUNDS", {hosts});
   plan.set("TPU_TOPOLOGY_WRAP", {wrap.text()});
   plan.set("WRAP", {wrap.text()});
   plan.set("TPU_TOPOLOGY_ALT", {twisted});
@@ -120,6 +158,13 @@ constexpr void set_workers(PlanBuilder& plan, int processes) {
 /// GKE's device plugin gives a port to each PCI function. A process takes the one at its place among its
 /// host's.
 constexpr void set_metrics_ports(PlanBuilder& plan, const Slice& slice) {
+  if (const Part part = plan.part(); part.is_chosen()) {
+    const int first = first_port_of_processes(plan, Port::metrics);
+    return plan.set_by_job("TPU_RUNTIME_METRICS_PORTS", [&](TextWriter& out, int) {
+      for (int rank = 0; rank < part.processes(); ++rank)
+        out.write({rank == 0 ? "" : ",", first + part.port_offset(rank)});
+    });
+  }
   const int ports = most_processes_per_host(slice);
   const int first = plan.port(Port::metrics, ports);
   plan.set_by_job("TPU_RUNTIME_METRICS_PORTS",
@@ -127,13 +172,14 @@ constexpr void set_metrics_ports(PlanBuilder& plan, const Slice& slice) {
 }
 
 /// For a profile that leaves the hosts' variables to the platform: sets them where the platform has none, or
-/// where its own describe the parent of a sub-slice.
+/// where its own describe the parent of a sub-slice or of a part.
 constexpr void stand_in_for_platform(PlanBuilder& plan) {
-  if (!plan.tiling() && !plan.settings().no_metadata) return;
+  const bool is_chosen = plan.part().is_chosen();
+  if (!plan.tiling() && !plan.settings().no_metadata && !is_chosen) return;
   plan.set("TPU_SKIP_MDS_QUERY", {"true"});
   set_shape(plan, plan.slice(), 1);
   set_workers(plan, 1);
-  if (!plan.settings().no_metadata) return;
+  if (!plan.settings().no_metadata && !is_chosen) return;
   set_metrics_ports(plan, plan.slice());
   unset_process_variables(plan);
 }
@@ -185,7 +231,7 @@ constexpr void set_world_size(PlanBuilder& plan, int in_slice) {
 }
 
 constexpr void add_multislice(PlanBuilder& plan) {
-  if (plan.tiling()) cut_off_from_parent(plan);
+  if (plan.tiling() || (plan.settings().chips && !plan.settings().num_slices)) cut_off_from_parent(plan);
   if (!plan.settings().num_slices && plan.settings().no_metadata) deny_multislice(plan);
   if (!plan.settings().num_slices) return;
   const int processes = plan.processes_per_host();
@@ -212,15 +258,76 @@ constexpr void add_multislice(PlanBuilder& plan) {
   }
 }
 
-/// Call it last, once every other port is claimed.
+/// Call it last, once every other port is claimed. JAX's own default stays unless a process has that port, or
+/// other jobs on the host would take it too.
 constexpr void add_jax_coordinator(PlanBuilder& plan) {
-  if (plan.settings().port(Port::jax_coordinator)) {
-    plan.set("JAX_COORDINATOR_PORT", {plan.port(Port::jax_coordinator)});
-  } else if (plan.ports().covers(jax_coordinator_port)) {
-    plan.note("jax-coordinator-port",
-              "port 8482 belongs to one of these processes, and jax.distributed.initialize() takes it by "
-              "default; if you call that, give a JAX coordinator port");
+  const Part part = plan.part();
+  const bool has_jobs = plan.spec().independent_jobs && part.processes() > 1;
+  if (plan.settings().port(Port::jax_coordinator))
+    return plan.set("JAX_COORDINATOR_PORT", {plan.port(Port::jax_coordinator)});
+  if (!has_jobs && part.is_whole_host() && !plan.ports().covers(jax_coordinator_port)) return;
+  // The range for all the jobs of a host, which starts above those of their processes.
+  constexpr int range = maxima.devices_per_host;
+  const int base = plan.settings().port(Port::base).value_or(libtpu_port);
+  int first = libtpu_port + range;
+  while ((base < first + range && first < base + range) || plan.ports().covers(first, range)) first += range;
+  plan.set_by_rank("JAX_COORDINATOR_PORT", [&](TextWriter& out, int rank) {
+    out.write({first + (has_jobs ? part.lowest_device(rank) : part.lowest_device())});
+  });
+}
+
+/// What reports say of a box of these bounds within a host, if they give reason for doubt.
+constexpr std::string_view doubt_about_box(const Slice& host, Bounds bounds) {
+  const GenerationRow& row = row_of(host);
+  const bool usual = bounds == part_of_host(host.chips_per_host_bounds(), bounds.product());
+  if (bounds.product() == 1 || bounds.product() == host.chips()) return {};
+  if (bounds.product() > 2) {
+    return "the chips of an 8-chip host are numbered differently on each VM, and a half is reported to start "
+           "only on "
+           "four that are neighbours in PCI order; `exec` and `auto` take that order where you name no chips";
   }
+  if (usual && row.has(Feature::known_pair)) return {};
+  if (row.has(Feature::known_pair))
+    return "public launchers use 1,2,1 for a pair of these chips, and one report shows 2,1,1 failing on v4";
+  if (has_two_layouts(host)) {
+    return "on an 8-chip host, one capture shows 1,2,1 working for chips 0,1 and 2,3, and one report shows "
+           "2,1,1 "
+           "failing";
+  }
+  if (row.has(Feature::pairs_fail))
+    return "two projects report that a job on two chips of this host does not start; use one chip, or all "
+           "four";
+  if (row.has(Feature::pair_along_x)) {
+    return "2,1,1 for a pair of chips rests on one user's report that Ray's 1,2,1 fails on this host; if the "
+           "job "
+           "stops at start-up, try the other as job bounds";
+  }
+  return "these bounds for a pair of chips are unverified on this host; if the job stops at start-up with "
+         "duplicate "
+         "coordinates, give job bounds along another axis";
+}
+
+/// For processes that have `box` each, or together.
+constexpr void add_sharing(PlanBuilder& plan, Bounds box) {
+  const JobSettings& job = plan.settings();
+  const Slice host = one_host_of(plan.slice());
+  plan.set("ALLOW_MULTIPLE_LIBTPU_LOAD", {"1"});
+  if (const std::string_view doubt = doubt_about_box(host, box); !doubt.empty())
+    plan.note("weak-evidence", doubt);
+  bool has_odd_pair = false;
+  for (std::size_t i = 0; job.chips && box.product() == 2 && !has_two_layouts(host) && i < job.chips->size();
+       i += 2)
+    has_odd_pair = has_odd_pair || job.chip(i) / 2 != job.chip(i + 1) / 2;
+  if (has_odd_pair)
+    plan.note("weak-evidence",
+              "these two chips may not be neighbours: the pairs known to work are 0,1 and 2,3",
+              "TPU_VISIBLE_CHIPS");
+}
+
+/// The same for the processes of one job.
+constexpr void add_sharing(PlanBuilder& plan) {
+  const Part part = plan.part();
+  add_sharing(plan, part.chips_each() > 1 ? part.share() : part.box());
 }
 
 constexpr void note_slice_caveat(PlanBuilder& plan) {

@@ -6,12 +6,7 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-constexpr Result<int> host_processes(const JobSettings& job) {
-  // GKE can give each NUMA node of a tpu7x host, with its two chips, a container of its own.
-  const bool can_halve = row_of(job.slice).has(Feature::chiplets) &&
-                         job.slice.chips_per_host() == usual_chips_per_host(row_of(job.slice));
-  return can_halve && job.processes_per_host == 2 ? 2 : 1;
-}
+constexpr Result<int> host_processes(const JobSettings& job) { return sharing_processes(job, 1); }
 
 /// The variables that follow from the slice alone.
 constexpr void describe_slice(PlanBuilder& plan, const Slice& slice, int processes) {
@@ -26,18 +21,22 @@ constexpr void write_host(PlanBuilder& plan) {
   const int processes = plan.processes_per_host();
   describe_slice(plan, plan.slice(), processes);
   set_workers(plan, processes);
-  if (processes > 1) {
-    const int port = plan.port(Port::base, processes);
-    const int chips = plan.slice().chips_per_host() / processes;
+  if (const Part part = plan.part(); processes > 1 || part.is_chosen()) {
+    const int port = first_port_of_processes(plan, Port::base);
     set_process_addresses(plan, "TPU_PROCESS_ADDRESSES", port, OneHost::by_its_name);
-    plan.set_counter("TPU_PROCESS_PORT", Counter{port}.per_rank(1));
-    plan.set_by_rank("TPU_VISIBLE_CHIPS",
-                     [&](TextWriter& out, int rank) { write_sequence(out, rank * chips, chips); });
-    plan.note("half-host-spawn",
-              "torch_xla's spawn cannot work in a process with half of a host: it starts a child for every "
-              "chip of the "
-              "host, and they all inherit one port and these chips. Use one process for each host with it",
-              "TPU_VISIBLE_CHIPS");
+    set_numbered(plan, "TPU_PROCESS_PORT", {port});
+    set_visible(plan, "TPU_VISIBLE_CHIPS");
+    // GKE itself gives each NUMA node of a tpu7x host, with its two chips, a container of its own.
+    const bool is_gkes = row_of(plan.slice()).has(Feature::chiplets) && part.chips_each() == 2;
+    if (part.is_chosen() || !is_gkes) add_sharing(plan);
+    if (processes > 1 || !part.is_whole_host()) {
+      plan.note("half-host-spawn",
+                "torch_xla's spawn cannot work in a process with a part of a host: it starts a child for "
+                "every chip of the "
+                "host, and they all inherit one port and these chips. Give it the whole host, or use the "
+                "pjrt profile",
+                "TPU_VISIBLE_CHIPS");
+    }
   }
   add_multislice(plan);
   add_jax_coordinator(plan);
@@ -46,7 +45,7 @@ constexpr void write_host(PlanBuilder& plan) {
 
 constexpr ProfileSpec host_profile() {
   ProfileSpec spec{Profile::host, "host", host_processes, write_host};
-  spec.multislice = spec.subslices = true;
+  spec.multislice = spec.subslices = spec.parts = true;
   spec.uses(Port::base, 8471);
   spec.uses(Port::megascale, megascale_port);
   spec.uses(Port::metrics, metrics_port);

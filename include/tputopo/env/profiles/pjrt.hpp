@@ -6,7 +6,9 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-constexpr Result<int> pjrt_processes(const JobSettings& job) { return most_processes_per_host(job.slice); }
+constexpr Result<int> pjrt_processes(const JobSettings& job) {
+  return sharing_processes(job, most_processes(job));
+}
 
 /// torch_xla's store lives with the runtime's process 0, which need not be on worker 0.
 constexpr void set_pjrt_master(PlanBuilder& plan) {
@@ -40,10 +42,10 @@ constexpr void stand_in_for_torchrun(PlanBuilder& plan) {
   set_world_size(plan, in_slice);
   // It would make every process a client of a store that only torchrun's agent serves.
   plan.unset({"TORCHELASTIC_USE_AGENT_STORE"});
-  if (plan.slice().devices_per_host() > processes) {
+  if (plan.settings().chip_count() * plan.slice().devices_per_chip() > processes) {
     plan.note("two-devices-a-process",
-              "each process has the two devices of a chip, and only torch_xla's spawn runs a thread for "
-              "each, so collectives "
+              "each process has several devices, and only torch_xla's spawn runs a thread for each, so its "
+              "collectives "
               "cannot work in a program that does not spawn; use the host profile and torch_xla.launch");
   } else if (in_slice > 1) {
     plan.note("replication",
@@ -55,28 +57,29 @@ constexpr void stand_in_for_torchrun(PlanBuilder& plan) {
 }
 
 constexpr void write_pjrt(PlanBuilder& plan) {
-  const Slice& slice = plan.slice();
-  const int processes = plan.processes_per_host();
-  const int port = plan.port(Port::base, processes);
+  const Part part = plan.part();
+  const int processes = part.processes();
+  const int port = first_port_of_processes(plan, Port::base);
   plan.set("PJRT_DEVICE", {"TPU"});
   plan.set_counter("PJRT_LOCAL_PROCESS_RANK", Counter{}.per_rank(1));
   plan.set("PJRT_LOCAL_PROCESS_COUNT", {processes});
   // torch_xla's six, in its order.
-  plan.set("TPU_CHIPS_PER_PROCESS_BOUNDS", {"1,1,1"});
-  plan.set("TPU_PROCESS_BOUNDS", {device_grid(slice)});
+  plan.set("TPU_CHIPS_PER_PROCESS_BOUNDS", {part.share().text()});
+  plan.set("TPU_PROCESS_BOUNDS", {part.grid()});
   plan.set_counter("CLOUD_TPU_TASK_ID", Counter{}.per_worker(processes).per_rank(1));
   set_process_addresses(plan, "TPU_PROCESS_ADDRESSES", port, OneHost::as_localhost);
-  plan.set_counter("TPU_VISIBLE_CHIPS", Counter{}.per_rank(1));
-  plan.set_counter("TPU_PROCESS_PORT", Counter{port}.per_rank(1));
+  set_visible(plan, "TPU_VISIBLE_CHIPS");
+  set_numbered(plan, "TPU_PROCESS_PORT", {port});
+  if (part.is_chosen() || processes != most_processes(plan.settings())) add_sharing(plan);
   unset_chip_selectors(plan);
   unset_address_file(plan);
   stand_in_for_torchrun(plan);
 
   set_pjrt_master(plan);
-  const int master_port = plan.port(Port::master);
-  if (plan.settings().port(Port::master)) plan.set("MASTER_PORT", {master_port});
+  const int master_port = claim_master_port(plan);
+  if (plan.settings().port(Port::master) || part.is_chosen()) plan.set("MASTER_PORT", {master_port});
 
-  if (row_of(slice).has(Feature::chiplets)) {
+  if (part.is_by_device()) {
     plan.note("four-field-bounds",
               "under TPU_SKIP_MDS_QUERY, as on GKE, torch_xla raises ValueError when it finds these four "
               "fields already set, so it cannot set up "
@@ -91,7 +94,7 @@ constexpr void write_pjrt(PlanBuilder& plan) {
 
 constexpr ProfileSpec pjrt_profile() {
   ProfileSpec spec{Profile::pjrt, "pjrt", pjrt_processes, write_pjrt};
-  spec.multislice = spec.subslices = true;
+  spec.multislice = spec.subslices = spec.parts = true;
   spec.uses(Port::base, libtpu_port);
   spec.uses(Port::master, 12355);
   spec.uses(Port::metrics, metrics_port);
