@@ -8,7 +8,18 @@ import pins
 from support import DATA, Case, json_lines, table
 
 CASES = DATA / "cases"
-CHECKED = ["reads", "kinds", "runtime", "verdicts", "platform", "folders", "diagnoses", "readers", "mismatches"]
+CHECKED = [
+    "reads",
+    "kinds",
+    "runtime",
+    "verdicts",
+    "platform",
+    "folders",
+    "diagnoses",
+    "readers",
+    "mismatches",
+    "parts",
+]
 SAVED = {
     "as is": str.encode,
     "Windows": lambda text: b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode(),

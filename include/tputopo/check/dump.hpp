@@ -57,6 +57,7 @@ inline constexpr std::string_view checked_variables[] = {
     "TORCH_TPU_TOPOLOGY",
     "TORCH_TPU_SLICEBUILDER_ADDRESSES",
     "RANK",
+    "LOCAL_RANK",
     "WORLD_SIZE",
 };
 

@@ -45,8 +45,7 @@ inline void check_nothing_missing(const EnvironmentFacts& facts, Findings& findi
   const auto is_read = [](const auto& stated) { return !stated.absent() && contains(stated.name, "TPU_"); };
   expect(is_read(facts.accelerator), "TPU_ACCELERATOR_TYPE");
   expect(is_read(facts.grid()), "TPU_HOST_BOUNDS");
-  expect(is_read(facts.own_chips()) || !facts.find("TORCH_TPU_TOPOLOGY").absent(),
-         "TPU_CHIPS_PER_HOST_BOUNDS");
+  expect(is_read(facts.own_chips()) || facts.is_torch_tpu(), "TPU_CHIPS_PER_HOST_BOUNDS");
   expect(has_id, "TPU_WORKER_ID");
   expect(has_list, "TPU_WORKER_HOSTNAMES");
   if (!skip.absent() && !missing.empty()) {

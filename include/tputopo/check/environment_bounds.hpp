@@ -36,7 +36,9 @@ inline bool check_bounds_pair(const EnvironmentFacts& facts, const StatedBounds&
                    {"write ", slice.chips_per_host_bounds().text()});
     return false;
   }
-  if (!is_part_of_host(each, slice)) {
+  const bool is_line = facts.is_lone_process() && grid.name == facts.process_bounds.name &&
+                       each == Bounds{1, each.y, 1} && slice.chips_per_host() % each.y == 0;
+  if (!is_part_of_host(each, slice) && !is_line) {
     findings.error(Code::bounds_mismatch, chips.where, {describe(chips)},
                    {"that is no part of a host of ", facts.known->text(), ", which is ",
                     slice.chips_per_host_bounds().text()},
@@ -142,14 +144,49 @@ enum class VisibleCount { fits, may_count_chiplets, narrows_lone_host, conflicts
 inline VisibleCount compare_visible(const EnvironmentFacts& facts, int visible, int in_bounds) {
   if (visible == in_bounds) return VisibleCount::fits;
   if (visible == 2 * in_bounds) {
-    // Whether the indexes count the chips or the chiplets of a tpu7x is not settled.
+    // Some launchers list both devices of each tpu7x chip.
     if (facts.known && row_of(facts.known->slice).has(Feature::chiplets)) return VisibleCount::fits;
     if (!facts.known && in_bounds == fewest_chips_of_a_peer) return VisibleCount::may_count_chiplets;
   }
-  // Ray and JAX's own CI narrow a lone host by this list alone.
+  // Ray narrows a lone host by this list alone. To one chip, JAX's own tests do so on hardware.
   const bool whole_lone_host = facts.process_chips.absent() && in_bounds >= fewest_chips_of_a_peer &&
                                facts.processes().value_or(1) == 1;
+  if (visible == 1 && whole_lone_host) return VisibleCount::fits;
   return visible < in_bounds && whole_lone_host ? VisibleCount::narrows_lone_host : VisibleCount::conflicts;
+}
+
+/// A bit for each of the first 32 numbers that a list has.
+inline unsigned listed_numbers(std::string_view list) {
+  unsigned bits = 0;
+  for (Fields fields{list, ','}; !fields.done();) {
+    const int number = read_natural(trim(fields.next()));
+    if (number != not_a_number && number < 32) bits |= 1U << static_cast<unsigned>(number);
+  }
+  return bits;
+}
+
+/// A rank of torch_tpu opens the device that TPU_VISIBLE_DEVICES names if that is one number, and otherwise
+/// that of its LOCAL_RANK.
+inline void check_device_of_rank(const EnvironmentFacts& facts, const StatedText& visible, int count,
+                                 Findings& findings) {
+  const int local_rank = read_natural(facts.find("LOCAL_RANK").value.value_or(""));
+  const int ranks = facts.process_bounds ? facts.process_bounds->product() : 1;
+  const unsigned listed = listed_numbers(*visible);
+  const bool lists_chips = facts.process_bounds && facts.process_bounds->fourth == 2 && 2 * count == ranks;
+  const bool is_listed =
+      local_rank == not_a_number
+          ? (listed & (listed + 1)) == 0
+          : local_rank < 32 &&
+                (listed >> static_cast<unsigned>(lists_chips && count > 1 ? local_rank / 2 : local_rank) &
+                 1U) != 0;
+  // Bounds of one process show that the number was meant for a whole job.
+  const bool is_of_job = ranks > 1 && facts.find("TPU_PROCESS_BOUNDS").value == "1,1,1";
+  if (is_listed || (count == 1 && !is_of_job)) return;
+  findings.warning(Code::visible_chips, visible.where, {describe(visible)},
+                   {count == 1 ? "every rank of torch_tpu that inherits this opens that one device"
+                               : "torch_tpu ignores a list, and opens the device of LOCAL_RANK"},
+                   {"give each rank its device in LOCAL_RANK and TPU_VISIBLE_DEVICES, as `tputopo env "
+                    "--profile torch-tpu --chips` does"});
 }
 
 /// 0 after an error.
@@ -193,12 +230,14 @@ inline void check_visible_chips(const EnvironmentFacts& facts, Findings& finding
   if (count == 0) return;
   const StatedBounds own = facts.own_chips();
   if (facts.known || own) findings.judged();
+  if (facts.is_torch_tpu() && visible.name != "TPU_VISIBLE_DEVICE_PATHS")
+    return check_device_of_rank(facts, visible, count, findings);
   const VisibleCount fit = own ? compare_visible(facts, count, own->product()) : VisibleCount::fits;
   if (fit == VisibleCount::fits) return;
   findings.add(fit == VisibleCount::conflicts ? Severity::error : Severity::warning, Code::visible_chips,
                visible.where, {visible.name, " lists ", Counted{count, "chip"}},
                {describe(own), ", which is ", own->product()},
-               {"make them agree; `tputopo env --profile split` sets both"});
+               {"make them agree; `tputopo env --chips` sets both"});
 }
 
 }  // namespace detail

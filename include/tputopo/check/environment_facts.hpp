@@ -126,6 +126,15 @@ struct EnvironmentFacts {
         .otherwise(find("TPU_VISIBLE_CHIPS"))
         .otherwise(find("TPU_VISIBLE_DEVICES"));
   }
+  /// torch_tpu overwrites the bounds, the list, the port and the task id that a rank inherits.
+  [[nodiscard]] bool is_torch_tpu() const { return !find("TORCH_TPU_TOPOLOGY").absent(); }
+
+  /// A job of one process on chips of its own. It meets no peer, so only their count matters, and its list
+  /// may have other jobs, as the stages of vLLM's pipelines do.
+  [[nodiscard]] bool is_lone_process() const {
+    return process_bounds && process_bounds->product() == 1 && process_chips && visible() && !is_torch_tpu();
+  }
+
   /// Other programs use WRAP and ALT too. They count with a TPU's kind of value, or where libtpu has nothing
   /// else to ask.
   [[nodiscard]] StatedText wrap() const {
@@ -212,12 +221,12 @@ struct EnvironmentFacts {
   void read_ids(Findings& findings) {
     worker = read_number(
         find("TPU_WORKER_ID").otherwise(has_plain_names() ? find("WORKER_ID") : StatedText{}), findings);
-    task = read_number(find("CLOUD_TPU_TASK_ID"), findings);
+    if (!is_torch_tpu()) task = read_number(find("CLOUD_TPU_TASK_ID"), findings);
     slices = read_number(find("MEGASCALE_NUM_SLICES"), findings);
     slice_id = read_number(find("MEGASCALE_SLICE_ID"), findings);
     xrt_hosts = read_number(find("XRT_SHARD_WORLD_SIZE"), findings);
     xrt_ordinal = read_number(find("XRT_SHARD_ORDINAL"), findings);
-    if (!find("TORCH_TPU_TOPOLOGY").absent()) {
+    if (is_torch_tpu()) {
       rank = read_number(find("RANK"), findings);
       world_size = read_number(find("WORLD_SIZE"), findings);
     }
@@ -292,6 +301,16 @@ struct EnvironmentFacts {
     const GenerationRow& row = row_of(*named);
     const Result<Topology> shaped = read_topology(row, *topology);
     const std::optional<Bounds> mesh = mesh_on(row);
+    if (const std::optional<Extents> stated = read_extents(*topology, 'x');
+        !shaped && mesh && stated && stated->bounds == *mesh && fits_in(*mesh, named->chip_bounds()) &&
+        divides(named->chips_per_host_bounds(), *mesh)) {
+      findings.add(Severity::note, Code::part_of_slice, topology.where,
+                   {"this job has ", *topology, " chips"}, {named->name(), " has ", named->topology()},
+                   {"if a sub-slice is meant, its hosts must be neighbours that fill that box"});
+      claims.topology = {};
+      box = mesh;
+      within_parent = true;
+    }
     if (!shaped || !mesh || shaped->shape.product() == named->chips()) return;
     const bool stale_name = *mesh == shaped->shape && fits_in(*mesh, named->chip_bounds());
     const bool stale_topology = *mesh == named->chip_bounds() && fits_in(*mesh, shaped->shape);
@@ -345,7 +364,11 @@ struct EnvironmentFacts {
     if (addresses) claims.hosts = static_cast<int>(host_runs(addresses).size());
     if (hosts) claims.hosts = static_cast<int>(host_runs(hosts).size());
     if (host_bounds && !host_chips) claims.hosts = host_bounds->product();
-    if (host_bounds && host_chips && host_chips->product() >= fewest_chips_of_a_peer)
+    // Bounds that count the addresses of one host count processes.
+    const bool counts_processes = addresses && host_bounds && size_of(addresses) == host_bounds->product() &&
+                                  host_runs(addresses).size() == 1;
+    if (host_bounds && host_chips && host_chips->product() >= fewest_chips_of_a_peer &&
+        !(counts_processes && size_of(addresses) > 1))
       claims.hosts = host_chips->product() == maxima.chips_per_host ? 1 : host_bounds->product();
     known = resolve(claims, supplied, findings);
     if (known && accelerator && topology) findings.judged();

@@ -31,7 +31,11 @@ inline bool may_share_host(const EnvironmentFacts& facts, int sharers) {
     return facts.host_bounds.absent() && (sharers == 2 || sharers == 4) && static_cast<bool>(facts.addresses);
   const long long chips =
       1LL * facts.host_chips->product() * sharers / (facts.host_bounds ? facts.host_bounds->fourth : 1);
-  if (facts.known) return chips == facts.known->slice.chips_per_host();
+  // They may also share a part of the only host, each with an address and chips of its own.
+  const bool is_part = facts.addresses && facts.visible() && facts.host_places() == sharers;
+  if (facts.known)
+    return is_part ? chips <= facts.known->slice.chips_per_host()
+                   : chips == facts.known->slice.chips_per_host();
   return facts.host_chips->product() < fewest_chips_of_a_peer &&
          (chips == fewest_chips_of_a_peer || chips == maxima.chips_per_host);
 }
@@ -121,9 +125,14 @@ inline void check_own_port(const EnvironmentFacts& facts, Findings& findings) {
   }
 }
 
+/// A lone process that has a place and a port of its own in a list of several.
+inline bool is_stage(const EnvironmentFacts& facts) {
+  return facts.is_lone_process() && facts.addresses && facts.task && facts.find("TPU_PROCESS_PORT");
+}
+
 inline void check_addresses(const EnvironmentFacts& facts, Findings& findings) {
   if (facts.local_addresses) check_local_addresses(facts, findings);
-  check_own_port(facts, findings);
+  if (!facts.is_torch_tpu()) check_own_port(facts, findings);
   const StatedList& addresses = facts.addresses;
   if (!addresses) return;
   if (const std::string_view repeated = repeated_entry(*addresses); !repeated.empty()) {
@@ -133,7 +142,7 @@ inline void check_addresses(const EnvironmentFacts& facts, Findings& findings) {
   const int count = size_of(addresses);
   const StatedBounds grid = facts.grid();
   if (grid || (facts.known && grid.absent())) findings.judged();
-  if (grid && count != grid->product()) {
+  if (grid && count != grid->product() && !is_stage(facts)) {
     findings.error(Code::address_count, addresses.where,
                    {addresses.name, " lists ", Counted{count, "address"}},
                    {describe(grid), ", which is ", Counted{grid->product(), "process"}},
@@ -167,7 +176,8 @@ inline void check_ids(const EnvironmentFacts& facts, Findings& findings) {
 
   // torch_xla's task id counts devices, and it sets its bounds only later.
   const bool counted = facts.grid() || facts.addresses || !facts.known;
-  check_id(facts.task, counted ? facts.processes() : facts.known->slice.devices(), "process", Code::task_id,
+  const std::optional<int> processes = is_stage(facts) ? size_of(facts.addresses) : facts.processes();
+  check_id(facts.task, counted ? processes : facts.known->slice.devices(), "process", Code::task_id,
            findings);
   const StatedNumber local_count = read_number(facts.find("PJRT_LOCAL_PROCESS_COUNT"), findings);
   check_id(read_number(facts.find("PJRT_LOCAL_PROCESS_RANK"), findings), local_count.value, "local process",

@@ -46,6 +46,10 @@ struct Member {
   Findings* of_job = nullptr;
   std::vector<StatedText> values;
   std::string_view visible;  ///< Its chips, if it has only some.
+  StatedText selection;      ///< The variable of those, with no text.
+  unsigned devices = 0;      ///< Those chips, with a bit for each half of one.
+  std::string_view host;     ///< That of its own address, with its slice; empty if that is not known.
+  bool is_local = false;     ///< All its peers are at a loopback address.
   StatedNumber id;           ///< What tells it from the others of its slice.
   StatedNumber slices;
   int slice_id = 0;
@@ -64,6 +68,11 @@ struct Member {
   [[nodiscard]] long long size_of_job() const {
     return 1LL * slices.value.value_or(1) * processes.value_or(1);
   }
+  /// What tells its job from others on its host.
+  [[nodiscard]] StatedText addresses() const {
+    return find("TORCH_TPU_SLICEBUILDER_ADDRESSES").otherwise(find("TPU_PROCESS_ADDRESSES"));
+  }
+
   [[nodiscard]] StatedText peers() const {
     StatedText list;
     for (const std::string_view name : same_in_a_slice) list = list.otherwise(find(name));

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tputopo/check/environment.hpp"
-#include "tputopo/check/job_rules.hpp"
+#include "tputopo/check/shared_hosts.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -47,6 +47,7 @@ class JobCheck {
     // Under a host's own variables, the worker id counts hosts even if the process bounds count chips.
     const bool by_host = member.id.name == facts.worker.name && !facts.addresses && facts.host_places();
     member.ids = facts.xrt_hosts ? facts.xrt_hosts.value : (by_host ? facts.host_places() : member.processes);
+    place_on_host(facts, member);
     member.grid = facts.grid() ? facts.grid().where : member.id.where;
   }
 
@@ -61,6 +62,11 @@ class JobCheck {
       if (number == 0) number = static_cast<int>(by_peers.size());
       by_peers[static_cast<std::size_t>(number) - 1].push_back(&member);
     }
+    check_shared_chips(all);
+    if (const std::vector<Members> jobs = jobs_within_hosts(all); !jobs.empty()) {
+      for (const Members& job : jobs) JobRules{job}.run();
+      return;
+    }
     if (!are_separate_jobs(by_peers)) {
       if (!all.empty()) JobRules{all}.run();
       return;
@@ -72,6 +78,20 @@ class JobCheck {
   }
 
  private:
+  void place_on_host(const EnvironmentFacts& facts, Member& member) {
+    member.devices = opened_halves(facts);
+    member.selection = {std::nullopt, facts.visible().name, facts.visible().where};
+    if (!facts.addresses || member.visible.empty() ||
+        !in_range(member.id.value.value_or(0), size_of(facts.addresses)))
+      return;
+    const std::string_view host =
+        host_of((*facts.addresses)[static_cast<std::size_t>(member.id.value.value_or(0))]);
+    member.is_local = size_of(facts.addresses) <= maxima.devices_per_host &&
+                      host_runs(facts.addresses).size() == 1 && is_loopback(host);
+    const Text<300> key{member.slice_id, "/", member.is_local ? "localhost" : host};
+    member.host = values_.try_emplace(std::string{key.view()}).first->first;
+  }
+
   void keep(StatedText value, Member& member) {
     if (!value) return;
     value.value = values_.try_emplace(std::string{*value}).first->first;

@@ -120,6 +120,20 @@ void check_lone_pod(const Pod& pod, const KnownSlice& known, Findings& findings)
       {"use a JobSet, an Indexed Job or a LeaderWorkerSet, unless this is a dump of one such pod"});
 }
 
+void check_slices_of_groups(const LeaderWorkerGroup& group, const Pod& pod, int hosts, Findings& findings) {
+  const StatedNumber replicas = one_by_default(group.replicas, "replicas");
+  if (!replicas || !group.size) return;
+  const long long all = 1LL * *replicas * (*group.size / hosts);
+  for (const Container& container : pod.containers) {
+    const StatedNumber slices = count_of(DumpAccess::find(container.variables, "MEGASCALE_NUM_SLICES"));
+    if (!slices || *slices <= std::max(all, 1LL)) continue;
+    findings.warning(
+        Code::slice_count, slices.where, {describe(slices)},
+        {"these pods fill ", Counted{all, "slice"}, *slices == *group.size ? "; size counts hosts" : ""},
+        {"make it ", all, ", unless other workloads add the slices"});
+  }
+}
+
 void check_leader_worker_group(const LeaderWorkerGroup& group, const Facts& facts, RuleContext& context) {
   DiagnosticWriter findings = context.about(
       statement_of(slice_of(group.worker, facts, context) ? group.worker : group.leader, facts));
@@ -134,6 +148,7 @@ void check_leader_worker_group(const LeaderWorkerGroup& group, const Facts& fact
   for (const PodIndex pod : {group.leader, group.worker}) {
     if (pod != npos && hosts > 1) check_injection(facts.pods[pod], findings);
   }
+  check_slices_of_groups(group, facts.pods[worker ? group.worker : group.leader], hosts, findings);
   const int spare = takes_chips(group.leader) ? 0 : 1;
   const StatedNumber size = hosts_or_one(group.size, "size, being unset,", *known, findings, spare);
   if (!group.subgroup_size.absent()) {
