@@ -42,8 +42,11 @@ Placement placement_from(const Arguments& arguments, bool runs_here) {
   arguments.allow_one_of({"hosts", "hosts-file", "host-pattern"});
   if (arguments.text("worker-map") == "-" && arguments.text("hosts-file") == "-")
     fail({"only one of --hosts-file and --worker-map can be standard input"});
-  if (const auto path = arguments.text("worker-map"))
-    request.spec.worker_map = value_or_fail(read_worker_map_file(*path));
+  if (const auto path = arguments.text("worker-map")) {
+    NamedWorkerMap map = value_or_fail(read_named_worker_map_file(*path));
+    request.spec.worker_map = std::move(map.process_indexes);
+    request.map_hosts = std::move(map.hosts);
+  }
   if (const auto text = arguments.text("hosts")) request.spec.hosts = split_hosts(*text).hosts;
   if (const auto path = arguments.text("hosts-file")) request.listed = value_or_fail(read_hosts_file(*path));
   request.host_pattern = arguments.text("host-pattern").value_or("");

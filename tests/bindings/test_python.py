@@ -71,6 +71,15 @@ class Package(Case):
         self.assertEqual(tputopo.devices("v2-8")[3], tputopo.device_by_id("v2-8", 3))
         self.assertEqual(tputopo.make_tiling("v5e-64", "4x4").process_indexes[1], (2, 3, 6, 7))
 
+    def test_parts_of_a_host(self):
+        block = tputopo.make_plan("v6e-8", profile="pjrt", chips=[4, 5, 6, 7], processes_per_host=4).block(local_rank=2)
+        self.assertEqual((block["TPU_PROCESS_BOUNDS"], block["TPU_VISIBLE_CHIPS"]), ("2,2,1", "6"))
+        plan = "tputopo.make_plan('auto', profile='split', chips_per_job=4)"
+        script = f"import tputopo; print({plan}.block(0, 1)['TPU_VISIBLE_CHIPS'])"
+        env = {"TPU_ACCELERATOR_TYPE": "v6e-8", "TPU_WORKER_HOSTNAMES": "a", "TPU_WORKER_ID": "0"}
+        env["TPUTOPO_SYSFS"] = str(FakeHost(self.dir / "host", "v6e-8").root / "sys")
+        self.assertEqual(self.succeed(sys.executable, "-c", script, env=env), "5,6,1,0\n")
+
     def test_a_block_is_a_mapping_that_keeps_its_plan(self):
         block = tputopo.make_plan(
             "v4-16", profile="pjrt", hosts=(h for h in "ab"), extra_variables={"A": "\udcff"}

@@ -22,16 +22,21 @@ int number_after(std::string_view line, std::string_view key) {
   return not_a_number;
 }
 
-std::vector<int> worker_map_of_bytes(std::string bytes, std::string_view name) {
+NamedWorkerMap worker_map_of_bytes(std::string bytes, std::string_view name) {
   const std::string text = decode_text(std::move(bytes), name);
   if (contains(text, '\0')) refuse_binary(name);
   std::map<int, int> indexes;
+  std::map<int, std::string> hosts;
   int number = 1;
   for (Fields lines{text, '\n'}; !lines.done(); ++number) {
     const std::string_view line = lines.next();
     const int worker = number_after(line, "worker=");
     const int index = number_after(line, "process_index=");
     if (worker == not_a_number || index == not_a_number || starts_with(trim(line), "#")) continue;
+    if (const std::size_t at = line.find(" host="); at != npos) {
+      const std::string_view host = line.substr(at + std::string_view{" host="}.size());
+      hosts[worker] = host.substr(0, host.find_first_of(" \t.,;\""));
+    }
     if (const int earlier = indexes.emplace(worker, index).first->second; earlier != index) {
       fail(ErrorCode::invalid_worker_map,
            {name, ":", number, ": worker ", worker, " has process index ", index, " here and ", earlier,
@@ -40,15 +45,18 @@ std::vector<int> worker_map_of_bytes(std::string bytes, std::string_view name) {
   }
   if (indexes.empty())
     fail(ErrorCode::invalid_worker_map, {name, " has no line with both worker=N and process_index=M"});
-  return value_of(make_worker_map(indexes, name));
+  NamedWorkerMap map{value_of(make_worker_map(indexes, name)), {}};
+  for (const auto& entry : indexes) map.hosts.push_back(hosts[entry.first]);
+  return map;
 }
 
 }  // namespace
 }  // namespace detail
 
 Result<std::vector<int>> read_worker_map(std::string_view text, std::string_view name) {
-  return detail::guarded(
-      [&] { return detail::worker_map_of_bytes(std::string{text}, detail::display_name(name)); });
+  return detail::guarded([&] {
+    return detail::worker_map_of_bytes(std::string{text}, detail::display_name(name)).process_indexes;
+  });
 }
 
 Result<std::vector<int>> make_worker_map(const std::map<int, int>& process_indexes, std::string_view name) {
@@ -65,6 +73,10 @@ Result<std::vector<int>> make_worker_map(const std::map<int, int>& process_index
 }
 
 Result<std::vector<int>> read_worker_map_file(std::string_view path) {
+  return detail::guarded([&] { return detail::value_of(read_named_worker_map_file(path)).process_indexes; });
+}
+
+Result<NamedWorkerMap> read_named_worker_map_file(std::string_view path) {
   return detail::guarded([&] {
     return detail::worker_map_of_bytes(detail::read_bytes(std::string{path}), detail::display_name(path));
   });

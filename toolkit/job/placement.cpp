@@ -1,4 +1,5 @@
 // Joining a slice, a detection and a list of hosts into a plan.
+#include <sys/utsname.h>
 #include <algorithm>
 #include "base/failure.hpp"
 #include "hosts/table.hpp"
@@ -41,6 +42,8 @@ class Placer {
       tried.slice_id = 1;
     Result<Plan> plan = tried.plan();
     if (!plan) refuse(plan.error());
+    if ((found || request_.runs_here) && take_pci_order(*plan)) plan = value_of(spec_.plan());
+    require_fresh_map();
     if (!found) note_wrong_master(*plan);
     if (!request_.slice_id && slice_id && plan->num_slices() == 1) slice_id = 0;
     return {std::move(spec_), *std::move(plan), found, slice_id, lacks_slice_id, request_.wording};
@@ -52,7 +55,7 @@ class Placer {
   }
 
   bool detect_named_slice() {
-    if (spec_.no_metadata || runs_independent_jobs(spec_.profile)) return false;
+    if (spec_.no_metadata || keeps_to_its_host(spec_)) return false;
     const Result<Detection> own = detect();
     // The environment alone may be left from another job, which is why people name the slice.
     if (!own || !own->uses_metadata || own->slice != spec_.slice) return false;
@@ -71,9 +74,54 @@ class Placer {
     return true;
   }
 
+  /// The chips of a large host have other numbers on each VM, and neighbours stand together in PCI order.
+  bool take_pci_order(const Plan& plan) {
+    const int chips = spec_.slice.chips_per_host();
+    const int each = chips / plan.processes_per_host();
+    if (spec_.chips || !has_two_layouts(one_host_of(spec_.slice)) || each == 1 || each == chips) return false;
+    std::vector<int> order;
+    for (const std::vector<int>& root : chips_by_pci_root())
+      order.insert(order.end(), root.begin(), root.end());
+    if (order.size() != static_cast<std::size_t>(chips)) {
+      notices_.push_back(
+          {Severity::note, concat({"sysfs does not show ", chips,
+                                   " chips, so they are grouped in the order of their numbers"})});
+      return false;
+    }
+    std::string text;
+    for (const int chip : order) text += concat({text.empty() ? "" : ",", chip});
+    notices_.push_back({Severity::note, concat({"by sysfs, the PCI order of the chips is ", text,
+                                                "; each process takes ", each, " in turn"})});
+    spec_.chips = order;
+    if (runs_independent_jobs(spec_.profile)) spec_.chips_per_job = each;
+    return true;
+  }
+
+  /// A TPU VM that is made anew has another name, which ends in its worker id as before. A pod's name says
+  /// nothing of its slice.
+  void require_fresh_map() const {
+    if (request_.map_hosts.empty()) return;
+    std::vector<std::string> names = spec_.hosts;
+    utsname own{};
+    if ((request_.detection || request_.runs_here) && ::uname(&own) == 0) names.emplace_back(own.nodename);
+    for (const std::string& full_name : names) {
+      const std::string_view name = Fields{full_name, '.'}.next();
+      const std::size_t ending = name.rfind("-w-");
+      const auto worker =
+          static_cast<std::size_t>(ending == npos ? not_a_number : read_natural(name.substr(ending + 3)));
+      if (worker >= request_.map_hosts.size()) continue;
+      const std::string& mapped = request_.map_hosts[worker];
+      if (mapped == name || !ends_with(mapped, name.substr(ending))) continue;
+      fail(ErrorCode::invalid_worker_map,
+           {"worker ", worker, " is ", Quoted{name}, ", but the worker map is from ", Quoted{mapped},
+            "; hosts change places when a slice is made anew, so make the map again"});
+    }
+  }
+
   void note_wrong_master(const Plan& plan) {
     const bool has_own_choice =
-        std::count(spec_.unset.begin(), spec_.unset.end(), "TPU_SKIP_MDS_QUERY") != 0 || spec_.no_metadata;
+        std::count(spec_.unset.begin(), spec_.unset.end(), "TPU_SKIP_MDS_QUERY") != 0 || spec_.no_metadata ||
+        spec_.chips;
     if (plan.profile() != Profile::host || plan.slice().hosts() == 1 || !spec_.subslice.empty() ||
         has_own_choice)
       return;

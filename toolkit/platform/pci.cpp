@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <map>
 
+#include <set>
 #include "platform/files.hpp"
 #include "tputopo/toolkit/platform.hpp"
 
@@ -60,16 +61,17 @@ std::vector<PciFunction> tpu_functions() {
 TPUTOPO_END_NAMESPACE
 
 std::vector<std::vector<int>> tputopo::chips_by_pci_root() {
+  const std::vector<detail::PciFunction> functions = detail::tpu_functions();
   // libtpu numbers the chips in the order of their vfio groups.
-  std::map<int, std::string> roots;
-  for (const detail::PciFunction& function : detail::tpu_functions()) {
-    const int group = function.group();
-    if (group < 0 || !roots.emplace(group, detail::root_of(function.folder, function.address)).second)
-      return {};
+  std::set<int> groups;
+  for (const detail::PciFunction& function : functions) {
+    if (function.group() < 0 || !groups.insert(function.group()).second) return {};
   }
   std::map<std::string, std::vector<int>> chips;
-  int number = 0;
-  for (const auto& group : roots) chips[group.second].push_back(number++);
+  for (const detail::PciFunction& function : functions) {
+    chips[detail::root_of(function.folder, function.address)].push_back(
+        static_cast<int>(std::distance(groups.begin(), groups.find(function.group()))));
+  }
   std::vector<std::vector<int>> all;
   all.reserve(chips.size());
   for (const auto& root : chips) all.push_back(root.second);

@@ -144,7 +144,20 @@ constexpr Result<Slice> parse_any_spelling(std::string_view text, SliceOptions o
   }
   if (const std::size_t colon = find_char(name, ':'); colon != npos) {
     if (const auto gke = find_gke_name(name.substr(0, colon)); gke && parts.separator == '-') {
-      const Result<Slice> shaped = parse_shaped_name(*gke->row, name, name.substr(colon + 1), options);
+      // After the shape, the chips of a pod tell the two layouts of a 2x4 apart.
+      Fields fields{name.substr(colon + 1), ':'};
+      const std::string_view shape = fields.next();
+      if (!fields.done()) {
+        const int chips = read_natural(fields.next());
+        if (chips == not_a_number || chips == 0 || !fields.done()) return malformed_name(name);
+        if (options.chips_per_host != 0 && options.chips_per_host != chips) {
+          return Error{
+              ErrorCode::invalid_chips_per_host,
+              {Quoted{name}, " has ", Counted{chips, "chip"}, " on a host, not ", options.chips_per_host}};
+        }
+        options.chips_per_host = chips;
+      }
+      const Result<Slice> shaped = parse_shaped_name(*gke->row, name, shape, options);
       if (!shaped) return shaped;
       const ShortText topology = shaped->suffixed_topology();
       return slice_of_gke_name(name.substr(0, colon), *gke, {topology, options.chips_per_host});

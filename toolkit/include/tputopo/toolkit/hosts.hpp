@@ -51,6 +51,15 @@ Result<std::vector<int>> make_worker_map(const std::map<int, int>& process_index
 /// The same from a file; "-" is standard input.
 Result<std::vector<int>> read_worker_map_file(std::string_view path);
 
+/// A worker map, with the name after `host=` in each line; that is empty where a line has none.
+struct NamedWorkerMap {
+  std::vector<int> process_indexes;
+  std::vector<std::string> hosts;
+};
+
+/// As read_worker_map_file(), with those names, for `JobRequest::map_hosts`.
+Result<NamedWorkerMap> read_named_worker_map_file(std::string_view path);
+
 /// A shell command that prints this worker's line of a worker map, when all workers run it together.
 std::string worker_map_command();
 

@@ -40,6 +40,9 @@ struct JobRequest {
   /// This machine is one of the hosts. If its metadata server has the very slice that is named, that is the
   /// detection.
   bool runs_here = false;
+  /// The hosts that `spec.worker_map` was made on, by worker. With them, a map of an earlier slice is
+  /// refused.
+  std::vector<std::string> map_hosts = {};
 };
 
 /// A job on its hosts.
@@ -81,6 +84,16 @@ Result<ChosenProcess> choose_process(const Placement& job, const ProcessChoice& 
 /// What a launcher logs when a host's job has not ended well. From these lines of all hosts, a check tells
 /// which had another list.
 std::string job_end_note(const Placement& job, Process host);
+
+/// One job of a sweep.
+struct JobLine {
+  int line;  ///< In its file, from 1.
+  std::string text;
+};
+
+/// The lines of a file, less blank ones and those that start with "#"; "-" is standard input. It fails if
+/// none is left.
+Result<std::vector<JobLine>> read_jobs_file(std::string_view path);
 
 /// A field of JobSpec as an option of the command, which a launch script can pass on.
 struct JobOption {

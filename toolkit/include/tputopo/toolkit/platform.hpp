@@ -24,8 +24,9 @@ struct OwnHost {
 /// name server. `slice_id` is the slice, if that is known.
 Result<OwnHost> find_own_host(const Plan& plan, std::optional<int> slice_id = {});
 
-/// The chips under each PCI root of this machine, numbered as TPU_VISIBLE_CHIPS numbers them; empty if sysfs
-/// does not say. It opens no device node. TPUTOPO_SYSFS names another folder than /sys.
+/// The chips under each PCI root of this machine in the order of their addresses, numbered as
+/// TPU_VISIBLE_CHIPS numbers them; empty if sysfs does not say. It opens no device node. TPUTOPO_SYSFS names
+/// another folder than /sys.
 std::vector<std::vector<int>> chips_by_pci_root();
 
 TPUTOPO_END_NAMESPACE
