@@ -10,7 +10,7 @@ target_link_libraries(tputopo_bench PRIVATE benchmark::benchmark)
 set_target_properties(tputopo_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 if(TPUTOPO_HAS_YAML AND CMAKE_SYSTEM_NAME STREQUAL Linux)
-  target_sources(tputopo_bench PRIVATE command_bench.cpp doctor_bench.cpp)
+  target_sources(tputopo_bench PRIVATE command_bench.cpp doctor_bench.cpp queue_bench.cpp)
   target_include_directories(tputopo_bench SYSTEM PRIVATE ${TPUTOPO_YAML_INCLUDE_DIR})
   target_link_libraries(tputopo_bench PRIVATE ${TPUTOPO_YAML_LIBRARY})
   add_dependencies(tputopo_bench tputopo_cli)

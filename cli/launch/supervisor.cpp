@@ -24,8 +24,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr int default_grace_seconds = 5;
-
 /// `timeout` and service managers send one signal to a process and again to its group, which is one request.
 void drop_echo_of(int signal) {
   sigset_t same;
@@ -85,6 +83,7 @@ class Supervisor {
     while (!finished()) await_signal();
     ::kill(guardian_, SIGKILL);
     ::waitpid(guardian_, nullptr, 0);
+    if (supervision_.at_end) status_ = supervision_.at_end(status_);
     // A shell stops its loop only if the command died of the signal.
     if (from_outside_.count(SIGINT) != 0) {
       static_cast<void>(::raise(SIGINT));
@@ -129,14 +128,14 @@ class Supervisor {
   bool start_rank(const Launch& launch, std::vector<RelayedStream>& streams) {
     std::vector<std::pair<Descriptor, int>> redirections;
     for (const int fd : {STDOUT_FILENO, STDERR_FILENO}) {
-      if (launch.prefix.empty()) break;
+      if (launch.prefix.empty() && !launch.has_own_prefixes) break;
       Pipe pipe;
       streams.push_back({std::move(pipe.read_end), fd, launch.prefix});
       redirections.emplace_back(std::move(pipe.write_end), fd);
     }
     // Input can go to only one rank, and a process outside the foreground group is stopped if it reads a
     // terminal.
-    if (!ranks_.empty() || ::isatty(STDIN_FILENO) != 0) {
+    if (!ranks_.empty() || launch.body || ::isatty(STDIN_FILENO) != 0) {
       redirections.emplace_back(Descriptor{::open("/dev/null", O_RDONLY | O_CLOEXEC)}, STDIN_FILENO);
     }
     Pipe exec_failed;
@@ -146,6 +145,13 @@ class Supervisor {
       write_fully(to_guardian_.get(), {reinterpret_cast<const char*>(&self), sizeof self}, "a pipe");
       for (const auto& [source, fd] : redirections) ::dup2(source.get(), fd);
       ::sigprocmask(SIG_SETMASK, &inherited_mask_, nullptr);
+      if (launch.body) {
+        // No exec closes these.
+        exec_failed.write_end.close();
+        to_guardian_.close();
+        streams.clear();
+        return launch.body();
+      }
       try {
         become(program_, launch.environment.envp());
       } catch (const Failure&) {
@@ -166,16 +172,13 @@ class Supervisor {
   }
 
   void begin_stopping(int signal) {
+    if (supervision_.before_stopping) supervision_.before_stopping(signal);
     signal_ranks(signal);
     signal_ranks(SIGCONT);
     if (std::exchange(stopping_, true)) return;
-    deadline_ = Clock::now() + std::chrono::seconds{grace_seconds()};
+    deadline_ = Clock::now() + std::chrono::seconds{supervision_.grace()};
     const itimerval tick{{0, 20'000}, {0, 20'000}};
     ::setitimer(ITIMER_REAL, &tick, nullptr);
-  }
-
-  [[nodiscard]] int grace_seconds() const {
-    return supervision_.grace_seconds.value_or(default_grace_seconds);
   }
 
   /// On pre-emption the platform sends TERM, and how long a checkpoint may then take is for it to say.
@@ -197,7 +200,7 @@ class Supervisor {
 
   [[nodiscard]] std::string why_killed() const {
     return insisted_ ? "the signal came again"
-                     : concat({"it was still running ", grace_seconds(),
+                     : concat({"it was still running ", supervision_.grace(),
                                " s after it was asked to stop (--grace)"});
   }
 
@@ -306,8 +309,8 @@ class Supervisor {
     // The relay may take as long as its reader needs, unless we were told to stop.
     if (relay_ == 0 || from_outside_.empty()) return relay_ == 0;
     if (!relay_deadline_)
-      relay_deadline_ =
-          deadline_.value_or(Clock::now() + std::chrono::seconds{grace_seconds()}) + std::chrono::seconds{1};
+      relay_deadline_ = deadline_.value_or(Clock::now() + std::chrono::seconds{supervision_.grace()}) +
+                        std::chrono::seconds{1};
     if (Clock::now() >= *relay_deadline_ && killed_strays_.insert(relay_).second) {
       tell_if_possible("warning",
                        {"nobody reads the output, so its relay gets KILL and the last lines are lost"});

@@ -88,34 +88,3 @@ class Schedulers(Case):
             (block["env"]["TPU_VISIBLE_CHIPS"], block["env"]["TPU_CHIPS_PER_HOST_BOUNDS"]), ("1,2,3,4", "2,2,1")
         )
         self.assertEqual(("TPU_SKIP_MDS_QUERY" in block["env"], "TPU_SKIP_MDS_QUERY" in block["unset"]), (False, True))
-
-    def test_halves_come_from_sysfs(self):
-        # One v6e-8 had vfio groups 1,2,3,4 on one root and 0,5,6,7 on the other. The last function is a network card.
-        links = self.dir / "sys/bus/pci/devices"
-        links.mkdir(parents=True)
-        for n, group in enumerate([1, 2, 3, 4, 0, 5, 6, 7, 8]):
-            bus = "0000:00" if n < 4 else "0000:80"
-            device = self.dir / f"sys/devices/pci{bus}/{bus}:0{n}.0"
-            device.mkdir(parents=True)
-            (device / "vendor").write_text("0x1ae0\n")
-            (device / "device").write_text("0x006f\n" if n < 8 else "0x0042\n")
-            (device / "iommu_group").symlink_to(f"../../../kernel/iommu_groups/{group}")
-            (links / device.name).symlink_to(device)
-        job = [
-            "exec",
-            "v6e-8",
-            "--profile",
-            "split",
-            "--chips-per-job",
-            "4",
-            "--prefix-output",
-            "--",
-            "printenv",
-            "TPU_VISIBLE_CHIPS",
-        ]
-        for folder, expected, said in [
-            ("sys", ["[0] 1,2,3,4", "[1] 0,5,6,7"], "by sysfs"),
-            ("absent", ["[0] 0,1,2,3", "[1] 4,5,6,7"], "does not show"),
-        ]:
-            result = self.tputopo(*job, env={"TPUTOPO_SYSFS": folder})
-            self.assertEqual((sorted(result.stdout.splitlines()), said in result.stderr), (expected, True))

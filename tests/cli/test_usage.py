@@ -27,7 +27,7 @@ FLAGS = {
     "mesh": f"{SLICE} {MESH} --dcn --num-slices --batch --format",
     "hosts": f"{SLICE} --hosts --hosts-file --host-pattern --slice-id --num-slices --coordinator",
     "env": f"{JOB} {PLACE} --all --out-dir --format",
-    "exec": f"{JOB} {PLACE} --prefix-output --prefix-worker --grace",
+    "exec": f"{JOB} {PLACE} --prefix-output --prefix-worker --grace --jobs-file",
     "config accelerate": f"{SLICE} --tpu-use-cluster --name --zone --vm --set",
     "config lightning": f"{SLICE} --format",
     "config gcloud": f"{SLICE} {LAUNCH} --name --zone --project --runtime-version --set --spot --reserved --queued "

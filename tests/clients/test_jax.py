@@ -86,6 +86,16 @@ class Jax(Case):
         first, second = expected(1, 2)
         self.assertEqual(results(output), [first, first, second, second], output)
 
+    def test_two_jobs_of_two_processes_side_by_side(self):
+        job = ["v6e-8", "--processes-per-host", "2", "--no-metadata", "--all", "--chips"]
+        output = self.cluster([block for chips in ("0,1,2,3", "4,5,6,7") for block in self.objects("env", *job, chips)])
+        self.assertEqual(results(output), expected(1, 2) * 2, output)
+
+    def test_eight_jobs_each_have_a_coordinator(self):
+        jobs = self.objects("env", "v6e-8", "--profile", "split", "--no-metadata", "--all")
+        output = self.cluster(jobs)
+        self.assertEqual(results(output), expected(1, 1) * 8, output)
+
     def test_under_mpirun(self):
         mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", "4"]
         output = self.succeed(

@@ -47,6 +47,18 @@ class TorchXla(Case):
             self.assertEqual(ours, theirs, case)
         self.assertGreater(len(cases), 150)
 
+    def test_it_keeps_the_block_of_a_part(self):
+        parts = ["v6e-8 --chips 4,5,6,7", "v5p-32 --chips 2,3", "tpu7x-8 --chips 2,3 --processes-per-host 2"]
+        blocks = [block for part in parts for block in self.objects("env", *part.split(), "--profile", "pjrt", "--all")]
+        cases = [[block["env"], block["local_rank"], int(block["env"]["LOCAL_WORLD_SIZE"])] for block in blocks]
+        lines = "".join(json.dumps(case) + "\n" for case in cases)
+        changed = json_lines(self.succeed(*WORKER, "derive", stdin=lines, env=LIBRARIES | {"PJRT_DEVICE": "CPU"}))
+        self.assertEqual(changed, [{}] * len(cases))
+        on_cpus = ["--set", "PJRT_DEVICE=CPU", "--set", "CPU_NUM_DEVICES=4", "--local-rank", "1"]
+        job = ["exec", *parts[0].split(), "--profile", "pjrt", *on_cpus, "--", *WORKER, "by-hand"]
+        world = json.loads(self.ok(*job, env=LIBRARIES).splitlines()[-1])
+        self.assertEqual(world, {"world": 4, "reduces": True, "workers": 1})
+
     def world(self, job, recipe, env=None):
         result = run(TPUTOPO, "exec", *job, *ONE_RANK, "--", *WORKER, recipe, env=LIBRARIES | (env or {}), cwd=self.dir)
         self.assertEqual(result.returncode, 0, result.stderr[-3000:])
