@@ -70,7 +70,7 @@ environment() {
   if [[ ! -f $directory/.complete ]]; then
     echo "tputopo: installing the packages of $lock into $directory" >&2
     mapfile -t from_conda < <(grep -v -e '^#' -e == "$lock")
-    mapfile -t from_pypi < <(grep -v '^#' "$lock" | grep ==)
+    mapfile -t from_pypi < <(grep -v '^#' "$lock" | grep '==')
     rm -rf "$directory"
     conda_create "$directory" "$(lock_setting "$lock" platform)" "${from_conda[@]}" || return
     ((${#from_pypi[@]} == 0)) || pip_install "$directory" --no-deps --ignore-requires-python "${from_pypi[@]}" || return

@@ -64,6 +64,8 @@ CachedPlan place(const Argument& slice, const Argument& settings) {
                       list.attribute("num_slices").optional_number().value_or(0)};
     if (list.attribute("slice")) request.listed->slice = list.attribute("slice").slice();
   }
+  if (const Argument map = settings["worker_map"]; nb::hasattr(map.value(), "hosts"))
+    request.map_hosts = map.attribute("hosts").texts();
   request.slice_id = settings["slice_id"].optional_number();
   request.slice_id_may_follow = true;
   Notices notices = request.detection ? request.detection->notices : Notices{};

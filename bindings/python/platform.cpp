@@ -64,7 +64,8 @@ void bind_platform(nb::module_& module) {
   define(module, "read_worker_map",
          [](const Argument& given) { return numbers_tuple(unwrap(read_worker_map(given["text"].text()))); });
   define(module, "read_worker_map_file", [](const Argument& given) {
-    return numbers_tuple(unwrap(read_worker_map_file(given["path"].text())));
+    const NamedWorkerMap map = unwrap(read_named_worker_map_file(given["path"].text()));
+    return nb::make_tuple(numbers_tuple(map.process_indexes), tuple_of(map.hosts, to_str));
   });
   define(module, "make_worker_map", [](const Argument& given) {
     std::map<int, int> indexes;

@@ -191,8 +191,16 @@ class OneWay(Case):
         self.assertEqual(tputopo.make_plan("v4-512", hosts=described).block(0)["TPU_HOST_BOUNDS"], "2,2,16")
         self.assertRaisesRegex(tputopo.Error, "4x4x16", tputopo.make_plan, "v4-4x8x8", hosts=described)
         self.assertEqual(
-            [notice.severity for notice in tputopo.make_plan("v4-16", hosts=["a", "null"]).notices], ["warning"]
+            [notice.severity for notice in tputopo.make_plan("v4-16", hosts=["a", "null"]).notices], ["warning", "note"]
         )
+
+    def test_a_map_of_an_earlier_slice_is_refused(self):
+        path = self.write("map", "".join(f"worker={w} process_index={1 - w} host=old-w-{w}\n" for w in (0, 1)))
+        found = tputopo.read_worker_map_file(path)
+        plan = tputopo.make_plan("v4-16", hosts="old-w-0,old-w-1", worker_map=found)
+        self.assertEqual((found, pickle.loads(pickle.dumps(plan))), ((1, 0), plan))
+        with self.assertRaisesRegex(tputopo.Error, "make the map again"):
+            tputopo.make_plan("v4-16", hosts="new-w-0,new-w-1", worker_map=found)
 
     def test_a_coordinator_needs_a_slice_id(self):
         plan = tputopo.make_plan("v4-16", num_slices=2, coordinator="c", hosts=["a", "b"])

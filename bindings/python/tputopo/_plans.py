@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from . import _core
 from ._core import Slice
-from ._platform import Detection, HostList, detect
+from ._platform import Detection, HostList, NamedWorkerMap, detect
 from ._types import Profile
 from ._values import Notice, Value, items_of, notices_of, pairs_of, wrong_type
 
@@ -176,7 +176,7 @@ def job_settings(given: Mapping[str, Any]) -> dict[str, Any]:
     for key in ("hosts", "service_hosts", "job_bounds", "chips", "worker_map", "unset"):
         if isinstance(settings[key], (set, frozenset)) and key != "unset":
             raise TypeError(f"{key} must have an order, the same on every worker, and a set has none")
-        if settings[key] is not None and not isinstance(settings[key], (str, HostList)):
+        if settings[key] is not None and not isinstance(settings[key], (str, HostList, NamedWorkerMap)):
             settings[key] = items_of(settings[key], key)
     return {**settings, **{key: pairs_of(settings[key], key) for key in ("ports", "extra_variables")}}
 

@@ -105,6 +105,18 @@ def read_worker_map(text: str | bytes) -> tuple[int, ...]:
     return tuple(_core.read_worker_map(text=text))
 
 
+class NamedWorkerMap(tuple[int, ...]):
+    """A worker map that knows the hosts on which it was made. It is stored without them."""
+
+    hosts: tuple[str, ...]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (tuple(self),)
+
+
 def read_worker_map_file(path: str | os.PathLike[str]) -> tuple[int, ...]:
-    """The same from a file."""
-    return tuple(_core.read_worker_map_file(path=path_of(path, "path")))
+    """The same from a file. make_plan() refuses it if its hosts are those of an earlier TPU VM."""
+    process_indexes, hosts = _core.read_worker_map_file(path=path_of(path, "path"))
+    named = NamedWorkerMap(process_indexes)
+    named.hosts = hosts
+    return named

@@ -18,7 +18,7 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-class References;
+struct References;
 
 struct FileReading {
   Sources& sources;
