@@ -22,6 +22,12 @@ configure() {
   step cmake --preset dev -DTPUTOPO_STRICT=ON
 }
 
+# ASan cannot place its shadow memory under every kernel's address randomisation.
+sanitized_tests() {
+  need clang libclang-rt-dev util-linux
+  TPUTOPO_PRESET=sanitize step setarch -R tools/dev test "$@"
+}
+
 # Prints the last line, which starts with the words that it is given.
 conclude() {
   local left_out
