@@ -168,7 +168,7 @@ class TextList {
   }
 
   template <class Element>
-  constexpr bool view_array(const Element* array) {
+  constexpr bool view_array([[maybe_unused]] const Element* array) {
     if constexpr (std::is_same_v<Element, std::string_view>) {
       views_ = array;
       kind_ = Held::views;
