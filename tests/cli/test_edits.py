@@ -7,6 +7,7 @@ import re
 import resource
 import shutil
 import signal
+import struct
 import subprocess
 
 import targets
@@ -144,11 +145,57 @@ class Fix(EditCase):
             signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
             resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
-        files = {"a.yaml": job(pods=2), "b.yaml": job(pods=2) + "\n#" * 1000}
+        files = {f"{number:03}.yaml": job(pods=2) for number in range(600)} | {"z.yaml": job(pods=2) + "\n#" * 1000}
         for name, text in files.items():
             self.write(name, text)
-        self.refused("cannot write to b.yaml", "check", "--fix", preexec_fn=limit_size)
+        for is_in_place in (False, True):
+            if is_in_place:
+                self.set_attribute(self.dir / "z.yaml", "user.note", b"kept")
+            self.refused("cannot write to z.yaml", "check", "--fix", preexec_fn=limit_size)
+            self.assertEqual({name: self.read(name) for name in os.listdir(self.dir)}, files)
+
+    def test_a_read_only_file_stops_all_of_it(self):
+        files = {f"{number:03}.yaml": job() for number in range(600)}
+        for name, text in files.items():
+            self.write(name, text)
+        (self.dir / "599.yaml").chmod(0o444)
+        result = self.tputopo("retarget", "--from=v6e-16", "--to=v6e-32", "--write", ".")
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("cannot write to 599.yaml", result.stderr)
         self.assertEqual({name: self.read(name) for name in os.listdir(self.dir)}, files)
+
+    def set_attribute(self, path, name, value):
+        try:
+            os.setxattr(path, name, value)
+        except OSError as error:
+            self.skipTest(f"this file system takes no {name}: {error}")
+
+    def test_every_attribute_survives(self):
+        # The kernel's form of "user::rw-, user:4711:rw-, group::---, mask::rw-, other::---".
+        entries = [(1, 6, -1), (2, 6, 4711), (4, 0, -1), (16, 6, -1), (32, 0, -1)]
+        acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+        paths = [self.write(name, job(pods=16)) for name in ("acl.yaml", "note.yaml", "owned.yaml", "in/plain.yaml")]
+        self.set_attribute(paths[0], "system.posix_acl_access", acl)
+        self.set_attribute(paths[1], "user.note", b"kept")
+        self.set_attribute(paths[3].parent, "system.posix_acl_default", acl)
+        if os.geteuid() == 0:
+            os.chown(paths[2], 4711, 4712)
+
+        def attributes(path):
+            status = path.stat()
+            return status.st_mode, status.st_uid, status.st_gid, {n: os.getxattr(path, n) for n in os.listxattr(path)}
+
+        before = list(map(attributes, paths))
+        self.ok("check", "--fix")
+        self.assertEqual([path.read_text() for path in paths], [job()] * 4)
+        self.assertEqual(list(map(attributes, paths)), before)
+
+    def test_a_patch_shows_no_line_before_a_change(self):
+        self.write("a.sh", "TOKEN=SECRET\n" + POOL.format("ct6e-standard-4t", "4x4", 16) + "\nKEY=SECRET\n")
+        patch = self.tputopo("check", "--diff").stdout
+        self.assertNotIn("SECRET", patch)
+        self.succeed("git", "apply", stdin=patch)
+        self.ok("check", ".")
 
     def test_killed_while_it_writes(self):
         names = [f"{number:03}.yaml" for number in range(200)]

@@ -40,7 +40,6 @@ void add_lines(std::string& patch, char mark, const Words& lines, std::size_t be
 }
 
 void add_hunks(std::string& patch, const Words& old_lines, const Words& new_lines) {
-  constexpr std::size_t context = 3;
   const std::size_t size = old_lines.size();
   if (new_lines.size() != size) {
     patch += concat({"@@ -", size == 0 ? 0 : 1, ",", size, " +", new_lines.empty() ? 0 : 1, ",",
@@ -53,20 +52,14 @@ void add_hunks(std::string& patch, const Words& old_lines, const Words& new_line
     return at;
   };
   for (std::size_t at = run_end(0, true); at < size;) {
-    const std::size_t begin = at - std::min(at, context);
-    std::size_t end = begin;
-    std::string body;
-    do {
-      add_lines(body, ' ', old_lines, end, at);
-      end = run_end(at, false);
-      add_lines(body, '-', old_lines, at, end);
-      add_lines(body, '+', new_lines, at, end);
-      at = run_end(end, true);
-    } while (at < size && at - end <= 2 * context);
-    const std::size_t last = std::min(size, end + context);
-    add_lines(body, ' ', old_lines, end, last);
-    patch +=
-        concat({"@@ -", begin + 1, ",", last - begin, " +", begin + 1, ",", last - begin, " @@\n", body});
+    const std::size_t end = run_end(at, false);
+    // Other lines may hold secrets. git needs one after the change, or it takes that for the end of the file.
+    const std::size_t last = std::min(size, end + 1);
+    patch += concat({"@@ -", at + 1, ",", last - at, " +", at + 1, ",", last - at, " @@\n"});
+    add_lines(patch, '-', old_lines, at, end);
+    add_lines(patch, '+', new_lines, at, end);
+    add_lines(patch, ' ', old_lines, end, last);
+    at = run_end(end, true);
   }
 }
 
