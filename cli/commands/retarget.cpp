@@ -2,6 +2,7 @@
 
 #include "commands/changes.hpp"
 #include "commands/commands.hpp"
+#include "io/failure.hpp"
 
 namespace tputopo::cli {
 namespace {
@@ -28,8 +29,10 @@ int run_retarget(const Arguments& arguments, Output& out) {
   tell_chores(changes);
   if (changes.files.empty())
     tell("warning", {"nothing was moved from ", from.spelling(), " to ", to.spelling()});
-  const auto is_error = [](const Chore& chore) { return chore.severity == Severity::error; };
-  return std::any_of(changes.left.begin(), changes.left.end(), is_error) ? exit_findings : 0;
+  const auto is_reminder = [](const Chore& chore) { return chore.severity == Severity::note; };
+  return !changes.files.empty() && std::all_of(changes.left.begin(), changes.left.end(), is_reminder)
+             ? 0
+             : exit_findings;
 }
 
 }  // namespace

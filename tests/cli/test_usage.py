@@ -108,6 +108,7 @@ class Usage(Case):
         self.assertIsNone(self.objects("describe", "v2-8")[0]["machine_type"])
 
     def test_every_example_in_the_help_runs(self):
+        self.write("job.yaml", self.ok("config", "jobset", "v5e-16"))  # For retarget.
         for command in FLAGS:
             for example in self.ok(*command.split(), "--help").split("Examples:\n")[1].splitlines():
                 self.succeed("sh", "-c", example)

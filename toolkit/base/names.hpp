@@ -35,5 +35,22 @@ inline bool has_word(std::string_view name, std::string_view word) {
   return contains(words, concat({"_", word, "_"})) || contains(words, concat({"_", word, "s_"}));
 }
 
+/// Takes the first run of letters, digits, underscores and `also` off a text. Empty if there is none.
+inline std::string_view next_word(std::string_view& text, std::string_view also = "-") {
+  const auto is_inside = [&](char c) { return is_word_char(c) || contains(also, c); };
+  std::size_t start = 0;
+  while (start < text.size() && !is_inside(text[start])) ++start;
+  std::size_t end = start;
+  while (end < text.size() && is_inside(text[end])) ++end;
+  const std::string_view word = text.substr(start, end - start);
+  text.remove_prefix(end);
+  return word;
+}
+
+/// Where a view of a text starts in it.
+inline std::size_t offset_in(std::string_view text, std::string_view part) {
+  return static_cast<std::size_t>(part.data() - text.data());
+}
+
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -47,6 +47,7 @@ struct Diagnostic {
   std::vector<RelatedPlace> related = {};
   std::vector<Expected> expected = {};  ///< The values that change together to mend it.
   std::vector<Edit> edits = {};
+  std::string obstacle = {};  ///< Why those values get no edits.
 };
 
 /// What a rule reports to. It marks each finding with the statement or the worker that it is about.

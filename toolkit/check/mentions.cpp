@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
+#include "base/names.hpp"
 #include "tputopo/check/dump.hpp"
 #include "tputopo/slice/parse.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
-
-bool is_name_char(char c) { return is_word_char(c) || c == '-'; }
 
 /// Whether `matches` holds at any offset of `letter`. One memchr for each is far faster than a test of every
 /// byte.
@@ -80,9 +79,9 @@ bool looks_like_topology(std::string_view text) {
 }
 
 std::string_view first_tpu_statement(std::string_view text) {
-  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-    for (end = start; end < text.size() && is_name_char(text[end]);) ++end;
-    const std::string_view word = text.substr(start, end - start);
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view word = next_word(rest);
+    const std::size_t start = offset_in(text, word);
     if (word.size() < 3 || word.size() > 40) continue;
     const bool resource = word == "tpu" && ends_with(text.substr(0, start), "google.com/");
     const bool set = starts_with(word, "TPU_") && !checked_variable(word).empty();

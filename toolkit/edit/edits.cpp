@@ -43,7 +43,7 @@ class Literals {
     const Sources& sources = *proposal.sources;
     const std::size_t within =
         value.where.line != 0 ? find_literal(sources.text_at(value.where), value.stated) : npos;
-    if (within == npos && proposal.changes()) obstruct(group, proposal, Obstacle::no_literal);
+    if (within == npos && proposal.changes()) obstruct(group, proposal, "no literal gives it");
     if (within == npos) return;
     const SourceFile& source = sources.file(value.where.file);
     Literal& literal = of_file(source)
@@ -52,11 +52,12 @@ class Literals {
     literal.proposals.emplace_back(&group, &proposal);
     literal.expected_uses.insert(value.use);
     literal_of_[&proposal] = &literal;
-    if (proposal.text != literal.first().text) disputed_.push_back(&literal);
+    if (proposal.text != literal.first().text) disputed_.emplace_back(&literal, shared);
+    if (!proposal.obstacle.empty()) disputed_.emplace_back(&literal, std::exchange(proposal.obstacle, {}));
   }
 
   void settle(const std::vector<UsesInFile>& all_uses) {
-    for (Literal* literal : disputed_) block(*literal, Obstacle::shared);
+    for (const auto& [literal, obstacle] : disputed_) block(*literal, obstacle);
     for (const auto& [sources, uses] : all_uses) {
       for (const Use& use : uses->all()) hold_to(use, *sources);
       for (FileId id = 0; uses->is_cut_short() && id < static_cast<FileId>(sources->all().size()); ++id)
@@ -66,9 +67,9 @@ class Literals {
       Proposals& group = *failed_.back();
       failed_.pop_back();
       for (Proposal& proposal : group) {
-        if (!proposal.changes() || proposal.obstacle != Obstacle::nothing) continue;
-        proposal.obstacle = Obstacle::withdrawn;
-        block(*literal_of_[&proposal], Obstacle::shared);
+        if (!is_open(proposal)) continue;
+        proposal.is_withdrawn = true;
+        block(*literal_of_[&proposal], shared);
       }
     }
     for (const auto& [name, literals] : by_identity_) make_edits(literals);
@@ -76,6 +77,11 @@ class Literals {
 
  private:
   using ByOffset = std::map<std::size_t, Literal>;
+  static constexpr const char* shared = "its literal gives another value too";
+
+  static bool is_open(const Proposal& proposal) {
+    return proposal.changes() && proposal.obstacle.empty() && !proposal.is_withdrawn;
+  }
 
   ByOffset& of_file(const SourceFile& source) {
     ByOffset*& literals = by_source_[&source];
@@ -89,26 +95,27 @@ class Literals {
     for (auto at = literals.lower_bound(use.literal.begin);
          at != literals.end() && at->first < use.literal.end; ++at) {
       Literal& literal = at->second;
+      const Expected& value = *literal.first().value;
       if (!literal.changes() || literal.expected_uses.count(use.id) != 0 ||
-          literal.first().value->role == Expected::Role::names)
+          value.role == Expected::Role::names ||
+          (use.id == Uses::exported && read_natural(value.stated) == not_a_number))
         continue;
-      block(literal, Obstacle::depended_on);
-      const std::string place = concat({sources.file(use.at.file).path, ":", sources.locate(use.at).line});
-      for (const auto& [group, proposal] : literal.proposals)
-        proposal->other_use = use.at.size() == 0 ? "" : place;
+      block(literal, use.at.size() == 0
+                         ? "other values may depend on it"
+                         : concat({use.id == Uses::exported ? "it is exported at " : "it is also used at ",
+                                   sources.file(use.at.file).path, ":", sources.locate(use.at).line}));
     }
   }
 
-  void obstruct(Proposals& group, Proposal& proposal, Obstacle obstacle) {
+  void obstruct(Proposals& group, Proposal& proposal, const std::string& obstacle) {
     proposal.obstacle = obstacle;
     if (proposal.is_essential) failed_.push_back(&group);
   }
 
-  void block(Literal& literal, Obstacle obstacle) {
+  void block(Literal& literal, const std::string& obstacle) {
     if (std::exchange(literal.is_blocked, true)) return;
     for (const auto& [group, proposal] : literal.proposals) {
-      if (proposal->changes() && proposal->obstacle == Obstacle::nothing)
-        obstruct(*group, *proposal, obstacle);
+      if (is_open(*proposal)) obstruct(*group, *proposal, obstacle);
     }
   }
 
@@ -124,8 +131,7 @@ class Literals {
     for (const auto& [offset, literal] : literals) {
       if (!literal.changes()) continue;
       for (const auto& [group, proposal] : literal.proposals)
-        proposal->edit = {proposal->sources->file(proposal->value->where.file).path, saved[0], saved[1],
-                          proposal->text};
+        proposal->edit = {proposal->source().path, saved[0], saved[1], proposal->text};
       saved += 2;
     }
   }
@@ -134,7 +140,7 @@ class Literals {
   std::map<std::string, ByOffset> by_identity_;
   std::map<const SourceFile*, ByOffset*> by_source_;
   std::map<const Proposal*, Literal*> literal_of_;
-  std::vector<Literal*> disputed_;
+  std::vector<std::pair<Literal*, std::string>> disputed_;
   std::vector<Proposals*> failed_;
 };
 

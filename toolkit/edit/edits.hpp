@@ -13,14 +13,6 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-enum class Obstacle {
-  nothing,
-  no_literal,
-  shared,       ///< Another rule expects the literal as it is, or otherwise.
-  depended_on,  ///< It has a use of which no rule expects anything.
-  withdrawn,    ///< An essential value of its group has an obstacle.
-};
-
 /// What one value should become. With its own text, it holds its literal in place.
 struct Proposal {
   const Sources* sources;
@@ -28,10 +20,12 @@ struct Proposal {
   std::string text;
   bool is_essential = true;
 
-  Obstacle obstacle = Obstacle::nothing;
-  std::string other_use = {};  ///< "a.sh:7", for what depends on it, if that is known.
+  /// Why it is not changed. One that is given beforehand holds its literal in place.
+  std::string obstacle = {};
+  bool is_withdrawn = false;  ///< An essential value of its group has an obstacle.
   std::optional<Edit> edit = {};
 
+  [[nodiscard]] const SourceFile& source() const { return sources->file(value->where.file); }
   [[nodiscard]] bool changes() const { return text != value->stated; }
 };
 

@@ -100,9 +100,9 @@ bool is_regular_file(const std::string& path) {
   return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
 }
 
-bool is_link(const std::string& path) {
+bool has_hard_links(const std::string& path) {
   struct stat status {};
-  return ::lstat(path.c_str(), &status) == 0 && (S_ISLNK(status.st_mode) || status.st_nlink > 1);
+  return ::stat(path.c_str(), &status) == 0 && status.st_nlink > 1;
 }
 
 std::string real_path(const std::string& path) {

@@ -47,8 +47,8 @@ std::string link_target(const std::string& path);
 bool is_folder(const std::string& path);
 bool is_regular_file(const std::string& path);
 
-/// Whether it is a symbolic link, or one of several names of a file.
-bool is_link(const std::string& path);
+/// Whether the file has several names.
+bool has_hard_links(const std::string& path);
 
 /// The absolute path with no link in it; empty if there is no such file.
 std::string real_path(const std::string& path);

@@ -7,6 +7,7 @@
 #include "check/rules/rules.hpp"
 #include "logs/logs.hpp"
 #include "platform/files.hpp"
+#include "run/safe_edits.hpp"
 #include "run/walk.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -38,10 +39,15 @@ void Checker::add_path(const std::string& path) {
   std::string root = folder_of(path);
   if (is_folder(path)) root = path == "." ? "" : ends_with(path, "/") ? path : path + "/";
   if (roots_.count(root) == 0) roots_.emplace(root, Root{references_within(root, overlay_)});
-  References* references = path == "-" ? nullptr : &roots_.at(root).references;
-  if (!is_folder(path)) return add_file(path, false, references, [&] { return read_over(overlay_, path); });
-  roots_.at(root).is_walked = true;
+  Root& own = roots_.at(root);
+  References* references = path == "-" ? nullptr : &own.references;
+  if (!is_folder(path)) {
+    own.files.emplace_back(base_name(path), true);
+    return add_file(path, false, references, [&] { return read_over(overlay_, path); });
+  }
+  own.is_walked = true;
   walk_folder(path, options_, [&](const std::string& found, const std::optional<Error>& error) {
+    if (found != path) own.files.emplace_back(found.substr(root.size()), false);
     add_file(found, found != path, references, [&] {
       require(error);
       return read_over(overlay_, found);
@@ -128,7 +134,8 @@ void Checker::judge(InputFile& file) {
 }
 
 void Checker::conclude(Pending& one) {
-  if (explain_result(*one.file, options_)) one.report = report_of(*one.file, options_.ignore, reported_);
+  if (explain_result(*one.file, options_))
+    one.report = report_of(*one.file, options_.ignore, reported_, is_for_edits_ ? &unmade_edits : nullptr);
   one.file.reset();
 }
 
@@ -154,16 +161,17 @@ void Checker::finish() {
   }
 }
 
-PathReport check_over(const Overlay& overlay, const std::vector<std::string>& paths,
-                      const CheckOptions& options, const Inspection& inspect) {
-  PathReport all;
+Changes check_over(const Overlay& overlay, const std::vector<std::string>& paths, const CheckOptions& options,
+                   const Inspection& inspect) {
+  Changes all;
   const auto keep = [&](const FileReport& report) {
     require(report.error);
-    all.files.push_back(report);
+    all.report.files.push_back(report);
   };
   Checker checker{options, keep, overlay, inspect};
   for (const std::string& path : paths) checker.add_path(path);
   checker.finish();
+  all.left = std::move(checker.unmade_edits);
   return all;
 }
 

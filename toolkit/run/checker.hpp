@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "logs/job_logs.hpp"
-#include "run/planning.hpp"
 #include "run/report.hpp"
+#include "tputopo/toolkit/edits.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -29,6 +29,8 @@ class Checker {
   void add_path(const std::string& path);
   void add_text(std::string_view text, std::string_view name);
   void finish();
+
+  std::vector<Chore> unmade_edits;  ///< With their reasons, if edits are to be made.
 
  private:
   /// Reports are handed over in the order of the files, and some must wait for the last of those.
@@ -58,9 +60,10 @@ class Checker {
   Roots roots_;
 };
 
-/// As check_paths(), but it fails by throwing, and on any named file that it cannot read to its end.
-PathReport check_over(const Overlay& overlay, const std::vector<std::string>& paths,
-                      const CheckOptions& options, const Inspection& inspect = {});
+/// As check_paths(), but it fails by throwing, and on any named file that it cannot read to its end. It
+/// changes no file.
+Changes check_over(const Overlay& overlay, const std::vector<std::string>& paths, const CheckOptions& options,
+                   const Inspection& inspect = {});
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -13,7 +13,8 @@ void EditedFiles::apply(const std::vector<Edit>& edits) {
   std::map<std::string, std::map<std::size_t, const Edit*>> by_file;
   for (const Edit& edit : edits) by_file[real_path(edit.file)].try_emplace(edit.begin, &edit);
   for (const auto& [real, own] : by_file) {
-    const std::string& path = own.begin()->second->file;
+    std::string path = own.begin()->second->file;
+    if (!link_target(path).empty()) path = real;
     const std::string before = read_over(overlay_, path);
     std::string after;
     std::size_t reached = 0;

@@ -37,8 +37,6 @@ class KnownFindings {
   std::set<std::tuple<std::string, int, std::string_view, Severity>> findings_;
 };
 
-inline constexpr std::string_view link_is_left = " is a link, and is not written through";
-
 /// Fails on standard input, which cannot be read twice or changed.
 void require_files(const std::vector<std::string>& paths);
 

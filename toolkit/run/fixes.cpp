@@ -1,7 +1,6 @@
 // The edits of `check --fix`: made in memory, checked again, and dropped if they do harm.
 #include <algorithm>
 
-#include "platform/files.hpp"
 #include "run/edited_files.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -11,7 +10,7 @@ namespace {
 /// A mended label shows the counts under it, and so on, but never this deep.
 constexpr int most_rounds = 8;
 
-/// A file and a line. No edit adds a line, so it means the same in every edited_files.
+/// A file and a line. No edit adds a line, so it means the same after every edit.
 using Spot = std::pair<std::string, int>;
 
 /// Where a finding's value is written and used.
@@ -21,10 +20,6 @@ std::vector<Spot> spots_of(const FileReport& file, std::size_t finding) {
     if (place.is_same_value) spots.emplace_back(place.file, place.where.line);
   }
   return spots;
-}
-
-bool goes_through_link(const std::vector<Edit>& edits) {
-  return std::any_of(edits.begin(), edits.end(), [](const Edit& edit) { return is_link(edit.file); });
 }
 
 /// The edited spots to suspect of a new error: its own, or else the nearest in its file, or else all.
@@ -44,7 +39,7 @@ std::set<Spot> suspects_of(const std::vector<Spot>& error, const std::set<Spot>&
 
 struct Attempt {
   EditedFiles edited_files;
-  PathReport report;
+  Changes checked;
   std::set<Spot> edited = {};
 };
 
@@ -56,26 +51,27 @@ class Fixer {
   Changes mend() && {
     // A pass ends where a second run would start, so the last pass, which changes nothing, is that run.
     for (int pass = 0; pass < most_rounds && make_pass();) ++pass;
-    Changes changes{kept_.edited_files.files(), {}, std::move(kept_.report)};
+    Changes changes = std::move(kept_.checked);
+    changes.files = kept_.edited_files.files();
     for (FileReport& file : changes.report.files) {
       for (std::size_t i = 0; i < file.edits.size(); ++i) {
-        const std::vector<Edit> edits = std::exchange(file.edits[i], {});
-        if (edits.empty()) continue;
-        changes.left.push_back({file.file, file.findings()[i].where, Severity::note,
-                                goes_through_link(edits)
-                                    ? concat({edits[0].file, link_is_left})
-                                    : "the edit is not made, because a new error follows"});
+        if (!std::exchange(file.edits[i], {}).empty())
+          changes.left.push_back({file.file, file.findings()[i].where, Severity::note,
+                                  "no edit is made, because a new error follows"});
       }
     }
+    std::stable_sort(changes.left.begin(), changes.left.end(), [](const Chore& a, const Chore& b) {
+      return std::tie(a.file, a.where.line) < std::tie(b.file, b.where.line);
+    });
     return changes;
   }
 
  private:
   bool make_pass() {
-    const KnownFindings known{kept_.report};
+    const KnownFindings known{kept_.checked.report};
     std::set<Spot> banned;
     for (int tries = 0; tries < most_rounds; ++tries) {
-      Attempt attempt{kept_.edited_files, kept_.report};
+      Attempt attempt{kept_.edited_files, kept_.checked};
       for (int round = 0; round < most_rounds && make_round(attempt, banned);) ++round;
       if (attempt.edited.empty()) break;
       if (ban_suspects(attempt, known, banned)) continue;
@@ -87,12 +83,11 @@ class Fixer {
 
   bool make_round(Attempt& attempt, const std::set<Spot>& banned) const {
     std::vector<Edit> edits;
-    for (const FileReport& file : attempt.report.files) {
+    for (const FileReport& file : attempt.checked.report.files) {
       for (std::size_t i = 0; i < file.edits.size(); ++i) {
         const std::vector<Spot> spots = spots_of(file, i);
-        if (file.edits[i].empty() || goes_through_link(file.edits[i]) ||
-            std::any_of(spots.begin(), spots.end(),
-                        [&](const Spot& spot) { return banned.count(spot) != 0; }))
+        if (file.edits[i].empty() || std::any_of(spots.begin(), spots.end(),
+                                                 [&](const Spot& spot) { return banned.count(spot) != 0; }))
           continue;
         attempt.edited.insert(spots.begin(), spots.end());
         edits.insert(edits.end(), file.edits[i].begin(), file.edits[i].end());
@@ -100,14 +95,14 @@ class Fixer {
     }
     if (edits.empty()) return false;
     attempt.edited_files.apply(edits);
-    attempt.report = check_over(attempt.edited_files.overlay(), paths_, options_);
+    attempt.checked = check_over(attempt.edited_files.overlay(), paths_, options_);
     return true;
   }
 
   /// False if there is no new error.
   static bool ban_suspects(const Attempt& attempt, const KnownFindings& known, std::set<Spot>& banned) {
     const std::size_t before = banned.size();
-    for (const FileReport& file : attempt.report.files) {
+    for (const FileReport& file : attempt.checked.report.files) {
       for (std::size_t i = 0; i < file.findings().size(); ++i) {
         const Finding& finding = file.findings()[i];
         if (finding.severity == Severity::error && !known.has(file, finding))

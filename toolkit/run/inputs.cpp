@@ -35,6 +35,11 @@ References references_within(const std::string& root, const Overlay& overlay) {
   return {root, open, list};
 }
 
+std::string identity_of(const std::string& path) {
+  const std::string real = real_path(path);
+  return real.empty() ? path : real;
+}
+
 void decode_into(InputFile& file, std::string bytes) {
   SavedForm form;
   std::string text = decode_text(std::move(bytes), display_name(file.path), &form);

@@ -38,6 +38,21 @@ struct InputFile : CheckedFile {
   HostFacts hosts;
 };
 
+using InputFiles = std::vector<InputFile*>;
+
+/// A folder in which a run has read something.
+struct Root {
+  References references;
+  bool is_walked = false;  ///< As opposed to one in which only some files were named.
+  /// The files of the run, without the root. Each says whether it was named.
+  std::vector<std::pair<std::string, bool>> files = {};
+};
+
+using Roots = std::map<std::string, Root>;
+
+/// One name for all the paths of a file.
+std::string identity_of(const std::string& path);
+
 /// Gives a file its text, from its bytes.
 void decode_into(InputFile& file, std::string bytes);
 

@@ -170,13 +170,6 @@ constexpr NamedLanguage named_languages[] = {
      "patch,rst,tex"},
 };
 
-std::optional<Language> language_named(std::string_view name) {
-  for (const NamedLanguage& row : named_languages) {
-    if (is_one_of_any_case(name, row.names)) return row.language;
-  }
-  return std::nullopt;
-}
-
 /// By the program on a "#!" line, which `env` may only look up.
 Language language_of_interpreter(std::string_view line) {
   for (line = trim(line); !line.empty();) {
@@ -214,6 +207,13 @@ bool is_env_script(std::string_view text) {
 }
 
 }  // namespace
+
+std::optional<Language> language_named(std::string_view name) {
+  for (const NamedLanguage& row : named_languages) {
+    if (is_one_of_any_case(name, row.names)) return row.language;
+  }
+  return std::nullopt;
+}
 
 bool has_log_ending(std::string_view path) {
   return ends_with(path, ".log") || ends_with(path, ".out") || ends_with(path, ".err") ||

@@ -1,6 +1,7 @@
 // Telling the language of a text.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "tputopo/version.hpp"
@@ -21,6 +22,9 @@ enum class Language {
   source,
   binary
 };
+
+/// By the ending of a file, or the label of a fence.
+std::optional<Language> language_named(std::string_view name);
 
 /// Whether a path is surely that of a log, and whether it may be.
 bool has_log_ending(std::string_view path);

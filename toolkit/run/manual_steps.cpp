@@ -4,36 +4,10 @@
 
 #include "check/mentions.hpp"
 #include "check/rules/rules.hpp"
-#include "platform/files.hpp"
+#include "run/write_rights.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
-namespace {
-
-/// "us-east5-b" or "us-central1-ai1a".
-bool looks_like_zone(std::string_view word) {
-  Fields parts{word, '-'};
-  const std::string_view area = parts.next();
-  const std::string_view region = parts.done() ? "" : parts.next();
-  const std::string_view zone = parts.done() ? "" : parts.next();
-  return is_one_of_any_case(area, "us,europe,asia,australia,northamerica,southamerica,africa,me") &&
-         parts.done() && !region.empty() && is_digit(region.back()) &&
-         (zone.size() == 1 || starts_with(zone, "ai"));
-}
-
-Words words_of_text(std::string_view text) {
-  Words words;
-  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-    for (end = start; end < text.size() && (is_word_char(text[end]) || text[end] == '-');) ++end;
-    std::string_view word = text.substr(start, end - start);
-    strip_prefix(word, "-");  // Of `${NAME:-word}`.
-    if (word.size() > 2 && word.size() < 40) words.push_back(word);
-  }
-  return words;
-}
-
-}  // namespace
-
 std::vector<ResolvedSlice> statements_under(const Move& move, const InputFile& file) {
   Diagnostics unheard{{}};
   const std::optional<Slice> no_slice;
@@ -46,57 +20,51 @@ void ManualSteps::add(const Sources& sources, Position where, Severity severity,
   add({sources.file(where.file).path, {where.line, where.column, where.length}, severity, concat(message)});
 }
 
-void ManualSteps::add_words(const SourceFile& source, const std::set<std::size_t>& traced, bool is_changed) {
-  const Words words = words_of_text(source.text);
-  const auto is_hardware = [&](std::string_view word) {
-    return word == from_.gke_accelerator() || word == from_.machine_type();
-  };
-  // A shape or a label alone may be that of any other slice.
-  const bool is_about_slice =
-      is_changed || (std::any_of(words.begin(), words.end(), is_hardware) &&
-                     std::find(words.begin(), words.end(), from_.topology().view()) != words.end());
-  std::set<std::string_view> zones;
-  for (const std::string_view word : words) {
-    const auto offset = static_cast<std::size_t>(word.data() - source.text.data());
-    const auto add_here = [&](Severity severity, Pieces message) {
-      add({source.path, source.located.locate(offset, word.size()), severity, concat(message)});
-    };
-    if (is_changed && looks_like_zone(word) && zones.insert(word).second)
-      add_here(Severity::note,
-               {"the zone ", word, " stays; see that it has ", to_.name(), ", and quota for it"});
-    const auto named = looks_like_slice_name(word) ? std::optional{parse(word)} : std::nullopt;
-    const bool is_old_name =
-        named && *named && (*named)->name() == from_.name() && from_.name() != to_.name();
-    const bool is_old_part = is_about_slice && (is_hardware(word) || word == from_.topology()) &&
-                             word != to_.topology() && word != to_.gke_accelerator() &&
-                             word != to_.machine_type();
-    if ((is_old_name || is_old_part) && traced.count(offset) == 0)
-      add_here(Severity::note, {word, " stays, because it could not be traced to a statement of the slice"});
-  }
+void ManualSteps::add_binary(std::string_view path) {
+  const std::optional<Language> named = language_named(path.substr(path.find_last_of("./") + 1));
+  if (named && named != Language::log && named != Language::source)
+    add({std::string{path},
+         {1, 1, 0},
+         Severity::warning,
+         "this is not text, so it was not read; if it is UTF-16, save it as UTF-8"});
 }
 
 void ManualSteps::add_leftovers(const InputFiles& files, const EditedFiles& edited_files) {
-  struct Searched {
-    const SourceFile* source;
-    std::set<std::size_t> traced = {};
-  };
-  std::map<std::string, Searched> by_real_path;
+  std::map<std::string, SearchedFile> by_identity;
   for (const InputFile* file : files) {
     const Sources& sources = *file->sources;
-    std::map<const SourceFile*, Searched*> own;
-    for (const auto& source : sources.all())
-      own[source.get()] =
-          &by_real_path.try_emplace(real_path(source->path), Searched{source.get()}).first->second;
+    const std::string& text = sources.checked().text;
+    if (file->error && !is_record(*file) && (text.empty() || !first_tpu_statement(text).empty()))
+      add({file->path,
+           {1, 1, 0},
+           Severity::warning,
+           concat({"this file was not read to its end: ", file->error->message()})});
+    const bool is_changed = std::any_of(sources.all().begin(), sources.all().end(), [&](const auto& source) {
+      return edited_files.changes(source->path);
+    });
+    std::vector<SearchedFile*> own;
+    for (const auto& source : sources.all()) {
+      own.push_back(
+          &by_identity.try_emplace(identity_of(source->path), SearchedFile{source.get()}).first->second);
+      own.back()->is_changed |= is_changed;
+    }
+    own[0]->is_only_text = is_record(*file) || file->language == Language::markdown;
+    own[0]->is_code = file->language == Language::source;
+    if (is_record(*file)) continue;
     for (const ResolvedSlice& statement : statements_under({from_, {}}, *file)) {
       for (const Expected& value : statement.expected) {
         if (!statement.known || !statement.known->generation_known || value.where.line == 0) continue;
-        own[&sources.file(value.where.file)]->traced.insert(sources.span_of(value.where).begin +
-                                                            sources.text_at(value.where).find(value.stated));
+        SearchedFile& searched = *own[static_cast<std::size_t>(value.where.file)];
+        searched.traced.insert(sources.span_of(value.where).begin +
+                               sources.text_at(value.where).find(value.stated));
+        searched.is_loose |= statement.is_loose;
       }
     }
   }
-  for (const auto& [real, searched] : by_real_path)
-    add_words(*searched.source, searched.traced, edited_files.changes(real));
+  for (const auto& [identity, searched] : by_identity) {
+    for (ManualStep& step : leftovers_in(searched, from_, to_))
+      add({searched.source->path, step.where, step.severity, std::move(step.message)});
+  }
 }
 
 void ManualSteps::add_findings(const PathReport& after, const KnownFindings& before,

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "run/edited_files.hpp"
+#include "run/leftovers.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -20,7 +21,10 @@ class ManualSteps {
 
   void add(const Sources& sources, Position where, Severity severity, Pieces message);
 
-  /// For the files as they are after the move: their zones, and the old slice's words that no reader traced.
+  /// For a file that the walk has left out, because it is not text.
+  void add_binary(std::string_view path);
+
+  /// For the files as they are after the move: what could not be read, and what no reader traced.
   void add_leftovers(const InputFiles& files, const EditedFiles& edited_files);
 
   /// The findings that are new, and the errors of the files that the move is about.
@@ -30,7 +34,6 @@ class ManualSteps {
 
  private:
   void add(const Chore& chore) { chores_.try_emplace({chore.file, chore.where.line, chore.message}, chore); }
-  void add_words(const SourceFile& source, const std::set<std::size_t>& traced, bool is_changed);
 
   const Slice& from_;
   const Slice& to_;

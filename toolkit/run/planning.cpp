@@ -5,21 +5,18 @@
 
 #include "check/read/terraform/definitions.hpp"
 #include "platform/files.hpp"
+#include "run/heirs.hpp"
 #include "run/walk.hpp"
+#include "run/write_rights.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
-std::string identity_of(const std::string& path) {
-  const std::string real = real_path(path);
-  return real.empty() ? path : real;
-}
-
 /// Finds the uses that a run has not come across, because a file says nothing of TPUs or was not named.
 class OtherUsers {
  public:
-  OtherUsers(const std::vector<Proposals>& groups, const InputFiles& files) {
+  OtherUsers(std::vector<Proposals>& groups, const InputFiles& files) : heirs_(groups) {
     for (InputFile* file : files) {
       read_[identity_of(file->path)] = file;
       for (std::size_t id = 1; id < file->sources->all().size(); ++id)
@@ -29,19 +26,27 @@ class OtherUsers {
     for (const Proposals& group : groups) {
       for (const Proposal& proposal : group) {
         const auto& source = proposal.sources->all()[static_cast<std::size_t>(proposal.value->where.file)];
-        if (proposal.changes() && seen.insert(source.get()).second && has_variables(*source))
+        if (!proposal.changes() || !seen.insert(source.get()).second) continue;
+        folders_.insert(folder_of(source->path));
+        if (has_variables(*source))
           targets_[std::string{base_name(source->path)}].try_emplace(identity_of(source->path), source);
       }
     }
   }
 
   void search(Root& root) {
-    if (targets_.empty()) return;
+    if (!heirs_.has_targets()) return;
     const std::string& folder = root.references.root;
+    std::set<std::string> paths;
     if (root.is_walked)
-      return walk_folder(folder.empty() ? "." : folder, {},
-                         [&](const std::string& path, const auto& /*error*/) { visit(path, root); });
-    for (const std::string& name : root.references.list(folder)) visit(folder + name, root);
+      walk_folder(folder.empty() ? "." : folder, {},
+                  [&](const std::string& path, const auto& /*error*/) { paths.insert(path); });
+    // Settings with secrets in them are often hidden from git, but they stand beside what they are for.
+    for (const std::string& near : folders_) {
+      if (!starts_with(near, folder) || (!root.is_walked && near != folder)) continue;
+      for (const std::string& name : root.references.list(near)) paths.insert(near + name);
+    }
+    for (const std::string& path : paths) visit(path, root);
   }
 
   std::deque<InputFile> others;
@@ -64,14 +69,16 @@ class OtherUsers {
     const auto source = size_of_file(path) <= largest_script && !ends_with(path, "ignore")
                             ? root.references.open(path)
                             : nullptr;
-    const std::string_view text = source ? std::string_view{source->text} : "";
+    if (!source) return;
     std::set<std::string_view> seen;
-    for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-      for (end = start; end < text.size() && (is_word_char(text[end]) || contains(".-", text[end]));) ++end;
-      const auto named = targets_.find(text.substr(start, end - start));
-      if (named != targets_.end() && seen.insert(named->first).second)
-        add_mention(reading_of(*source, root), {start, end}, named->first);
+    for (std::string_view rest = source->text; !targets_.empty() && !rest.empty();) {
+      const std::string_view word = next_word(rest, ".-");
+      const std::size_t start = offset_in(source->text, word);
+      if (const auto named = targets_.find(word); named != targets_.end() && seen.insert(word).second)
+        add_mention(reading_of(*source, root), {start, start + word.size()}, named->first);
     }
+    if (language_named(path.substr(path.rfind('.') + 1)) != Language::source)
+      heirs_.visit(*source, root.references, [&]() -> const InputFile& { return reading_of(*source, root); });
   }
 
   InputFile& reading_of(const SourceFile& source, Root& root) {
@@ -103,11 +110,22 @@ class OtherUsers {
   /// The files whose variables are to change, by their names and then their identities.
   std::map<std::string, std::map<std::string, std::shared_ptr<const SourceFile>>, std::less<>> targets_;
   std::set<std::string> escaped_;
+  std::set<std::string> folders_;  ///< Of all the files that are to change.
+  Heirs heirs_;
 };
 
 }  // namespace
 
 void plan_edits(std::vector<Proposals>& groups, const InputFiles& files, Roots& roots) {
+  WriteRights rights{files, roots};
+  std::map<const Sources*, const InputFile*> readers;
+  for (const InputFile* file : files) readers[file->sources.get()] = file;
+  for (Proposals& group : groups) {
+    for (Proposal& proposal : group) {
+      if (proposal.changes())
+        proposal.obstacle = rights.obstacle_to(proposal.source(), *readers[proposal.sources]);
+    }
+  }
   OtherUsers users{groups, files};
   for (auto& [folder, root] : roots) users.search(root);
   std::vector<UsesInFile> all_uses;
@@ -120,37 +138,6 @@ void plan_edits(std::vector<Proposals>& groups, const InputFiles& files, Roots& 
   }
   for (const InputFile& file : users.others) all_uses.push_back({file.sources.get(), &file.uses});
   edits_for(groups, all_uses, identity_of);
-}
-
-bool expects_edits(const InputFile& file) {
-  const std::deque<Diagnostic>& list = file.diagnostics.list;
-  return file.real_lines.empty() &&
-         std::any_of(list.begin(), list.end(), [](const Diagnostic& one) { return !one.expected.empty(); });
-}
-
-void offer_edits(const InputFiles& files, Roots& roots) {
-  std::vector<Proposals> groups;
-  std::vector<Diagnostic*> mended;
-  for (InputFile* file : files) {
-    if (!expects_edits(*file)) continue;
-    for (Diagnostic& one : file->diagnostics.list) {
-      mended.push_back(&one);
-      Proposals& group = groups.emplace_back();
-      for (const Expected& value : one.expected) group.push_back({file->sources.get(), &value, value.text});
-    }
-  }
-  if (groups.empty()) return;
-  plan_edits(groups, files, roots);
-  for (std::size_t i = 0; i < groups.size(); ++i) {
-    std::vector<Edit>& edits = mended[i]->edits;
-    for (const Proposal& proposal : groups[i]) {
-      const auto is_same = [&](const Edit& edit) {
-        return edit.begin == proposal.edit->begin && edit.file == proposal.edit->file;
-      };
-      if (proposal.edit && std::none_of(edits.begin(), edits.end(), is_same)) edits.push_back(*proposal.edit);
-    }
-    std::sort(edits.begin(), edits.end(), [](const Edit& a, const Edit& b) { return a.begin < b.begin; });
-  }
 }
 
 }  // namespace detail

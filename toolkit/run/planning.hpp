@@ -11,22 +11,8 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
-using InputFiles = std::vector<InputFile*>;
-
-/// A folder in which a run has read something.
-struct Root {
-  References references;
-  bool is_walked = false;  ///< As opposed to one in which only some files were named.
-};
-using Roots = std::map<std::string, Root>;
-
-/// As edits_for(). It first reads the other files that name one whose variables are to change.
+/// As edits_for(), but only in files that may be written, and with regard to those that the run has not read.
 void plan_edits(std::vector<Proposals>& groups, const InputFiles& files, Roots& roots);
-
-[[nodiscard]] bool expects_edits(const InputFile& file);
-
-/// Gives the diagnostics of these files their edits.
-void offer_edits(const InputFiles& files, Roots& roots);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

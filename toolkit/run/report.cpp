@@ -172,7 +172,8 @@ bool explain_result(InputFile& file, const CheckOptions& options) {
   return true;
 }
 
-FileReport report_of(InputFile& file, const std::vector<std::string>& ignore, const OwnFindings& reported) {
+FileReport report_of(InputFile& file, const std::vector<std::string>& ignore, const OwnFindings& reported,
+                     std::vector<Chore>* unmade_edits) {
   const std::vector<int>& real_lines = file.real_lines;
   const std::vector<Diagnostic*> placed = placed_diagnostics(file, ignore, reported);
   const SourceText no_text{std::string_view{}};
@@ -190,6 +191,9 @@ FileReport report_of(InputFile& file, const std::vector<std::string>& ignore, co
       continue;
     report.excerpts.push_back(excerpt_at(whole, finding.where));
     report.edits.push_back(std::move(one->edits));
+    if (unmade_edits != nullptr && !one->obstacle.empty())
+      unmade_edits->push_back(
+          {file.path, finding.where, Severity::note, "no edit is made, because " + one->obstacle});
     std::vector<Related>& related = report.related.emplace_back();
     for (const auto& [where, message, is_same_value] : one->related) {
       related.push_back({where.file == 0 ? file.path : file.sources->file(where.file).path,

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "run/inputs.hpp"
+#include "tputopo/toolkit/edits.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -23,7 +24,8 @@ bool explain_result(InputFile& file, const CheckOptions& options);
 
 /// Sorts the diagnostics, drops repeats and those that `ignore` or a comment names, and adds excerpts if the
 /// file has a text. A fault in a sourced file is left to that file's report, if `reported` has it.
-FileReport report_of(InputFile& file, const std::vector<std::string>& ignore, const OwnFindings& reported);
+FileReport report_of(InputFile& file, const std::vector<std::string>& ignore, const OwnFindings& reported,
+                     std::vector<Chore>* unmade_edits = nullptr);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

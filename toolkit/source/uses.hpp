@@ -21,6 +21,8 @@ class Uses {
  public:
   /// The use that no reader can follow, as by envsubst or eval.
   static constexpr UseId escaping = ~UseId{0};
+  /// An export, though no program in sight takes it. Nothing says what a bare number means to one that does.
+  static constexpr UseId exported = escaping - 1;
 
   /// `path` keeps the ids apart from those of other files.
   explicit Uses(std::string_view path = {})

@@ -26,7 +26,8 @@ class MakefileParser {
     Makefile all;
     for (const auto& [name, value] : variables_) {
       MappedText& expanded = all.variables[name] = value_of(name, {}, 0);
-      if (!has_includes_) uses_.drop(expanded);  // Another file may use any.
+      // Another file may use any, and so may the programs that get it.
+      if (!has_includes_ && !exports_all_ && exported_.count(name) == 0) uses_.drop(expanded);
     }
     for (const MappedText& line : unmodelled_) expand(line, 0);
     for (const MappedText& recipe : recipes_) all.scripts.push_back(expand(recipe, 0));
@@ -68,8 +69,11 @@ class MakefileParser {
     if (is_one_of(first, "ifeq,ifneq,ifdef,ifndef,else,endif")) return note_unmodelled(line);
     has_includes_ = has_includes_ || is_one_of(first, "include,-include,sinclude");
     is_one_shell_ = is_one_shell_ || starts_with(line, ".ONESHELL");
+    exports_all_ = exports_all_ || line == "export" || starts_with(line, ".EXPORT_ALL_VARIABLES");
     while (strip_word(line, "export") || strip_word(line, "override")) {
     }
+    for (std::string_view names = line.substr(0, line.find('=')); first == "export" && !names.empty();)
+      exported_.emplace(next_word(names));
     is_defining_ = strip_word(line, "define");
     if (is_defining_) return forget(leading_name(line));
     is_in_rule_ = !read_assignment(line, conditions_ == 0) && contains(line, ':');
@@ -175,9 +179,11 @@ class MakefileParser {
   std::size_t statements_ = 0;
   std::map<std::string, Variable, std::less<>> variables_;
   std::set<std::string, std::less<>> doubted_;
+  std::set<std::string, std::less<>> exported_;
   std::vector<MappedText> recipes_;
   std::vector<MappedText> unmodelled_;
   int conditions_ = 0;
+  bool exports_all_ = false;
   bool is_in_rule_ = false;
   bool is_defining_ = false;
   bool is_one_shell_ = false;

@@ -58,6 +58,13 @@ void visit_values(std::vector<Fact>& list, const Visit& visit) {
   for (Fact& fact : list) visit_values(fact, visit);
 }
 
+/// What the content of a file shows it to be, from the safest to edit to the least.
+enum class Nature {
+  source,
+  unknown,  ///< It names a slice, but that may be a setting or a result.
+  record,   ///< Of what exists, or once ran.
+};
+
 class Facts {
  public:
   /// `file` is for the message on a limit.
@@ -98,6 +105,7 @@ class Facts {
   /// The same facts, in which every value that is no more certain than `doubted` is unknown.
   [[nodiscard]] Facts without(Certainty doubted) const;
 
+  Nature nature = Nature::source;
   std::vector<FormatProblem> format_problems;
   std::vector<NodePool> pools;
   std::vector<TpuVm> tpu_vms;

@@ -31,6 +31,7 @@ struct NodePool {
   StatedText gke_version = {};
   /// Settings may come from elsewhere too, so that none counts as missing.
   bool open = false;
+  bool is_loose = false;  ///< It is made of values that only their names join.
 
   auto values() {
     return std::tie(machine_type, topology, nodes, second_count, max_nodes, total_max_nodes, zones, slices,
@@ -78,6 +79,7 @@ struct TpuVm {
   StatedNumber allocated_slices = {};
   Tool tool = Tool::other;
   std::optional<Dialect> dialect = {};
+  bool is_loose = false;  ///< As for a pool.
   StatementId id = npos;
 
   auto values() {

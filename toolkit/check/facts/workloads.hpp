@@ -33,6 +33,7 @@ struct Pod {
   StatedNumber per_slice;             ///< How many of it the workload starts for each slice.
   StatedNumber slices;                ///< How many of those work as one job.
   bool replicated = true;             ///< False if only one pod of a slice is made from it.
+  bool is_loose = false;              ///< What starts it is of a kind that no reader knows.
   bool is_patch = false;              ///< Of kustomize, so that nothing counts as missing.
   bool has_other_selectors = false;   ///< Something else gives it the labels of a TPU node.
   bool claims_devices = false;        ///< Through dynamic resource allocation.
@@ -120,11 +121,12 @@ struct RayGroup {
   PodIndex head = npos;
   StatedNumber hosts = {};
   StatedNumber replicas = {};
+  StatedNumber max_replicas = {};
   StatedNumber ray_chips = {};
   StatedText name = {};             ///< Of the RayCluster, RayJob or RayService.
   bool has_generated_name = false;  ///< The last two add to theirs for the cluster.
 
-  auto values() { return std::tie(hosts, replicas, ray_chips, name); }
+  auto values() { return std::tie(hosts, replicas, max_replicas, ray_chips, name); }
 };
 
 /// A Pod or a Deployment, whose pods know nothing of each other, or a StatefulSet.

@@ -103,8 +103,8 @@ void infer_from_key_names(const std::vector<StatedText>& values, FileReading& fi
   std::vector<StatedText> names;
   std::vector<StatedText> topologies;
   NodePool pool;
-  pool.open = true;
   TpuVm tpu;
+  pool.open = pool.is_loose = tpu.is_loose = true;
   StatedNumber tpu_nodes;
   bool has_other_machine = false;
   for (const StatedText& value : values) {

@@ -10,7 +10,7 @@ namespace {
 
 struct Offer {
   const CheckedFile* file;
-  const ResolvedSlice* statement;  ///< Null for any hardware, and for a queue.
+  ResolvedSlice* statement;  ///< Null for any hardware, and for a queue.
   StatedText passes_to;
   long long slices;
 };
@@ -30,7 +30,7 @@ bool is_same_offer(const Offer& a, const Offer& b) {
 class Offers {
  public:
   explicit Offers(const CheckedFiles& files) {
-    for (const CheckedFile* file : files) {
+    for (CheckedFile* file : files) {
       for (const Capacity& offer : file->facts.offers) add(offer, *file);
     }
   }
@@ -70,8 +70,8 @@ class Offers {
     return found == lists_.end() ? nullptr : &found->second;
   }
 
-  void add(const Capacity& stated, const CheckedFile& file) {
-    const ResolvedSlice* statement = stated.statement == npos ? nullptr : &file.statements[stated.statement];
+  void add(const Capacity& stated, CheckedFile& file) {
+    ResolvedSlice* statement = stated.statement == npos ? nullptr : &file.statements[stated.statement];
     const Offer offer{&file, statement, stated.passes_to,
                       statement != nullptr && stated.provider == Provider::cluster
                           ? statement->slices.value_or(most_slices)
@@ -124,7 +124,7 @@ void check_demand(const Capacity& demand, const OfferList& offers, CheckedFile& 
   // In the order of Provider.
   constexpr std::string_view providers[] = {"",     "pool", "cluster", "ComputeClass", "workload policy",
                                             "queue"};
-  const ResolvedSlice& wanted = file.statements[demand.statement];
+  ResolvedSlice& wanted = file.statements[demand.statement];
   if (offers.empty() || (!wanted.known && !wanted.hosts)) return;
   long long slices = 0;
   for (const Offer& offer : offers) slices += can_run(offer.statement, wanted) ? offer.slices : 0;
@@ -133,6 +133,9 @@ void check_demand(const Capacity& demand, const OfferList& offers, CheckedFile& 
   const Offer& nearest = *std::find_if(offers.begin(), offers.end(), [&](const Offer& one) {
     return slices == 0 || can_run(one.statement, wanted);
   });
+  for (const Offer& offer : offers) {
+    if (slices == 0) offer.statement->doubt = wanted.doubt = "a workload and its pool disagree on the slice";
+  }
   const Text<120> provider = demand.name
                                  ? Text<120>{"the ", providers[static_cast<int>(demand.provider)], " ",
                                              Quoted{*demand.name}, " has "}

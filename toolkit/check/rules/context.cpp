@@ -38,9 +38,9 @@ ResolvedSlice& RuleContext::resolve(DiagnosticWriter& own, const SliceClaims& cl
     const bool has_layout =
         !has_two_layouts(slice) || claims.accelerator ||
         (claims.chips_per_host.value == usual_chips_per_host(row_of(slice))) == (claims.hosts == 2);
-    statement.is_settled = claims.machine_type
-                               ? statement.hosts && statement.hosts->chips_per_host == slice.chips_per_host()
-                               : has_layout;
+    if (claims.machine_type ? !statement.hosts || statement.hosts->chips_per_host != slice.chips_per_host()
+                            : !has_layout)
+      statement.doubt = "the slice could be laid out on its hosts in another way";
   }
   statement.note(Aspect::name, claims.accelerator.otherwise(claims.gke_accelerator));
   statement.note(Aspect::topology, claims.topology);

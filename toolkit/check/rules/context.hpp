@@ -51,14 +51,15 @@ struct ResolvedSlice {
   unsigned compared = 0;  ///< A bit for each Aspect.
   unsigned unknown = 0;
   Certainty certainty = Certainty::certain;  ///< Of its name and its shape.
-  /// False where an edit to the slice would mend a fault as well as one to the value, so that neither is
-  /// offered.
-  bool is_settled = true;
+  /// Why an edit to the slice might mend a fault as well as one to the value, so that neither is offered.
+  const char* doubt = nullptr;
 
   // The rest is only for a move.
   std::optional<Slice> moved_from;  ///< As the file states it, where `known` is the slice that it moves to.
   std::vector<Expected> expected;
   std::vector<ManualStep> steps;
+  bool is_loose = false;         ///< Its reader does not know all the keys that go with it.
+  const char* unseen = nullptr;  ///< What must move with it, and was not found.
 
   /// The slice that the file's values were written for.
   [[nodiscard]] const Slice& stated() const { return moved_from ? *moved_from : known->slice; }

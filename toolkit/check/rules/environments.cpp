@@ -36,8 +36,10 @@ void follow_settings(const ProcessEnvironment& environment, RuleContext& context
   SliceClaims claims = SliceClaims::named(either("ACCELERATOR_TYPE"));
   claims.topology = either("TOPOLOGY");
   DiagnosticWriter findings = context.about(environment.id);
-  context.resolve(findings, claims);
+  ResolvedSlice& statement = context.resolve(findings, claims);
   follow_move(claims, {}, context, findings);
+  statement.is_loose = true;
+  statement.unseen = "count of hosts or image";
   follow_variables(environment.variables, context, findings);
 }
 

@@ -69,10 +69,12 @@ void expect_name(const StatedText& name, std::optional<Dialect> dialect, bool sa
       statement, findings, has_size ? Expected::Role::names : Expected::Role::defines);
 }
 
+bool is_bare(const Slice& slice) { return slice == *parse(slice.name()); }
+
 bool is_about(const Move& move, const Slice& stated, const StatedText& name) {
   if (stated.name() != move.from.name()) return false;
-  // A bare name stands for every shape and layout that is ordered under it.
-  if (move.from != *parse(move.from.name())) return stated == move.from;
+  // A bare name stands for every shape and layout that is ordered under it, but a twist must be asked for.
+  if (!is_bare(move.from) || stated.twisted()) return stated == move.from;
   return stated.chip_bounds() == move.from.chip_bounds() ||
          (name && read_natural(split_name(*name).size) != not_a_number);
 }
@@ -102,6 +104,7 @@ void expect_topology(const StatedText& topology, ResolvedSlice& statement, Diagn
   expect_claim(
       topology,
       [&] {
+        if (to.twisted() && statement.hosts) fail({"only the Cloud TPU API offers twisted tori"});
         return concat({contains(*topology, '_') || to.twisted() ? to.suffixed_topology() : to.topology()});
       },
       statement, findings);
@@ -116,7 +119,7 @@ void follow_move(const SliceClaims& claims, SliceWording wording, RuleContext& c
   if (!statement.known && claims.topology.is_unknown && statement.hosts &&
       gke_name_fits(*statement.hosts, move.from)) {
     statement.steps.push_back(
-        {claims.topology.where, Severity::note,
+        {claims.topology.where, Severity::warning,
          concat(
              {claims.topology.name, " could not be traced, so this stays; it may be a ", move.from.name()})});
   }
@@ -128,9 +131,10 @@ void follow_move(const SliceClaims& claims, SliceWording wording, RuleContext& c
     statement.known = KnownSlice{*move.to};
   } else if (move.to && stated.name() == move.from.name() && stated != *move.to) {
     statement.steps.push_back(
-        {claims.accelerator.otherwise(claims.topology).where, Severity::note,
-         concat({"this ", stated.name(), " has another shape, and stays; to move it, name it as ",
-                 stated.spelling()})});
+        {claims.accelerator.otherwise(claims.topology).where,
+         is_bare(move.from) ? Severity::warning : Severity::note,
+         concat({"this ", stated.name(), stated.twisted() ? " is twisted" : " has another shape",
+                 ", and stays; to move it, name it as ", stated.spelling()})});
   }
 
   const Slice& to = statement.known->slice;

@@ -92,6 +92,11 @@ void check_node_pool(const NodePool& pool, RuleContext& context) {
   if (!statement.known) return;
   check_pool_size(pool, statement, findings);
   const KnownSlice& known = *statement.known;
+  if (pool.nodes && pool.nodes.value == pool.max_nodes.value && *pool.nodes < known.slice.hosts())
+    statement.doubt = "the pool's limit agrees with this count, so the shape may be the slip";
+  statement.is_loose = pool.is_loose;
+  if (pool.is_loose && pool.nodes.absent() && statement.stated().hosts() != known.slice.hosts())
+    statement.unseen = "count of nodes";
   if (check_slice_count(pool.slices, findings) && known.slice.hosts() > 1)
     check_multislice_exists(pool.slices, known, findings);
   if (known.slice.hosts() > 1) {

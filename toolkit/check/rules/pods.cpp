@@ -94,6 +94,17 @@ void check_requests(const Pod& pod, const MaybeSlice& known, DiagnosticWriter& f
   }
 }
 
+void follow_pod(const Pod& pod, const SliceClaims& claims, RuleContext& context, DiagnosticWriter& findings) {
+  follow_move(claims, {{}, /*is_on_gke=*/true}, context, findings);
+  ResolvedSlice& statement = context.statements[pod.id];
+  statement.is_loose = pod.is_loose;
+  if (!statement.moved_from || !(pod.is_loose || pod.is_patch)) return;
+  if (pod.chips().absent() && statement.stated().chips_per_host() != statement.known->slice.chips_per_host())
+    statement.unseen = "count of chips";
+  if (pod.per_slice.absent() && statement.stated().hosts() != statement.known->slice.hosts())
+    statement.unseen = "count of pods";
+}
+
 void check_pod(const Pod& pod, RuleContext& context) {
   DiagnosticWriter findings = context.about(pod.id);
   SliceClaims claims = pod.selectors;
@@ -105,10 +116,10 @@ void check_pod(const Pod& pod, RuleContext& context) {
     check_requests(pod, {}, findings);
     if (context.move == nullptr) return;
     context.statements[pod.id].known = nodes;
-    return follow_move(claims, {{}, /*is_on_gke=*/true}, context, findings);
+    return follow_pod(pod, claims, context, findings);
   }
   ResolvedSlice& statement = context.resolve(findings, claims, context.supplied);
-  follow_move(claims, {{}, /*is_on_gke=*/true}, context, findings);
+  follow_pod(pod, claims, context, findings);
   for (const Container& container : pod.containers) {
     // The request changes with the limit, which was expected last.
     if (statement.known && pod.containers_with_chips() == 1 && container.limits.value.value_or(0) != 0)
@@ -119,6 +130,11 @@ void check_pod(const Pod& pod, RuleContext& context) {
   if (statement.where.line == 0) statement.where = pod.where;
   const MaybeSlice& known = statement.known;
   if (!known || known->slice.hosts() > 1) statement.note(Aspect::hosts, pod.per_slice);
+  if (const StatedNumber chips = pod.chips();
+      known && chips && pod.per_slice && *chips != known->slice.chips_per_host() &&
+      *pod.per_slice != known->slice.hosts() && is_host_size(row_of(known->slice), *chips) &&
+      1LL * *chips * *pod.per_slice != known->slice.chips())
+    statement.doubt = "the pods and their chips together make another slice, so the shape may be the slip";
   // Replicas of one host are usually as many separate jobs.
   if (known && (known->slice.hosts() > 1 || pod.slices.value == 1)) statement.slices = pod.slices.value;
   if (known && !statement.moved_from && claims.topology && *claims.topology != known->slice.topology()) {

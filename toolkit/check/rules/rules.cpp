@@ -40,16 +40,14 @@ void soften_errors(Certainty doubted, const Facts& facts, RuleContext& context) 
 void run_rules(const Facts& facts, RuleContext& context) {
   run_each_rule(facts, context);
   soften_errors(Certainty::inferred, facts, context);
+  // A doubt has no remedy. A fault in a default is sure, though the caller may avoid it.
+  for (Diagnostic& one : context.diagnostics.list) {
+    if (one.finding.severity != Severity::error) one.expected.clear();
+  }
   soften_errors(Certainty::overridable, facts, context);
   for (Diagnostic& one : context.diagnostics.list) {
     if (one.about == npos) continue;
     const ResolvedSlice& statement = context.statements[one.about];
-    // The caller may give the very slice that a literal count is right for.
-    const auto is_firmer = [&](const Expected& value) {
-      return value.certainty == Certainty::certain && statement.certainty != Certainty::certain;
-    };
-    if (!statement.is_settled || std::any_of(one.expected.begin(), one.expected.end(), is_firmer))
-      one.expected.clear();
     if (one.finding.severity != Severity::note && (statement.known || statement.hosts) &&
         statement.where.line != 0 && statement.where != one.finding.where)
       one.related.push_back({statement.where, "the slice is stated here"});

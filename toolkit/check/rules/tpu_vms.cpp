@@ -126,12 +126,15 @@ void check_tpu_vm(const TpuVm& tpu, RuleContext& context) {
   }
   if (statement.known && tpu.dialect && !counts_chips)
     statement.known = in_dialect(tpu.name, *statement.known, *tpu.dialect, findings);
-  // With endpoints it is the record of a TPU that exists, which no edit can change.
-  statement.is_settled = statement.is_settled && tpu.endpoints.absent();
   claims.accelerator = tpu.name.otherwise(tpu.generation);
-  if (tpu.endpoints.absent()) follow_move(claims, {tpu.dialect}, context, findings);
+  follow_move(claims, {tpu.dialect}, context, findings);
   if (!statement.known) return;
   const KnownSlice known = *statement.known;
+  statement.is_loose = tpu.is_loose;
+  if (tpu.is_loose && statement.stated().hosts() != known.slice.hosts()) statement.unseen = "count of hosts";
+  if (tpu.is_loose && tpu.runtime_version.absent() &&
+      statement.stated().generation() != known.slice.generation())
+    statement.unseen = "image";
   statement.slices = tpu.slices.otherwise(tpu.implied_slices).value;
   if (check_slice_count(tpu.slices, findings)) check_multislice_exists(tpu.slices, known, findings);
   if (known.generation_known) check_runtime_version(tpu.runtime_version, statement, findings);

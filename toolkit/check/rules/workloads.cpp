@@ -37,6 +37,13 @@ StatedNumber hosts_or_one(const StatedNumber& count, std::string_view unset_name
   return one_by_default(count, unset_name);
 }
 
+/// Where the hosts were counted in `replicas`, a higher count for each would multiply the order.
+void doubt_if_in_replicas(const StatedNumber& each, const StatedNumber& replicas, ResolvedSlice& statement) {
+  const int hosts = statement.known->slice.hosts();
+  if (each && replicas && *each < hosts && 1LL * *each * *replicas >= hosts)
+    statement.doubt = "the hosts may have been counted in replicas, which would then have to change too";
+}
+
 /// A leader or head that should be a host of its workers' slice, but selects another.
 void report_other_shapes(Position where, std::string_view who, const KnownSlice& own,
                          const KnownSlice& workers, Findings& findings) {
@@ -151,6 +158,7 @@ void check_leader_worker_group(const LeaderWorkerGroup& group, const Facts& fact
   check_slices_of_groups(group, facts.pods[worker ? group.worker : group.leader], hosts, findings);
   const int spare = takes_chips(group.leader) ? 0 : 1;
   const StatedNumber size = hosts_or_one(group.size, "size, being unset,", *known, findings, spare);
+  doubt_if_in_replicas(size, group.replicas, context.statements[findings.about()]);
   if (!group.subgroup_size.absent()) {
     const ResolvedSlice& statement = context.statements[findings.about()];
     const bool is_right = check_hosts_of_slice(group.subgroup_size, *known, findings, {});
@@ -228,6 +236,7 @@ void check_jobs(const Facts& facts, RuleContext& context) {
     }
     const MaybeSlice known = slice_of(job.pod, facts, context);
     if (!known) continue;
+    doubt_if_in_replicas(job.parallelism, job.replicas, context.statements[findings.about()]);
     if (job.is_patch) check_patch(job, *known, findings);
     if (!job.is_patch) check_batch_job(job, *known, findings);
     if (known->slice.hosts() > 1) check_multislice_exists(job.replicas, *known, findings);
@@ -261,6 +270,8 @@ void check_ray_groups(const Facts& facts, RuleContext& context) {
       continue;
     }
     if (!counts_head) {
+      for (const StatedNumber& replicas : {group.replicas, group.max_replicas})
+        doubt_if_in_replicas(group.hosts, replicas, context.statements[pod.id]);
       check_host_count(hosts_or_one(group.hosts, "numOfHosts, being unset,", *known, findings), *known,
                        findings, "replicas counts slices");
       check_slice_variables(pod, group.replicas, findings);

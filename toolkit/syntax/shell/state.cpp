@@ -79,7 +79,9 @@ void State::assign(std::string_view name, Value value) {
     item.for_each_literal([&](Span literal, UseId /*use*/) {
       std::vector<Span>& had = literals_[std::string{name}];
       if (had.empty() || !had.back().holds(literal)) had.push_back(literal);
-      if (value.exported) exported_.emplace(name);
+      if (!value.exported) return;
+      exported_.emplace(name);
+      if (silences == 0) uses.add({literal, value.written, Uses::exported});
     });
   }
   restore(name, {std::make_shared<const Value>(std::move(value)), ++clock_});

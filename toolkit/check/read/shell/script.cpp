@@ -10,6 +10,13 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
+/// Builtins and tools that take nothing from the variables that a script exports for its own ends.
+constexpr std::string_view deaf_programs =
+    "set,source,.,cd,pushd,popd,shift,exit,return,break,continue,true,false,read,sleep,wait,trap,command,"
+    "which,"
+    "mkdir,rm,cp,mv,ls,cat,tee,chmod,grep,sed,cut,tr,head,tail,date,dirname,basename,pwd,git,gsutil,curl,pip,"
+    "pip3";
+
 /// The script of `bash -e -c SCRIPT`, wherever in a command that stands; else null.
 const Argument* script_among(const std::vector<Argument>& words) {
   for (std::size_t i = 0; i + 2 < words.size(); ++i) {
@@ -78,6 +85,9 @@ class ScriptReader {
       return;
     }
     runs_commands_ = runs_commands_ || !is_one_of(program, "set,source,.");
+    if (!is_one_of(program, deaf_programs))
+      state_.escape_exported(command.source,
+                             [](std::string_view name) { return !checked_variable(name).empty(); });
     read_docker(call, hardware_);
     if (const Argument* script = script_among(command.words)) {
       const bool is_child = is_one_of(program, shell_names) || is_one_of(program, "exec,nohup");

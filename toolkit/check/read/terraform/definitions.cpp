@@ -53,9 +53,8 @@ UseId use_at(std::string_view path, Position where) {
 void Definitions::note_references(const Node& node, const std::shared_ptr<const SourceFile>& file,
                                   bool defines) {
   const std::string_view text = node.text();
-  for (std::size_t start = text.find('$'), end = 0; start < text.size(); start = end + 1) {
-    for (end = start; end < text.size() && (is_word_char(text[end]) || contains(".-", text[end]));) ++end;
-    const std::string_view name = text.substr(start, end - start);
+  for (std::string_view rest = text.substr(std::min(text.find('$'), text.size())); !rest.empty();) {
+    const std::string_view name = next_word(rest, ".-");
     if (is_terraform_name(name) || starts_with(name, "vars."))
       references_.push_back({std::string{name}, node.where(), file, defines && name == copied_name(text)});
   }

@@ -16,7 +16,7 @@ struct TerraformResource {
   Node block;
   Evaluator& values;
   std::string address = {};  ///< "TYPE.LABEL"; empty in a plan, and for a block inside another.
-  Node after_apply = {};     ///< MultiSearch what a plan leaves out, because only applying it will tell.
+  Node after_apply = {};     ///< Marks what a plan leaves out, because only applying it will tell.
 
   /// The attribute at a path such as "node_config.machine_type".
   [[nodiscard]] StatedText text(std::string_view path) const;

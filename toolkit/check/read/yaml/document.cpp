@@ -50,22 +50,38 @@ void read_helpers(Document& document) {
     read_container_command(container, {document.pathways_slice}, document.file);
 }
 
+/// Terraform's state or plan, or an object as an API has printed it.
+bool is_record(const Node& root) {
+  const Node object =
+      root["items"].is_sequence() && !root["items"].items().empty() ? root["items"].items()[0] : root;
+  return (root["terraform_version"] && (root["format_version"] || root["version"])) || object["createTime"] ||
+         object["networkEndpoints"] || (object["metadata"]["uid"] && object["status"]);
+}
+
 void read_document(const Node& root, Document document) {
   document.queue = text_at(root["metadata"]["labels"], queue_label);
   const std::size_t statements = document.facts.statements();
   const bool is_manifest = static_cast<bool>(root["apiVersion"]);
+  bool is_source = is_manifest || root["jobs"].is_mapping() || root["services"].is_mapping();
   root.walk([&](const Node& node) {
     const std::string_view kind = node["kind"].text();
     if (!kind.empty()) document.object = node;
     const bool is_read =
         std::any_of(std::begin(config_kinds), std::end(config_kinds), [&](const ConfigKind& entry) {
-          return (entry.kind.empty() || entry.kind == kind) && entry.read(node, document);
+          const std::size_t before = document.facts.statements();
+          const bool is_its_own = (entry.kind.empty() || entry.kind == kind) && entry.read(node, document);
+          is_source = is_source || (entry.shows_source && document.facts.statements() != before);
+          return is_its_own;
         });
     if (!is_read && !document.about_tpus && !is_manifest) read_unknown_config(node, document);
     return is_read;
   });
   read_helpers(document);
-  if (document.facts.statements() != statements) root.record_uses(document.file.uses);
+  if (document.facts.statements() != statements) {
+    root.record_uses(document.file.uses);
+    const Nature nature = is_record(root) ? Nature::record : is_source ? Nature::source : Nature::unknown;
+    if (document.file.depth == 0) document.facts.nature = std::max(document.facts.nature, nature);
+  }
   if (!document.about_tpus) return;
   if (is_manifest && is_misspelt_kind(root["kind"].text()))
     document.file.add_problem(FormatProblem::Kind::misspelt_kind, text_at(root, "kind"));

@@ -23,6 +23,7 @@ inline bool skip_secret(const Node& /*node*/, Document& /*document*/) { return t
 struct ConfigKind {
   std::string_view kind;  ///< Kubernetes' `kind`, or empty for a reader that goes by the keys that it finds.
   ConfigReader* read;
+  bool shows_source = true;  ///< False if a result or a log could hold the same keys.
 };
 
 // A List, a RayJob or a RayService needs no line: the search goes on inside it.
@@ -51,8 +52,8 @@ inline constexpr ConfigKind config_kinds[] = {
     {"", read_ray_autoscaler},
     {"", read_skypilot},
     {"", read_accelerate},
-    {"", read_tpu_description},
-    {"", read_variables},
+    {"", read_tpu_description, false},
+    {"", read_variables, false},
 };
 
 }  // namespace detail

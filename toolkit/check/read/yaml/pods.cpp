@@ -26,7 +26,9 @@ bool read_stateful_set(const Node& node, Document& document) {
 bool read_pod_elsewhere(const Node& node, Document& document) {
   const Node spec = node["spec"]["containers"].is_sequence() ? node["spec"] : node;
   if (!spec["containers"].is_sequence()) return false;
-  add_pod(read_pod(node["metadata"], spec, document), document);
+  PodTemplate pod = read_pod(node["metadata"], spec, document);
+  pod.is_loose = true;
+  add_pod(pod, document);
   return true;
 }
 
@@ -34,6 +36,7 @@ bool read_pod_elsewhere(const Node& node, Document& document) {
 bool read_selectors_elsewhere(const Node& node, Document& document) {
   PodTemplate pod;
   pod.where = node.where();
+  pod.is_loose = true;
   pod.selectors.gke_accelerator =
       unknown_if_placeholder(text_of(node[accelerator_label], "gke-tpu-accelerator"));
   pod.selectors.topology = unknown_if_placeholder(text_of(node[topology_label], "gke-tpu-topology"));

@@ -36,6 +36,7 @@ bool read_ray_cluster(const Node& node, Document& document) {
     PodTemplate pod = read_pod(spec["template"], document);
     pod.per_slice = group.hosts = count_at(spec, "numOfHosts", pod, document);
     group.replicas = count_at(spec, "replicas", pod, document);
+    group.max_replicas = count_of(text_at(spec, "maxReplicas"));
     group.pod = add_pod(pod, document);
     if (group.pod == npos) continue;
     group.ray_chips = number_at(spec["resources"], "TPU", document).otherwise(ray_start_tpus(spec));

@@ -15,7 +15,8 @@ struct FileChange {
   std::string after;
 };
 
-/// Something that is left for a person. It is an error if the job cannot work until it is done.
+/// Something that is left for a person. It is an error if the job cannot work until it is done, a warning if
+/// a move is not whole without it, and a note if it only reminds or explains.
 struct Chore {
   std::string file;
   Position where;
