@@ -15,5 +15,5 @@ endforeach()
 
 if(NOT TPUTOPO_HAS_YAML)
   set_tests_properties(cli.cases cli.check cli.config cli.corpus cli.folders cli.options cli.references cli.scripts
-                       cli.script_doubts cli.docs cli.edits cli.hosts cli.launch cli.subslices cli.targets cli.limits cli.workloads PROPERTIES DISABLED ON)
+                       cli.script_doubts cli.docs cli.edits cli.edit_cases cli.hosts cli.launch cli.subslices cli.targets cli.limits cli.workloads PROPERTIES DISABLED ON)
 endif()
