@@ -109,6 +109,29 @@ void check_modules(benchmark::State& state, int files) {
 BENCHMARK_CAPTURE(check_modules, tenth, 60)->Name("modules_tenfold/baseline")->UseRealTime();
 BENCHMARK_CAPTURE(check_modules, tenfold, 600)->Name("modules_tenfold/tputopo")->UseRealTime();
 
+/// Scripts in one folder, each with a count in a variable that is right for another slice.
+std::pair<std::string, std::string> script_file(int i) {
+  return {"pool" + std::to_string(i) + ".sh",
+          "#!/bin/bash\nSHAPE=${SHAPE:-4x4}\nNODES=${NODES:-" + std::string{i % 2 == 0 ? "16" : "4"} +
+              "}\ngcloud container node-pools create p --machine-type=ct6e-standard-4t --tpu-topology=$SHAPE "
+              "--num-nodes=$NODES\n"};
+}
+
+void edit_scripts(benchmark::State& state, const std::string& command, int files) {
+  const Tree tree{"scripts", files, script_file};
+  // Both find something, and say so by their status.
+  time_process(state,
+               {"sh", "-c", "\"$0\" " + command + " \"$1\" 2>&1; [ $? -le 1 ]", TPUTOPO_COMMAND, tree.path});
+}
+
+constexpr const char* move_scripts = "retarget --from v6e-16 --to v6e-32";
+BENCHMARK_CAPTURE(edit_scripts, tenth, "check", 200)->Name("scripts_tenfold/baseline")->UseRealTime();
+BENCHMARK_CAPTURE(edit_scripts, tenfold, "check", 2'000)->Name("scripts_tenfold/tputopo")->UseRealTime();
+BENCHMARK_CAPTURE(edit_scripts, tenth, move_scripts, 200)->Name("retarget_tenfold/baseline")->UseRealTime();
+BENCHMARK_CAPTURE(edit_scripts, tenfold, move_scripts, 2'000)
+    ->Name("retarget_tenfold/tputopo")
+    ->UseRealTime();
+
 void walk_tree(benchmark::State& state, Words words, bool large) {
   static const Tree trees[] = {{"tree", 1'000, repository_file}, {"tree", 10'000, repository_file}};
   words.push_back(trees[large ? 1 : 0].path);

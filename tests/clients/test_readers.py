@@ -1,15 +1,11 @@
 """Our reading of scripts and of Terraform, beside what bash and OpenTofu make of them."""
 
 import json
-import os
 import shlex
-from pathlib import Path
 
-import fence  # noqa: F401
-from metadata_mock import MetadataMock
-from support import CLEAN, DATA, Case
+from support import CLEAN, DATA
+from tofu_case import TERRAFORM, TofuCase
 
-TERRAFORM = Path(os.environ["TPUTOPO_TERRAFORM"])
 CREATE = "gcloud compute tpus tpu-vm create t"
 # Each gives a name that does not exist, which the finding then quotes.
 SCRIPTS = [
@@ -27,15 +23,6 @@ SCRIPTS = [
     f"cat >/dev/null <<-'EOF'\n\t{CREATE} --accelerator-type=v4-8\n\tEOF\n{CREATE} --accelerator-type=$'v4-44' # v4-8",
     f"readonly T=v3-12\nfunction go {{\n  local U=$T\n  {CREATE} --accelerator-type=$U\n}}\ngo",
 ]
-PROVIDER = """terraform {
-  required_providers { google = { source = "hashicorp/google" } }
-}
-provider "google" {
-  project      = "p"
-  zone         = "us-central1-c"
-  access_token = "unused"
-}
-"""
 REFERENCES = """variable "chips" { default = 4 }
 locals {
   pool = { shape = "4x8", nodes = 4 }
@@ -57,7 +44,7 @@ def messages(report):
     return [finding["message"].removeprefix("by default ") for finding in report["findings"]]
 
 
-class Readers(Case):
+class Readers(TofuCase):
     def check(self, name, text):
         return json.loads(self.tputopo("check", self.write(name, text), "--format", "json").stdout)
 
@@ -70,23 +57,6 @@ class Readers(Case):
                 expected = messages(self.check("flat.sh", flat))
                 self.assertIn("there is no", expected[0])
                 self.assertEqual(messages(self.check("run.sh", script)), expected)
-
-    def plan(self, *options):
-        """What `tofu show -json` says of the folder's plan."""
-        binary = next(
-            path
-            for path in TERRAFORM.rglob("terraform-provider-google*")
-            if path.is_file() and os.access(path, os.X_OK)
-        )
-        env = {"HOME": str(self.dir), "CHECKPOINT_DISABLE": "1", "TF_CLI_CONFIG_FILE": str(self.dir / "tofurc")}
-        # The provider asks Google who it is, and tries again for minutes unless a proxy on loopback turns it away.
-        env["HTTPS_PROXY"] = f"http://127.0.0.1:{MetadataMock(self, {}).server_port}"
-        self.write(
-            "tofurc", f'provider_installation {{\n dev_overrides {{ "hashicorp/google" = "{binary.parent}" }}\n}}\n'
-        )
-        self.write("provider.tf", PROVIDER)
-        self.succeed(TERRAFORM / "bin/tofu", "plan", "-refresh=false", "-out=plan", *options, env=env, timeout=40)
-        return self.succeed(TERRAFORM / "bin/tofu", "show", "-json", "plan", env=env)
 
     def test_the_pools_that_we_write_are_planned(self):
         awkward = 'a-${b}-%{c} $${d} "\\\b\n'
