@@ -69,6 +69,23 @@ class Folders(Case):
         self.assertCountEqual([report["file"] for report in reports], set(paths) - set(ignored))
         self.assertEqual(self.tputopo("check", "a/b/out").returncode, 1)
 
+    def test_no_pattern_applies_to_what_git_tracks(self):
+        tracked = ["env/deep/create.sh", "env/" + "n" * 200 + ".sh", "env/z.sh", "local.sh"]
+        for number, options in enumerate([[], ["--object-format=sha256"], ["--separate-git-dir=../elsewhere"]]):
+            for path in [*tracked, "env/untracked.sh", "env/other/untracked.sh"]:
+                self.write(f"{number}/{path}", BAD)
+            top = self.write(f"{number}/.gitignore", "env/\nlocal.sh\n").parent
+            self.succeed("git", "init", "-q", *options, cwd=top)
+            self.succeed("git", "add", "--force", *tracked[1:], cwd=top)
+            self.succeed("git", "add", "--force", "--intent-to-add", tracked[0], cwd=top)
+            for version in (3, 4):
+                self.succeed("git", "update-index", "--index-version", version, cwd=top)
+                for folder, start in [(top, "."), (self.dir, top.name)]:
+                    reports = json_lines(self.tputopo("check", start, "--format", "json", cwd=folder).stdout)
+                    self.assertCountEqual(
+                        [folder / report["file"] for report in reports], [top / path for path in tracked]
+                    )
+
     def test_other_folders_that_are_left_out(self):
         for folder in ("node_modules", "env", "old"):
             (self.dir / folder).mkdir()

@@ -4,6 +4,7 @@
 
 #include "base/encoding.hpp"
 #include "platform/files.hpp"
+#include "platform/git_index.hpp"
 #include "platform/ignore_rules.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -19,6 +20,24 @@ struct FolderWalk {
   /// prefix.
   std::string inside = {};
   std::size_t named_size = 0;
+
+  /// The innermost one. Its index is read only once a pattern matches.
+  struct Repository {
+    std::string top;
+    std::size_t prefix_size;  ///< Of its top, in the paths that `ignored` takes.
+    std::optional<std::vector<std::string>> tracked = {};
+  };
+  std::vector<Repository> repositories = {};
+
+  /// No pattern applies to a file that git tracks.
+  bool is_tracked(const std::string& path, bool is_folder) {
+    if (repositories.empty()) return false;
+    auto& [top, prefix_size, tracked] = repositories.back();
+    if (!tracked) tracked = tracked_files(top);
+    const std::string own = in_repository(path).substr(prefix_size) + (is_folder ? "/" : "");
+    const auto found = std::lower_bound(tracked->begin(), tracked->end(), own);
+    return found != tracked->end() && (is_folder ? starts_with(*found, own) : *found == own);
+  }
 
   [[nodiscard]] std::string in_repository(const std::string& path) const {
     return inside + path.substr(named_size);
@@ -38,6 +57,7 @@ struct FolderWalk {
     named_size = prefix_of(folder).size();
     if (real_path(top + ".git").empty()) return;
     inside = own.substr(top.size());
+    repositories.push_back({top, 0});
     add_ignore_file(top + ".git/info/exclude", "");
     for (std::size_t end = 0; end < inside.size(); end = inside.find('/', end) + 1) {
       add_ignore_file(top + inside.substr(0, end) + ".gitignore", inside.substr(0, end));
@@ -55,7 +75,7 @@ struct FolderWalk {
     if (options.on_left_out) options.on_left_out(path, LeftOut::excluded);
   }
 
-  void enter(const std::string& folder, bool is_named) {
+  void enter(const std::string& folder, bool is_named, bool is_ignored = false) {
     const Result<std::vector<FolderEntry>> entries = guarded([&] { return list_folder(folder); });
     if (!entries) return visit(folder, entries.error());
     const auto has = [&](std::string_view name) {
@@ -65,20 +85,23 @@ struct FolderWalk {
     if (!is_named && (has("pyvenv.cfg") || has("conda-meta"))) return leave_out(folder);
     const std::string prefix = prefix_of(folder);
     const std::size_t outer_rules = ignored.size();
+    if (has(".git")) repositories.push_back({prefix, in_repository(prefix).size()});
     if (has(".gitignore")) add_ignore_file(prefix + ".gitignore", in_repository(prefix));
     for (const FolderEntry& entry : *entries) {
       const std::string path = prefix + entry.name;
       if (entry.is_folder ? entry.name.front() == '.' && entry.name != ".github" : !entry.is_file) continue;
+      const bool matches = is_ignored || ignored.ignores(in_repository(path), entry.is_folder);
       if (entry.name == "node_modules" || excluded.ignores(path, entry.is_folder) ||
-          ignored.ignores(in_repository(path), entry.is_folder)) {
+          (matches && !is_tracked(path, entry.is_folder))) {
         leave_out(path);
       } else if (entry.is_folder) {
-        enter(path, false);
+        enter(path, false, matches);
       } else {
         visit(path == "-" ? "./-" : path, std::nullopt);
       }
     }
     ignored.truncate(outer_rules);
+    if (has(".git")) repositories.pop_back();
   }
 };
 
