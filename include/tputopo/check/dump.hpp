@@ -59,6 +59,8 @@ inline constexpr std::string_view checked_variables[] = {
     "RANK",
     "LOCAL_RANK",
     "WORLD_SIZE",
+    "JAX_PROCESS_ID",
+    "JAX_NUM_PROCESSES",
 };
 
 /// The table's own copy of `name`, which outlives any input; empty if no rule reads the variable.
@@ -165,6 +167,15 @@ struct DumpAccess {
       if (entry.stated.name == name && !entry.value.empty()) return stated(entry);
     }
     return {std::nullopt, name};
+  }
+
+  /// Where a variable is set to nothing, as opposed to being unset.
+  static std::optional<Position> set_to_nothing(const Dump& dump, std::string_view name) {
+    for (const Dump::Entry& entry : dump.entries_) {
+      if (entry.stated.name == name && entry.value.empty() && entry.stated.where.line != 0)
+        return entry.stated.where;
+    }
+    return std::nullopt;
   }
 
   /// Where the first variable stands that can only be about TPUs; none if there is no such variable.

@@ -20,6 +20,7 @@ inline void check_stated_variables(const EnvironmentFacts& facts, Findings& find
   check_addresses(facts, findings);
   check_odd_hosts(facts.addresses.otherwise(facts.hosts), findings);
   check_ids(facts, findings);
+  check_jax_ids(facts, findings);
   check_xrt(facts, findings);
   check_torch_ranks(facts, findings);
   check_multislice(facts, findings);

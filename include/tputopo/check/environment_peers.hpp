@@ -53,9 +53,19 @@ inline void check_odd_hosts(const StatedList& list, Findings& findings) {
   }
 }
 
+inline void check_empty_host_list(const EnvironmentFacts& facts, Findings& findings) {
+  const std::optional<Position> empty = DumpAccess::set_to_nothing(*facts.dump, "TPU_WORKER_HOSTNAMES");
+  if (!empty || !facts.addresses.absent() || facts.local_addresses ||
+      (facts.processes().value_or(1) == 1 && facts.worker.value.value_or(0) == 0))
+    return;
+  findings.warning(Code::host_count, *empty, {"TPU_WORKER_HOSTNAMES is set to nothing"},
+                   {"JAX takes that for one host with no name, and this job has several"},
+                   {"unset it, or list every host of the slice"});
+}
+
 inline void check_host_list(const EnvironmentFacts& facts, Findings& findings) {
   const StatedList& hosts = facts.hosts;
-  if (!hosts) return;
+  if (!hosts) return check_empty_host_list(facts, findings);
   const std::vector<std::string_view> runs = host_runs(hosts);
   const int entries = size_of(hosts);
   const int distinct = static_cast<int>(runs.size());
@@ -182,6 +192,28 @@ inline void check_ids(const EnvironmentFacts& facts, Findings& findings) {
   const StatedNumber local_count = read_number(facts.find("PJRT_LOCAL_PROCESS_COUNT"), findings);
   check_id(read_number(facts.find("PJRT_LOCAL_PROCESS_RANK"), findings), local_count.value, "local process",
            Code::task_id, findings);
+}
+
+/// JAX reads neither of these, but programs hand them to jax.distributed.initialize(). So a fault is a doubt.
+inline void check_jax_ids(const EnvironmentFacts& facts, Findings& findings) {
+  const StatedText id = facts.find("JAX_PROCESS_ID");
+  const StatedText count = facts.find("JAX_NUM_PROCESSES");
+  for (const StatedText& text : {id, count}) {
+    if (text && read_natural(*text) == not_a_number)
+      return findings.warning(Code::invalid_value, text.where, {describe(text)},
+                              {"it must be a whole number"}, {"write digits only"});
+  }
+  if (!count) return;
+  const int all = read_natural(*count);
+  const int each = facts.processes().value_or(1);
+  if (id && read_natural(*id) >= all) {
+    findings.warning(Code::task_id, id.where, {describe(id)}, {describe(count), ", and ids start at 0"},
+                     {"number each process from 0"});
+  } else if (all % each != 0) {
+    findings.warning(Code::world_size, count.where, {describe(count)},
+                     {"each slice has ", each, " processes or more"},
+                     {"count the processes of all the hosts of all the slices"});
+  }
 }
 
 inline void check_xrt(const EnvironmentFacts& facts, Findings& findings) {

@@ -59,6 +59,7 @@ class JobRules {
     for (const std::string_view name : alike_in_a_job) check_agreement(members_, first_, name, odd);
     if (first_.ids == 1 && by_slice_.size() == 1) return check_independent();
     for (const Member* member : members_) place(*member);
+    check_jax_ids_differ();
     Members leaders;
     for (const Members& slice : by_slice_) {
       for (const std::string_view name : same_in_a_slice) {
@@ -100,6 +101,17 @@ class JobRules {
                            {"this environment describes a job of ", Counted{member.size_of_job(), "process"}},
                            {first_.label, " describes one of ", first_.size_of_job()},
                            {"look for bounds or MEGASCALE variables that only one of them has"});
+  }
+
+  void check_jax_ids_differ() const {
+    Tally seen;
+    for (const Member* member : members_) {
+      const StatedText id = member->find("JAX_PROCESS_ID");
+      if (id && ++seen[tally_key(id)] > 1)
+        member->findings->warning(Code::duplicate_process, id.where, {describe(id)},
+                                  {"another process has that id too"},
+                                  {"give each process of all the slices its own id, from 0"});
+    }
   }
 
   /// Jobs of one process each have no ids to compare. Different chips show that they are meant so, as

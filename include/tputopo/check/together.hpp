@@ -35,6 +35,7 @@ class JobCheck {
       if (name != "ACCELERATOR_TYPE" || facts.accelerator.name == name) keep(facts.find(name), member);
     }
     for (const std::string_view name : same_in_a_slice) keep(facts.find(name), member);
+    keep(facts.find("JAX_PROCESS_ID"), member);
     keep(facts.visible(), member);
     if (facts.visible()) member.visible = *member.values.back();
 

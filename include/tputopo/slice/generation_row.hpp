@@ -28,7 +28,7 @@ enum class Feature : unsigned char {
   known_order,        ///< libtpu lists the devices of its slices, in the order that we do.
   may_transpose,      ///< One live listing has the largest host with x and y swapped.
   workload_policy,    ///< A multi-host node pool needs a workload policy, which its pods select.
-  needs_own_runtime,  ///< The generic TPU software version is reported to find no chips.
+  needs_own_runtime,  ///< The generic TPU software version is reported to fail on some slices.
   runtime_aliases,    ///< libtpu knows it by its aliases too.
   joins_cubes,        ///< GKE can join node pools of one cube each into a larger slice.
   accel_nodes,        ///< Its chips are /dev/accelN, not vfio groups.
