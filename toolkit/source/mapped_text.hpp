@@ -66,6 +66,14 @@ class MappedText {
     }
   }
 
+  /// The same text, for other Sources. `id_of` gives the id that a file has there.
+  template <class IdOf>
+  [[nodiscard]] MappedText in_files(const IdOf& id_of) const {
+    MappedText moved = *this;
+    for (Segment& part : moved.parts_) part.file = id_of(part.file);
+    return moved;
+  }
+
   /// What it takes in memory.
   [[nodiscard]] std::size_t cost() const { return text_.size() + parts_.size() * sizeof(Segment); }
 

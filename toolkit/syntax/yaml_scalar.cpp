@@ -41,7 +41,7 @@ MappedText map_yaml_scalar(const SourceText& input, std::size_t start, std::stri
       value.remove_prefix(same);
       at += same;
     } else if (is_escape && starts_with(source.substr(at), "\\\n")) {
-      at += 2;
+      at = source.find_first_not_of(" \t", at + 2);
     } else if (is_escape || is_space(value.front())) {
       std::size_t size = 1;
       while (size < value.size() && is_utf8_continuation(value[size])) ++size;
