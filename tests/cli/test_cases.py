@@ -19,6 +19,7 @@ CHECKED = [
     "readers",
     "mismatches",
     "parts",
+    "carriers",
 ]
 SAVED = {
     "as is": str.encode,
@@ -72,6 +73,7 @@ class Cases(Case):
                         "warning": found == {"warning"},
                         "flagged": bool(found),
                         "no-error": result.returncode == 0,
+                        "not-consistent": verdicts != {"consistent"} or bool(found),
                         "consistent": verdicts == {"consistent"} and not found,
                     }
                     self.assertTrue(holds[row["result"]], reports)

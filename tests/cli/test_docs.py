@@ -8,7 +8,7 @@ from pathlib import Path
 from support import ROOT, TPUTOPO, Case, hosts, run
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
-POD = "{spec: {containers: [{resources: {limits: {google.com/tpu: 4}}}]}}"
+POD = "{spec: {restartPolicy: Never, containers: [{resources: {limits: {google.com/tpu: 4}}}]}}"
 HOST = '"snapshot_version": 1, "generation": "v4", "chips": [{}, {}, {}, {}]'
 ON_A_TPU = {"TPU_ACCELERATOR_TYPE": "v4-32", "TPU_WORKER_HOSTNAMES": hosts(4), "TPU_WORKER_ID": "1"}
 

@@ -170,13 +170,14 @@ class Workloads(Case):
 
         # A v4 2x2x2 has 2 hosts and 8 devices.
         for wrap in (lambda one: {"kind": "Job"} | one, jobset):
-            self.assertEqual(self.judgement(wrap(patch(2, "ici_fsdp_parallelism=8"))), ("consistent", []))
+            verdict, findings = self.judgement(wrap(patch(2, "ici_fsdp_parallelism=8")))
+            self.assertEqual((verdict, [found["code"] for found in findings]), ("unknown", ["incomplete"]))
             self.assertEqual(self.codes(wrap(patch(1))), set())
             self.assertEqual(self.codes(wrap(patch(1)), severity="warning"), {"host-count"})
             self.assertEqual(self.codes(wrap(patch(2, "ici_fsdp_parallelism=16"))), {"parallelism"})
             self.assertEqual(self.codes(wrap(patch(1, restartPolicy="Never")), severity="warning"), set())
         # The base has the number of slices.
-        self.assertEqual(self.judgement(jobset(patch(2, "dcn_data_parallelism=2"))), ("consistent", []))
+        self.assertEqual(self.codes(jobset(patch(2, "dcn_data_parallelism=2")), severity="warning"), set())
         beside_workers = jobset(patch(1), job(pod("tpu-v4-podslice", "2x2x2"), 2))
         self.assertEqual(self.judgement(beside_workers), ("consistent", []))
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include <algorithm>
 #include "tputopo/core/concat.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -45,6 +46,15 @@ inline std::string_view next_word(std::string_view& text, std::string_view also 
   const std::string_view word = text.substr(start, end - start);
   text.remove_prefix(end);
   return word;
+}
+
+/// Takes the first line off a text, with those that a backslash joins to it.
+inline std::string_view next_continued_line(std::string_view& text) {
+  std::size_t end = text.find('\n');
+  while (end != npos && end > 0 && text[end - 1] == '\\') end = text.find('\n', end + 1);
+  const std::string_view line = text.substr(0, end);
+  text.remove_prefix(std::min(text.size(), line.size() + 1));
+  return line;
 }
 
 /// Where a view of a text starts in it.

@@ -74,6 +74,11 @@ bool looks_like_tpu_machine(std::string_view text) {
          is_digit(text[text.size() - (to_lower(text.back()) == 't' ? 2 : 1)]);
 }
 
+bool looks_like_runtime_version(std::string_view text) {
+  return starts_with(text, "v2-alpha-tpu") || starts_with(text, "v2-tpuv") ||
+         starts_with(text, "tpu-ubuntu") || starts_with(text, "tpu-vm-");
+}
+
 bool looks_like_topology(std::string_view text) {
   return static_cast<bool>(read_extents(text.substr(0, text.find('_')), 'x'));
 }
@@ -83,7 +88,8 @@ std::string_view first_tpu_statement(std::string_view text) {
     const std::string_view word = next_word(rest);
     const std::size_t start = offset_in(text, word);
     if (word.size() < 3 || word.size() > 40) continue;
-    const bool resource = word == "tpu" && ends_with(text.substr(0, start), "google.com/");
+    const bool resource = word == "tpu" && ends_with(text.substr(0, start), "google.com/") &&
+                          !ends_with(text.substr(0, start), ".google.com/");
     const bool set = starts_with(word, "TPU_") && !checked_variable(word).empty();
     const std::string_view key =
         text.substr(start - std::min<std::size_t>(start, 10), std::min<std::size_t>(start, 10));

@@ -21,6 +21,9 @@ bool looks_like_slice_name(std::string_view text);
 bool looks_like_misspelt_slice(std::string_view text);
 /// "ct6e-standard-4t", whether or not there is such a machine type.
 bool looks_like_tpu_machine(std::string_view text);
+/// "v2-alpha-tpuv6e" or "tpu-ubuntu2204-base".
+bool looks_like_runtime_version(std::string_view text);
+
 /// "2x4" or "4x4x8_twisted".
 bool looks_like_topology(std::string_view text);
 

@@ -91,7 +91,7 @@ void check_listed_devices(const Listing& listing, const std::optional<Slice>& sl
 
 }  // namespace
 
-void check_listings(const LogFacts& logs, RuleContext& context) {
+void check_listings(const LogFacts& logs, bool asks_for_slice, RuleContext& context) {
   for (const Listing& listing : logs.listings) {
     std::optional<Slice> slice = context.supplied;
     for (StatementId id = listing.id; !slice && !listing.devices.empty() && id-- > listing.first_beside;) {
@@ -99,7 +99,7 @@ void check_listings(const LogFacts& logs, RuleContext& context) {
     }
     ResolvedSlice& statement = context.statements[listing.id];
     if (slice) statement.known = KnownSlice{*slice};
-    check_listed_devices(listing, slice, statement, context.findings);
+    if (slice || asks_for_slice) check_listed_devices(listing, slice, statement, context.findings);
   }
 }
 

@@ -24,7 +24,7 @@ void read_listing(const SourceText& input, StatementId first_beside, FileReading
 
 // These come after the rules on environments, which tell the slice.
 
-void check_listings(const LogFacts& logs, RuleContext& context);
+void check_listings(const LogFacts& logs, bool asks_for_slice, RuleContext& context);
 
 /// With a `job`, who failed is left to a check of all its logs.
 void check_messages(const LogFacts& logs, const Facts& facts, RuleContext& context, JobLogs* job);

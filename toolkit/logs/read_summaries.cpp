@@ -69,8 +69,15 @@ void read_summary(std::string_view line, const std::string& worker, const Source
   const StatedText stated_build{build.empty() ? std::nullopt : std::optional<std::string_view>{build},
                                 {},
                                 input.locate(line.substr(0, 0))};
-  add_environment({std::move(dump), ProcessEnvironment::Completeness::partial, addresses, is_repeat, npos,
-                   worker, stated_build, abridged},
+  add_environment({std::move(dump),
+                   ProcessEnvironment::Completeness::partial,
+                   {},
+                   addresses,
+                   is_repeat,
+                   npos,
+                   worker,
+                   stated_build,
+                   abridged},
                   file);
 }
 

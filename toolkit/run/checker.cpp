@@ -93,6 +93,7 @@ bool Checker::is_worth_reading(InputFile& file) const {
   }
   // Some errors never say "TPU", and a search of every file for them would be slow.
   return (options_.together && has_log_ending(file.path)) || may_mention_tpus(text) ||
+         starts_with(base_name(file.path), "kustomization.") ||
          (is_named_as_log(file.path) && has_startup_error(text));
 }
 
@@ -123,7 +124,9 @@ void Checker::judge(InputFile& file) {
   RuleContext context{file.diagnostics, options_.slice, {}, name, options_.together ? &job_ : nullptr};
   run_rules(file.facts, context);
   check_hosts(file.hosts, context);
-  check_listings(file.logs, context);
+  // Results and guides often show devices, and then only mention a TPU.
+  check_listings(file.logs, /*asks_for_slice=*/!file.is_found && file.language != Language::markdown,
+                 context);
   check_messages(file.logs, file.facts, context, options_.together ? &logs_ : nullptr);
   file.statements = std::move(context.statements);
   for (const Diagnostic& one : file.diagnostics.list) {

@@ -32,6 +32,7 @@ struct InputFile : CheckedFile {
   bool is_found = false;             ///< In a folder. Such a file may be passed over, and is no failure.
   Language language = Language::source;
   std::optional<Error> error;
+  bool is_broken_manifest = false;
   /// If only some lines of a large log were kept: the number in the file of each.
   std::vector<int> real_lines;
   LogFacts logs;

@@ -162,11 +162,12 @@ constexpr NamedLanguage named_languages[] = {
     {Language::markdown, "md,markdown,mdx"},
     {Language::make, "mk,make,makefile,gnumakefile"},
     {Language::notebook, "ipynb"},
+    {Language::dockerfile, "dockerfile,containerfile"},
     {Language::log, "log,out,err"},
     {Language::source,
      "py,pyi,python,python3,go,c,h,cc,cpp,hpp,c++,cu,rs,rust,java,kt,scala,js,jsx,ts,tsx,javascript,"
      "typescript,"
-     "rb,pl,lua,jl,r,proto,bzl,bazel,jsonnet,libsonnet,gin,toml,html,css,svg,xml,sql,dockerfile,cmake,diff,"
+     "rb,pl,lua,jl,r,proto,bzl,bazel,jsonnet,libsonnet,gin,toml,html,css,svg,xml,sql,mermaid,dot,cmake,diff,"
      "patch,rst,tex"},
 };
 
@@ -237,6 +238,7 @@ Language language_of_file(std::string_view text, std::string_view name) {
   }
   if (ends_with(name, ".tf.json") || ends_with(name, ".tfvars.json")) strip_suffix(name, ".json");
   std::optional<Language> named = language_named(name.substr(name.find_last_of("./") + 1));
+  if (!named && starts_with(base_name(name), "Dockerfile")) named = Language::dockerfile;
   if (!named && has_log_ending(name)) named = Language::log;
   const bool named_yaml = named == Language::yaml;
   if (is_settled_by_name(named)) return *named;

@@ -18,6 +18,7 @@ enum class Language {
   markdown,
   make,
   notebook,
+  dockerfile,
   snapshots,
   source,
   binary

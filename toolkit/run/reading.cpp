@@ -18,6 +18,9 @@ class FileReader {
     const StatementId first = file_.facts.statements();
     const bool has_messages = !reading_.is_documentation;  // A guide quotes errors on purpose.
     if (language == Language::environment) read_dumps_in(input, reading_);
+    if (language == Language::environment && reading_.depth == 0 && !is_named_as_log(file_.path))
+      read_settings_in(input, reading_);
+    if (language == Language::dockerfile) read_dockerfile(input, reading_);
     if (language == Language::environment || language == Language::log) {
       if (has_messages) read_messages(input, language == Language::log, reading_, file_.logs);
       read_libtpu_summaries(input, file_.logs, reading_);
@@ -85,6 +88,9 @@ void read_facts(InputFile& file) {
     file.error = failure.error;
     // That must not pass for a check.
     if (!first_tpu_statement(file.sources->checked().text).empty()) file.is_found = false;
+  } catch (const BrokenManifest& failure) {
+    file.error = failure.error;
+    file.is_broken_manifest = ends_with(file.path, ".yaml") || ends_with(file.path, ".yml");
   } catch (const Failure& failure) {
     file.error = failure.error;
   }

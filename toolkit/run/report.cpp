@@ -151,8 +151,13 @@ bool explain_result(InputFile& file, const CheckOptions& options) {
   Findings& findings = file.diagnostics.findings;
   if (file.error && file.is_found) {
     if (!has_result && mention.empty() && !text.empty()) return false;
-    findings.add(Severity::note, Code::unreadable, {1, 1, 0}, {"this file was found in a folder"},
-                 {file.error->message()}, {"repair it, or leave it if it is no config"});
+    if (file.is_broken_manifest) {
+      findings.error(Code::unreadable, {1, 1, 0}, {"this manifest asks for TPUs"}, {file.error->message()},
+                     {"repair it, because kubectl refuses it too"});
+    } else {
+      findings.add(Severity::note, Code::unreadable, {1, 1, 0}, {"this file may be about TPUs"},
+                   {file.error->message()}, {"repair it, or leave it out with --exclude"});
+    }
     file.error.reset();
     return true;
   }

@@ -31,9 +31,12 @@ std::set<Slice> slices_named_in(const SourceFile& source) {
 }
 
 /// Why the slice may be the slip, and not the values that a finding is about. Empty if nothing says so.
-std::string doubt_of(const Diagnostic& one, const ResolvedSlice& statement, const std::set<Slice>& named) {
+std::string doubt_of(const Diagnostic& one, const InputFile& file, const std::set<Slice>& named) {
+  const ResolvedSlice& statement = file.statements[one.about];
   if (statement.doubt != nullptr) return statement.doubt;
   for (const Expected& value : one.expected) {
+    if (file.language == Language::yaml && value.where.file != 0)
+      return "the value is that of a base, which is used without this patch too";
     if (value.certainty == Certainty::certain && statement.certainty != Certainty::certain)
       return "the slice is only a default, and the caller may give one that this value is right for";
   }
@@ -58,7 +61,7 @@ void refuse_doubtful_edits(InputFile& file) {
     if (one.expected.empty() || one.about == npos) continue;
     const auto doubt = doubts.find(one.about);
     one.obstacle = doubt == doubts.end()
-                       ? doubt_of(one, file.statements[one.about], named)
+                       ? doubt_of(one, file, named)
                        : concat({"the workload could still not run, because of [", doubt->second->code,
                                  "] at line ", doubt->second->where.line});
   }

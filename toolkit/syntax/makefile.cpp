@@ -16,13 +16,7 @@ class MakefileParser {
       : input_(input), budget_(budget), uses_(uses) {}
 
   Makefile parse() {
-    const std::string_view text = input_.text();
-    for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-      end = text.find('\n', start);
-      while (end != npos && end > start && text[end - 1] == '\\') end = text.find('\n', end + 1);
-      end = std::min(end, text.size());
-      read_line(text.substr(start, end - start));
-    }
+    for (std::string_view rest = input_.text(); !rest.empty();) read_line(next_continued_line(rest));
     Makefile all;
     for (const auto& [name, value] : variables_) {
       MappedText& expanded = all.variables[name] = value_of(name, {}, 0);

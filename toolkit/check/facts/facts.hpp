@@ -25,6 +25,7 @@ struct FormatProblem {
     repeated_key,
     misspelt_kind,
     repeated_address,
+    foreign_resource,
     unrendered,
     no_workload,
     broken_block,    ///< The text is the parser's reason.

@@ -29,6 +29,7 @@ struct NodePool {
   StatedText name = {};
   StatedText cluster = {};
   StatedText gke_version = {};
+  bool is_on_demand = false;  ///< It is certain not to be Spot.
   /// Settings may come from elsewhere too, so that none counts as missing.
   bool open = false;
   bool is_loose = false;  ///< It is made of values that only their names join.

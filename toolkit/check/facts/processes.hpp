@@ -77,15 +77,17 @@ struct AccelerateConfig {
   auto values() { return std::tie(distributed_type, processes, machines, machine_rank, use_cluster); }
 };
 
-/// A `docker run` that asks for the TPU.
+/// A `docker run` that asks for the TPU, or runs on a TPU VM.
 struct ContainerRun {
   Hardware on;
-  StatedText request;  ///< The word that asks.
+  StatedText request;  ///< The word that asks, if any.
   bool has_accel_nodes = false;
   bool has_vfio_nodes = false;
   bool reaches_agent = false;
+  bool has_vfio_container = false;  ///< /dev/vfio/vfio, through which the numbered nodes are used.
+  StatedText gpus = {};
 
-  auto values() { return std::tie(request); }
+  auto values() { return std::tie(request, gpus); }
 };
 
 /// TPU_VISIBLE_CHIPS, in a pod's command that sets no bounds.
@@ -96,13 +98,37 @@ struct NarrowedChips {
   auto values() { return std::tie(visible); }
 };
 
-/// The variables of one process.
+/// How a variable differs between workers: by so much from each pod to the next, and from each slice to the
+/// next.
+struct Step {
+  std::string_view variable;
+  int per_pod;
+  int per_slice;
+};
+
+/// The workers that get an environment, whatever carries it to them: a pod's `env`, ssh, docker or xpk.
+struct Workers {
+  enum class Which { not_stated, one, all };
+
+  Which which = Which::not_stated;  ///< Of the hosts of a slice.
+  StatementId slice = npos;
+  StatedNumber slices = {};   ///< How many slices get it.
+  std::size_t jobset = npos;  ///< Its other jobs may add slices.
+  bool are_pods = false;
+  bool get_more = false;         ///< From a file or a ConfigMap that could not be read.
+  std::vector<Step> steps = {};  ///< The environment has the values of the last worker.
+
+  explicit operator bool() const { return which != Which::not_stated; }
+};
+
+/// The variables of one process, or of each of some workers.
 struct ProcessEnvironment {
   /// Whether something else may still add variables.
   enum class Completeness { whole, partial };
 
   Dump variables;
   Completeness completeness;
+  Workers workers = {};
   StatedNumber addresses = {};  ///< How many libtpu says that it has, where it abridges the list.
   bool is_repeat = false;       ///< An earlier one in the file is of the same process.
   StatementId id = npos;
@@ -111,7 +137,7 @@ struct ProcessEnvironment {
   StatedText build = {};
   StatedText abridged_list = {};
 
-  auto values() { return std::tie(variables, addresses, build, abridged_list); }
+  auto values() { return std::tie(variables, workers.slices, addresses, build, abridged_list); }
 };
 
 }  // namespace detail

@@ -32,12 +32,14 @@ struct Pod {
   std::vector<Container> containers;  ///< Those with chips or with TPU variables.
   StatedNumber per_slice;             ///< How many of it the workload starts for each slice.
   StatedNumber slices;                ///< How many of those work as one job.
-  bool replicated = true;             ///< False if only one pod of a slice is made from it.
-  bool is_loose = false;              ///< What starts it is of a kind that no reader knows.
-  bool is_patch = false;              ///< Of kustomize, so that nothing counts as missing.
-  bool has_other_selectors = false;   ///< Something else gives it the labels of a TPU node.
-  bool claims_devices = false;        ///< Through dynamic resource allocation.
-  bool inherits_chips = false;        ///< From the base of a patch.
+  std::size_t jobset = npos;          ///< A number that the pods of one JobSet share.
+  bool selects_spot = false;
+  bool replicated = true;            ///< False if only one pod of a slice is made from it.
+  bool is_loose = false;             ///< What starts it is of a kind that no reader knows.
+  bool is_patch = false;             ///< Of kustomize, so that nothing counts as missing.
+  bool has_other_selectors = false;  ///< Something else gives it the labels of a TPU node.
+  bool claims_devices = false;       ///< Through dynamic resource allocation.
+  bool inherits_chips = false;       ///< From the base of a patch.
 
   /// Summed over the containers.
   [[nodiscard]] StatedNumber chips() const {
@@ -87,7 +89,6 @@ struct BatchJob {
   StatedText subdomain = {};
   StatedNumber replicas = {};  ///< A JobSet's slices.
   bool in_jobset = false;
-  bool is_patch = false;
 
   auto values() { return std::tie(parallelism, completions, completion_mode, subdomain, replicas); }
 };

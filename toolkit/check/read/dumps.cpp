@@ -1,7 +1,7 @@
 // Environments as they are printed, even where a launcher has prefixed and interleaved their lines.
 #include <algorithm>
 
-#include "check/read/reading.hpp"
+#include "check/read/hardware.hpp"
 #include "syntax/log_prefixes.hpp"
 #include "tputopo/check/dump_reader.hpp"
 
@@ -61,9 +61,33 @@ std::vector<Dump> read_prefixed_dumps(std::string_view text) {
 
 void add_environment(ProcessEnvironment environment, FileReading& file) {
   const Dump& dump = environment.variables;
-  if (!DumpAccess::first_tpu_variable(dump) && DumpAccess::find(dump, "ACCELERATOR_TYPE").absent()) return;
-  environment.id = file.facts.new_statement(true);
+  const bool has_slice = environment.workers.slice != npos;
+  if (!has_slice && !DumpAccess::first_tpu_variable(dump) &&
+      DumpAccess::find(dump, "ACCELERATOR_TYPE").absent())
+    return;
+  environment.id = has_slice ? environment.workers.slice : file.facts.new_statement(true);
   file.facts.add(file.facts.environments, std::move(environment));
+}
+
+void read_settings_in(const SourceText& input, FileReading& file) {
+  std::vector<StatedText> values;
+  for (Fields lines{input.text(), '\n'}; !lines.done();) {
+    std::string_view line = trim(lines.next());
+    strip_export(line);
+    const std::string_view name = leading_name(line);
+    if (name == "PATH" || name == "SHLVL") return;  // A process has printed this.
+    line = trim(line.substr(name.size()));
+    if (!strip_prefix(line, "=")) continue;
+    line = trim(line.substr(0, line.find(" #")));
+    if (line.size() > 2 && line.front() == line.back() && contains("\"'", line[0]))
+      line = line.substr(1, line.size() - 2);
+    if (line.size() < 40 && std::any_of(line.begin(), line.end(), is_digit))
+      values.push_back({line, name, input.locate(line)});
+  }
+  // The variables of the runtime have rules of their own, which know no image.
+  const auto is_image = [](const StatedText& value) { return looks_like_runtime_version(*value); };
+  if (file.facts.environments.empty() || std::any_of(values.begin(), values.end(), is_image))
+    infer_from_foreign_keys(values, file);
 }
 
 void read_dumps_in(const SourceText& input, FileReading& file) {

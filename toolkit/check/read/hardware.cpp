@@ -102,6 +102,7 @@ void infer_from_key_names(const std::vector<StatedText>& values, FileReading& fi
   std::vector<StatedText> machines;
   std::vector<StatedText> names;
   std::vector<StatedText> topologies;
+  std::vector<StatedText> images;
   NodePool pool;
   TpuVm tpu;
   pool.open = pool.is_loose = tpu.is_loose = true;
@@ -120,13 +121,15 @@ void infer_from_key_names(const std::vector<StatedText>& values, FileReading& fi
     if (looks_like_topology(*value) && has_word(value.name, "topology")) topologies.push_back(value);
     if (is_one_of_any_case(value.name, "static_node_count,node_count,initial_node_count"))
       pool.nodes = count_of(value);
-    if (has_word(value.name, "runtime_version")) tpu.runtime_version = value;
+    if (has_word(value.name, "runtime_version") ||
+        (looks_like_runtime_version(*value) && !has_word(value.name, "name")))
+      images.push_back(value);
   }
   // Which of several values belong together is the module's secret.
   if (has_other_machine || !tpu_nodes.absent()) pool.nodes = tpu_nodes;
   if (topologies.size() == 1 && machines.size() + names.size() == 1)
     tpu.topology = pool.topology = topologies[0];
-  if (machines.size() + names.size() > 1) tpu.runtime_version = {};
+  if (images.size() == 1 && machines.size() + names.size() == 1) tpu.runtime_version = images[0];
   for (const StatedText& machine : machines) {
     pool.machine_type = machine;
     add_node_pool(pool, file);

@@ -18,6 +18,7 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
+struct ConfigMaps;
 struct References;
 
 struct FileReading {
@@ -43,6 +44,7 @@ struct FileReading {
 
   /// The names of the claims for TPUs that it has made through dynamic resource allocation.
   std::set<std::string, std::less<>> tpu_claims = {};
+  std::shared_ptr<ConfigMaps> config_maps = {};  ///< Its own.
 
   /// Notes a text that a reader leaves unread, if it states something of TPUs.
   void decline(const SourceText& input, std::string_view reason) {
@@ -53,6 +55,11 @@ struct FileReading {
   void add_problem(FormatProblem::Kind kind, const StatedText& text) {
     facts.add(facts.format_problems, {kind, text});
   }
+};
+
+/// A file that asks for TPUs, and is neither YAML nor a template.
+struct BrokenManifest : Failure {
+  using Failure::Failure;
 };
 
 /// Counts one level of text within text while it lives, and fails past the limit.
@@ -76,6 +83,8 @@ void add_environment(ProcessEnvironment environment, FileReading& file);
 
 // The readers.
 void read_dumps_in(const SourceText& input, FileReading& file);
+void read_settings_in(const SourceText& input, FileReading& file);  ///< A launcher's env file.
+void read_dockerfile(const SourceText& input, FileReading& file);
 void read_configs(const SourceText& input, FileReading& file);
 void read_makefile(const SourceText& input, FileReading& file);
 void read_notebook(const SourceText& input, FileReading& file);

@@ -13,6 +13,8 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
 class Definitions;
+struct ConfigMaps;
+struct Kustomization;
 
 /// The only way from a reader to another file.
 struct References {
@@ -25,7 +27,10 @@ struct References {
 
   /// What the Terraform files of a folder define.
   const Definitions& terraform_module(const std::string& folder);
+  // What has been read of each folder.
   std::map<std::string, std::shared_ptr<const Definitions>> modules = {};
+  std::map<std::string, std::shared_ptr<ConfigMaps>> config_maps = {};
+  std::map<std::string, std::shared_ptr<const Kustomization>> kustomizations = {};
 };
 
 }  // namespace detail

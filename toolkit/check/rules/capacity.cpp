@@ -22,6 +22,7 @@ bool is_same_offer(const Offer& a, const Offer& b) {
     return a.statement == b.statement && a.passes_to.value == b.passes_to.value;
   const ResolvedSlice& x = *a.statement;
   const ResolvedSlice& y = *b.statement;
+  if (x.is_on_demand != y.is_on_demand) return false;
   if (x.known && y.known) return x.known->slice == y.known->slice;
   return !x.known && !y.known && x.hosts && y.hosts && x.hosts->row == y.hosts->row &&
          x.hosts->chips_per_host == y.hosts->chips_per_host && x.is_one_host == y.is_one_host;
@@ -120,12 +121,29 @@ Text<80> hardware_text(const ResolvedSlice& statement) {
           Counted{statement.hosts->chips_per_host, "chip"}};
 }
 
+void check_spot(const OfferList& offers, const ResolvedSlice& wanted, CheckedFile& file) {
+  const Offer* pool = nullptr;
+  for (const Offer& offer : offers) {
+    if (!can_run(offer.statement, wanted)) continue;
+    if (offer.statement == nullptr || !offer.statement->is_on_demand) return;
+    pool = &offer;
+  }
+  if (pool == nullptr) return;
+  file.diagnostics.findings.warning(
+      Code::no_matching_pool, wanted.where, {"these pods select Spot nodes"},
+      {"the pool for their slice is not Spot, so they stay pending"},
+      {"create the pool with --spot, or drop the selector, unless the cluster has other node pools"});
+  file.diagnostics.findings.relate(file.sources->adopt(pool->statement->where, *pool->file->sources),
+                                   "that is created here");
+}
+
 void check_demand(const Capacity& demand, const OfferList& offers, CheckedFile& file) {
   // In the order of Provider.
   constexpr std::string_view providers[] = {"",     "pool", "cluster", "ComputeClass", "workload policy",
                                             "queue"};
   ResolvedSlice& wanted = file.statements[demand.statement];
   if (offers.empty() || (!wanted.known && !wanted.hosts)) return;
+  if (wanted.selects_spot) check_spot(offers, wanted, file);
   long long slices = 0;
   for (const Offer& offer : offers) slices += can_run(offer.statement, wanted) ? offer.slices : 0;
   const int needed = wanted.slices.value_or(1);

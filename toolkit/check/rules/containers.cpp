@@ -12,18 +12,29 @@ void check_container_runs(const Facts& facts, RuleContext& context) {
                                    ? &row_of(statement->known->slice)
                                    : nullptr;
     if (row != nullptr) statement->compare(Aspect::environment, run.request.where);
-    const Text<127> asks{"this container asks for the TPU with ", Quoted{*run.request}};
     DiagnosticWriter findings = context.about(run.on.statement);
+    if (run.gpus) {
+      findings.warning(Code::container, run.gpus.where, {describe(run.gpus)},
+                       {"a TPU VM has no GPU driver, so Docker refuses that"},
+                       {"remove it; --privileged gives the container the chips"});
+    }
+    if (!run.request) continue;
+    const Text<127> asks{"this container asks for the TPU with ", Quoted{*run.request}};
     if (!run.has_accel_nodes && !run.has_vfio_nodes) {
       findings.warning(
           Code::container, run.request.where, {asks}, {"it gets no device"},
-          {"add --privileged, or --device for each of the host's /dev/accelN or /dev/vfio nodes"});
+          {"add --privileged, or --device /dev/vfio, or up to v4 --device for each /dev/accelN"});
     } else if (row != nullptr &&
                !(row->has(Feature::accel_nodes) ? run.has_accel_nodes : run.has_vfio_nodes)) {
+      findings.warning(
+          Code::container, run.request.where, {asks},
+          {"the chips of ", row->name, " are ", run.has_vfio_nodes ? "/dev/accelN" : "under /dev/vfio",
+           ", which it does not get"},
+          {"add --privileged, or --device ", run.has_vfio_nodes ? "for each of those" : "/dev/vfio"});
+    } else if (run.has_vfio_nodes && !run.has_vfio_container && !run.has_accel_nodes) {
       findings.warning(Code::container, run.request.where, {asks},
-                       {"the chips of ", row->name, " are ",
-                        run.has_vfio_nodes ? "/dev/accelN" : "under /dev/vfio", ", which it does not get"},
-                       {"add --privileged, or --device for each of those"});
+                       {"its numbered nodes are of no use without /dev/vfio/vfio"},
+                       {"add --device /dev/vfio/vfio"});
     }
     if (row != nullptr && row->has(Feature::needs_agent) && !run.reaches_agent) {
       findings.warning(Code::container, run.request.where, {asks},

@@ -14,7 +14,10 @@ SliceStatement ResolvedSlice::summary() const {
   SliceStatement all{has_name ? known->slice.name() : ShortText{},
                      known ? known->slice.topology() : ShortText{}, where.line};
   for (std::size_t aspect = 0; aspect < std::size(slice_aspects); ++aspect) {
-    if ((compared >> aspect & 1U) != 0) all.compared.push_back(slice_aspects[aspect]);
+    // An environment is compared only if all of it is known.
+    const bool is_partly_known =
+        aspect == static_cast<std::size_t>(Aspect::environment) && (unknown >> aspect & 1U) != 0;
+    if ((compared >> aspect & 1U) != 0 && !is_partly_known) all.compared.push_back(slice_aspects[aspect]);
     if ((unknown >> aspect & 1U) != 0) all.unknown.push_back(slice_aspects[aspect]);
   }
   return all;

@@ -46,6 +46,8 @@ struct ResolvedSlice {
   /// What a label or a machine type says, where the shape is not known.
   std::optional<GkeName> hosts;
   bool is_one_host = false;
+  bool is_on_demand = false;  ///< Of a pool.
+  bool selects_spot = false;  ///< Of a pod.
   bool is_listed = false;
   bool is_whole_environment = false;
   unsigned compared = 0;  ///< A bit for each Aspect.

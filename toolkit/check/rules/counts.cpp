@@ -46,16 +46,17 @@ void expect_per_host(const StatedNumber& count, Usually counts, const ResolvedSl
 }
 
 void check_ray_chips(const StatedNumber& stated, ResolvedSlice& statement, DiagnosticWriter& findings) {
-  statement.note(Aspect::chips, stated);
   const KnownSlice& known = *statement.known;
   const int chips = known.slice.chips_per_host();
-  if (stated && *stated != chips) {
-    // Ray's own older example gives each host one token, and some count devices.
-    const bool idiom = *stated == 1 || (known.generation_known && *stated == known.slice.devices_per_host());
-    findings.add(idiom ? Severity::warning : Severity::error, Code::ray_resources, stated.where,
+  // Ray's own older example gives each host one token, which is right if the tasks ask for one.
+  const bool is_token = stated.value == 1 && chips != 1;
+  statement.note(Aspect::chips, is_token ? stated.as<int>(std::nullopt) : stated);
+  if (stated && *stated != chips && !is_token) {
+    const bool counts_devices = known.generation_known && *stated == known.slice.devices_per_host();
+    findings.add(counts_devices ? Severity::warning : Severity::error, Code::ray_resources, stated.where,
                  {"Ray's TPU resource is ", *stated},
                  {"a host of ", known.text(), " has ", Counted{chips, "chip"}},
-                 {"make it ", chips, idiom ? ", unless your tasks count the same way" : ""});
+                 {"make it ", chips, counts_devices ? ", unless your tasks count the same way" : ""});
   }
   expect_per_host(stated, Usually::chips, statement, findings);
 }

@@ -14,16 +14,6 @@ void check_abridged_list(const StatedNumber& addresses, const EnvironmentFacts& 
                  {"set TPU_HOST_BOUNDS to the slice's, or unset a list left over from another launch"});
 }
 
-EnvironmentFacts check_variables(const ProcessEnvironment& environment, const std::optional<Slice>& supplied,
-                                 Findings& findings) {
-  const Dump& dump = environment.variables;
-  if (environment.completeness == ProcessEnvironment::Completeness::whole)
-    return check_environment(dump, supplied, findings);
-  EnvironmentFacts variables = EnvironmentFacts::read(dump, supplied, Parts::allowed, findings);
-  check_stated_variables(variables, findings);
-  return variables;
-}
-
 /// Settings that name a slice. A worker's whole environment is written anew, not edited.
 void follow_settings(const ProcessEnvironment& environment, RuleContext& context) {
   const auto either = [&](std::string_view name) {
@@ -45,9 +35,37 @@ void follow_settings(const ProcessEnvironment& environment, RuleContext& context
 
 }  // namespace
 
+EnvironmentFacts check_variables(const ProcessEnvironment& environment, const std::optional<Slice>& slice,
+                                 Findings& findings) {
+  const Dump& dump = environment.variables;
+  if (environment.completeness == ProcessEnvironment::Completeness::whole &&
+      environment.workers.slice == npos)
+    return check_environment(dump, slice, findings);
+  EnvironmentFacts variables = EnvironmentFacts::read(
+      dump, slice, environment.workers.are_pods ? Parts::refused : Parts::allowed, findings);
+  check_stated_variables(variables, findings);
+  if (environment.completeness == ProcessEnvironment::Completeness::whole)
+    check_nothing_missing(variables, findings);
+  return variables;
+}
+
+void note_unknown_variables(const ProcessEnvironment& environment, ResolvedSlice& statement) {
+  StatedText unknown{std::nullopt, {}, {}, environment.workers.get_more};
+  for (const std::string_view name : checked_variables) {
+    const StatedText value = DumpAccess::find(environment.variables, name);
+    // Other programs have the shorter names too, and one with no place is judged where it is set.
+    const bool is_own = contains(name, "TPU_") || starts_with(name, "MEGASCALE") || starts_with(name, "JAX");
+    if (value.is_unknown && value.where.line != 0 && is_own) unknown = value;
+  }
+  statement.note(Aspect::environment, unknown);
+}
+
 void check_environments(const Facts& facts, RuleContext& context) {
   bool is_first = true;
   for (const ProcessEnvironment& environment : facts.environments) {
+    if (environment.workers.slice != npos && (environment.workers.which == Workers::Which::all ||
+                                              environment.workers.are_pods || context.job == nullptr))
+      continue;
     if (context.move != nullptr) {
       follow_settings(environment, context);
       continue;
@@ -60,7 +78,9 @@ void check_environments(const Facts& facts, RuleContext& context) {
     check_abridged_list(environment.addresses, variables, findings);
     if (!variables.about_tpus()) continue;
     const std::optional<Position> first = DumpAccess::first_tpu_variable(environment.variables);
-    ResolvedSlice& statement = context.statements[environment.id];
+    ResolvedSlice
+        own;  // Where it is one worker's, for the check of the whole job, its slice has a statement.
+    ResolvedSlice& statement = environment.workers.slice == npos ? context.statements[environment.id] : own;
     statement.known = variables.known;
     statement.is_listed = true;
     statement.where = variables.accelerator.absent() && first ? *first : variables.accelerator.where;
@@ -71,6 +91,10 @@ void check_environments(const Facts& facts, RuleContext& context) {
     const bool has_verdict = findings.judged_since(start);
     if (has_verdict || !variables.accelerator) statement.note(Aspect::name, variables.accelerator);
     if (has_verdict) statement.compare(Aspect::environment);
+    note_unknown_variables(environment, statement);
+    // A few variables for an image or a service, with nothing to hold them to, only mention a TPU.
+    statement.is_listed =
+        has_verdict || variables.known || environment.completeness == ProcessEnvironment::Completeness::whole;
     std::string label{context.file};
     if (!std::exchange(is_first, false) && first) label += concat({":", first->line});
     if (context.job == nullptr || environment.is_repeat) continue;

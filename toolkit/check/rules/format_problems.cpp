@@ -30,6 +30,10 @@ void report_problem(FormatProblem::Kind kind, const StatedText& text, Findings& 
     case FormatProblem::Kind::repeated_address:
       return findings.error(Code::duplicate_host, where, {text.name, " repeats ", Quoted{*text}},
                             {"each worker is a host of its own"}, {"describe the TPU again"});
+    case FormatProblem::Kind::foreign_resource:
+      return findings.warning(
+          Code::invalid_value, where, {"this pod selects TPU nodes and asks for ", Quoted{*text}},
+          {"those nodes offer only google.com/tpu, so it stays pending"}, {"ask for google.com/tpu"});
     case FormatProblem::Kind::unrendered:
       return findings.incomplete(where, {"this is a template"}, {"it is not all YAML until it is rendered"},
                                  {"check the rendered file, as in `helm template . | tputopo check -`"});

@@ -71,10 +71,14 @@ void check_image(const StatedText& image, const GenerationRow& row, const Resolv
 void check_runtime_version(const StatedText& version, const ResolvedSlice& statement,
                            DiagnosticWriter& findings) {
   const GenerationRow& row = row_of(statement.known->slice);
-  const bool is_too_generic = row.has(Feature::needs_own_runtime) && version.value == generic_runtime_version;
+  // It is on record as working on the smallest slices of v5e and v5p.
+  const bool may_work =
+      statement.known->slice.chips() <= usual_chips_per_host(row) && !row.has(Feature::needs_agent);
+  const bool is_too_generic = row.has(Feature::needs_own_runtime) &&
+                              version.value == generic_runtime_version && (!may_work || statement.moved_from);
   if (is_too_generic) {
     findings.warning(Code::runtime_version, version.where, {describe(version)},
-                     {"that image is reported to find no ", row.name, " chips"},
+                     {"Google names another image for ", row.name, ", and users report failures on this one"},
                      {"write ", row.runtime_version});
   }
   const auto usual = [](const GenerationRow& of) { return std::string{of.runtime_version}; };

@@ -79,6 +79,7 @@ void check_node_pool(const NodePool& pool, RuleContext& context) {
   if (!pool.machine_type) claims.hosts = pool.nodes.value;
   ResolvedSlice& statement = context.resolve(findings, claims);
   statement.note(Aspect::slices, pool.slices);
+  statement.is_on_demand = pool.is_on_demand;
   check_policy_agrees(pool, findings);
   if (statement.hosts) check_gke_release(pool.gke_version, *statement.hosts->row, findings);
   // With no topology, each node is a slice of its own.

@@ -1,6 +1,5 @@
 // One pod, whatever starts it.
 #include "check/rules/rules.hpp"
-#include "tputopo/check/environment.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -24,28 +23,6 @@ void check_sub_slice(const Pod& pod, const KnownSlice& inner, Findings& findings
                pod.slice_topology.where, {describe(pod.slice_topology)},
                {"that does not fit in the selected ", outer->slice.topology()},
                {"make the selector at least as large, or drop it"});
-}
-
-void check_container_variables(const Pod& pod, const Container& container, const MaybeSlice& known,
-                               Findings& findings) {
-  const bool has_slice = known && known->generation_known;
-  const EnvironmentFacts facts = EnvironmentFacts::read(
-      container.variables, has_slice ? std::optional{known->slice} : std::nullopt, Parts::refused, findings);
-  check_stated_variables(facts, findings);
-  if (!known) return;
-  const bool alone = facts.grid() ? facts.grid()->product() == 1 : facts.hosts && size_of(facts.hosts) == 1;
-  if (alone || facts.grid().is_unknown) return;
-  if (has_slice && facts.accelerator && facts.known && facts.known->slice.name() != known->slice.name()) {
-    findings.error(Code::topology_mismatch, facts.accelerator.where, {describe(facts.accelerator)},
-                   {"the pod selects ", known->text()},
-                   {"write ", known->slice.name(), ", or leave the variable to GKE"});
-  }
-  const bool has_chips = !container.chips().absent() || pod.claims_devices;
-  if (facts.worker && pod.replicated && has_chips && known->slice.hosts() > 1) {
-    findings.error(Code::same_worker_id, facts.worker.where, {describe(facts.worker), " in every pod"},
-                   {"each of the ", known->slice.hosts(), " hosts needs its own"},
-                   {"leave it to GKE, or take it from the pod's index with valueFrom"});
-  }
 }
 
 void explain_unknown_shape(const Pod& pod, Findings& findings) {
@@ -146,15 +123,23 @@ void check_pod(const Pod& pod, RuleContext& context) {
   check_selectors(pod, findings);
   if (known) check_sub_slice(pod, *known, findings);
   if (!known) explain_unknown_shape(pod, findings);
-  for (const Container& container : pod.containers) {
-    if (!DumpAccess::first_tpu_variable(container.variables)) continue;
-    const Findings::Mark start = findings.mark();
-    check_container_variables(pod, container, known, findings);
-    if (known || findings.judged_since(start)) statement.compare(Aspect::environment);
-  }
+  statement.selects_spot = pod.selects_spot;
 }
 
 }  // namespace
+
+void check_patches(const Facts& facts, RuleContext& context) {
+  for (const Pod& pod : facts.pods) {
+    ResolvedSlice& statement = context.statements[pod.id];
+    const bool lacks_count = pod.per_slice.absent() && statement.known && statement.known->slice.hosts() > 1;
+    if (!pod.is_patch || !statement.known || (pod.selectors.gke_accelerator && pod.chips() && !lacks_count))
+      continue;
+    statement.compared = 0;
+    context.findings.incomplete(statement.where, {"this is a patch"},
+                                {"the rest of its slice is in a base that could not be read"},
+                                {"check a folder that has the base too, or the output of `kustomize build`"});
+  }
+}
 
 void check_pods(const Facts& facts, RuleContext& context) {
   for (const Pod& pod : facts.pods) check_pod(pod, context);

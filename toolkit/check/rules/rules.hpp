@@ -11,7 +11,8 @@ using Rule = void(const Facts& facts, RuleContext& context);
 Rule check_node_pools, check_tpu_vms, check_node_requests, check_instances, check_pods, check_pathways_heads,
     check_environments, check_format_problems, check_jobs, check_workload_names, check_leader_worker_groups,
     check_ray_groups, check_plain_pods, check_maxtext_runs, check_vllm_runs, check_torchruns,
-    check_smoke_tests, check_accelerate_configs, check_narrowed_chips, check_container_runs;
+    check_smoke_tests, check_accelerate_configs, check_narrowed_chips, check_container_runs, check_workers,
+    check_patches;
 
 inline constexpr Rule* file_rules[] = {
     // These find the slice of each statement.
@@ -20,7 +21,9 @@ inline constexpr Rule* file_rules[] = {
     // These hold other facts to those slices, in any order.
     check_format_problems, check_jobs, check_workload_names, check_leader_worker_groups, check_ray_groups,
     check_plain_pods, check_maxtext_runs, check_vllm_runs, check_torchruns, check_smoke_tests,
-    check_accelerate_configs, check_narrowed_chips, check_container_runs};
+    check_accelerate_configs, check_narrowed_chips, check_container_runs, check_workers,
+    // This takes back what was compared of a slice that is stated only in part.
+    check_patches};
 
 void run_each_rule(const Facts& facts, RuleContext& context);
 
@@ -37,6 +40,11 @@ void check_image(const StatedText& image, const GenerationRow& row, const Resolv
                  DiagnosticWriter& findings);
 void check_runtime_version(const StatedText& version, const ResolvedSlice& statement,
                            DiagnosticWriter& findings);
+
+/// The rules on one process's variables. `slice` stands in if they name none.
+EnvironmentFacts check_variables(const ProcessEnvironment& environment, const std::optional<Slice>& slice,
+                                 Findings& findings);
+void note_unknown_variables(const ProcessEnvironment& environment, ResolvedSlice& statement);
 
 /// None for a pod that takes no chips.
 MaybeSlice slice_of(PodIndex pod, const Facts& facts, const RuleContext& context);

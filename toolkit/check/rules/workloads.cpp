@@ -10,24 +10,6 @@ namespace {
 
 StatementId statement_of(PodIndex pod, const Facts& facts) { return pod == npos ? npos : facts.pods[pod].id; }
 
-/// Multislice variables in a template that `replicas` slices share.
-void check_slice_variables(const Pod& pod, const StatedNumber& replicas, Findings& findings) {
-  if (!replicas) return;
-  for (const Container& container : pod.containers) {
-    const StatedText slices = DumpAccess::find(container.variables, "MEGASCALE_NUM_SLICES");
-    if (slices && read_natural(*slices) != *replicas) {
-      findings.warning(Code::slice_count, slices.where, {describe(slices)}, {describe(replicas)},
-                       {"make them equal, unless the autoscaler or other groups add the slices"});
-    }
-    const StatedText id = DumpAccess::find(container.variables, "MEGASCALE_SLICE_ID");
-    if (id && *replicas > 1 && !slices.is_unknown && slices.value != "1") {
-      findings.error(Code::slice_id, id.where, {describe(id), " in every slice"},
-                     {"each of the ", *replicas, " needs its own"},
-                     {"leave it to GKE, or take it from the job's index with valueFrom"});
-    }
-  }
-}
-
 /// A count of one slice's hosts, which Kubernetes takes as 1 where it is left out.
 StatedNumber hosts_or_one(const StatedNumber& count, std::string_view unset_name, const KnownSlice& known,
                           DiagnosticWriter& findings, int spare = 0) {
@@ -53,8 +35,16 @@ void report_other_shapes(Position where, std::string_view who, const KnownSlice&
                {"give both the same selectors"});
 }
 
-void check_batch_job(const BatchJob& job, const KnownSlice& known, DiagnosticWriter& findings) {
+/// A patch lacks nothing, because its base may have it.
+void check_batch_job(const BatchJob& job, const Pod& pod, const KnownSlice& known,
+                     DiagnosticWriter& findings) {
   const int hosts = known.slice.hosts();
+  if (pod.inherits_chips && hosts > 1 && job.parallelism && *job.parallelism != hosts) {
+    findings.warning(Code::host_count, job.parallelism.where, {describe(job.parallelism)},
+                     {known.text(), " has ", hosts, " hosts"},
+                     {"make it ", hosts, ", if this is a patch for pods that take chips"});
+  }
+  if (pod.inherits_chips || (pod.is_patch && job.parallelism.absent())) return;
   const StatedNumber pods = hosts_or_one(job.parallelism, "parallelism, being unset,", known, findings);
   const bool has_hosts_in_replicas =
       hosts > 1 && job.in_jobset && pods.value == 1 && job.replicas.value == hosts;
@@ -79,32 +69,24 @@ void check_batch_job(const BatchJob& job, const KnownSlice& known, DiagnosticWri
   } else if (job.completions && *job.completions != hosts) {
     findings.error(Code::completions, job.completions.where, {describe(job.completions)},
                    {"all ", hosts, " pods of ", known.text(), " must run at once"}, {"make it ", hosts});
-  } else if (job.completions.absent() && (job.in_jobset || job.completion_mode.value != "Indexed")) {
+  } else if (job.completions.absent() && !pod.is_patch &&
+             (job.in_jobset || job.completion_mode.value != "Indexed")) {
     findings.add(job.in_jobset ? Severity::warning : Severity::error, Code::completions, pods.where,
                  {"completions is not set"}, {"an Indexed Job needs it"}, {"add completions: ", hosts});
   }
   findings.expect(job.completions, hosts);
   const StatedText& mode = job.completion_mode;
-  if (mode ? *mode != "Indexed" : mode.absent() && !job.in_jobset) {
+  if (mode ? *mode != "Indexed" : mode.absent() && !job.in_jobset && !pod.is_patch) {
     findings.error(Code::not_indexed, mode ? mode.where : pods.where,
                    {mode ? describe(mode) : Text<127>{"completionMode is not set"}},
                    {"the pods of a multi-host Job take their worker ids from their indexes"},
                    {"set completionMode: Indexed"});
   }
-  if (!job.in_jobset && job.subdomain.absent()) {
+  if (!job.in_jobset && !pod.is_patch && job.subdomain.absent()) {
     findings.warning(Code::no_subdomain, job.subdomain.where, {"the pod has no subdomain"},
                      {"its ", hosts, " hosts find each other by name"},
                      {"set subdomain to the name of a headless Service"});
   }
-}
-
-/// Its base may give it anything else, or no chips at all.
-void check_patch(const BatchJob& job, const KnownSlice& known, Findings& findings) {
-  const int hosts = known.slice.hosts();
-  if (hosts == 1 || !job.parallelism || *job.parallelism == hosts) return;
-  findings.warning(Code::host_count, job.parallelism.where, {describe(job.parallelism)},
-                   {known.text(), " has ", hosts, " hosts"},
-                   {"make it ", hosts, ", if this is a patch for pods that take chips"});
 }
 
 void check_injection(const Pod& pod, Findings& findings) {
@@ -230,17 +212,15 @@ void check_jobs(const Facts& facts, RuleContext& context) {
   for (const BatchJob& job : facts.jobs) {
     DiagnosticWriter findings = context.about(statement_of(job.pod, facts));
     if (!job.in_jobset && job.completion_mode.value == "Indexed" && job.parallelism &&
-        job.completions.absent()) {
+        job.completions.absent() && !facts.pods[job.pod].is_patch) {
       findings.error(Code::completions, job.parallelism.where, {"completions is not set"},
                      {"an Indexed Job needs it"}, {"add completions: ", *job.parallelism});
     }
     const MaybeSlice known = slice_of(job.pod, facts, context);
     if (!known) continue;
     doubt_if_in_replicas(job.parallelism, job.replicas, context.statements[findings.about()]);
-    if (job.is_patch) check_patch(job, *known, findings);
-    if (!job.is_patch) check_batch_job(job, *known, findings);
+    check_batch_job(job, facts.pods[job.pod], *known, findings);
     if (known->slice.hosts() > 1) check_multislice_exists(job.replicas, *known, findings);
-    check_slice_variables(facts.pods[job.pod], job.replicas, findings);
   }
 }
 
@@ -274,7 +254,6 @@ void check_ray_groups(const Facts& facts, RuleContext& context) {
         doubt_if_in_replicas(group.hosts, replicas, context.statements[pod.id]);
       check_host_count(hosts_or_one(group.hosts, "numOfHosts, being unset,", *known, findings), *known,
                        findings, "replicas counts slices");
-      check_slice_variables(pod, group.replicas, findings);
       if (known->slice.hosts() == 1) check_ray_multislice(pod, findings);
     } else if (const StatedNumber workers = one_by_default(group.replicas, "replicas")) {
       check_whole_slices(workers.derived(*workers + 1, "replicas plus the head"), context.statements[pod.id],

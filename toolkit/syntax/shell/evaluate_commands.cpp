@@ -117,13 +117,15 @@ void Evaluator::perform(Command command, const std::vector<Assignment>& assignme
   };
   for (const Assignment& assignment : assignments) set_own(assignment.name, value_of(assignment));
   std::vector<Argument>& words = command.words;
-  if (words[0].text() == "env") {
-    auto program = words.begin() + 1;
-    for (; program + 1 < words.end() && !assigned_name(*program).empty(); ++program)
-      set_own(assigned_name(*program), assigned_value(*program));
-    if (program != words.end()) words.erase(words.begin(), program);
+  // `env` and `sudo` take variables before their program, and may stand behind other such wrappers.
+  for (auto word = words.begin(); word + 1 < words.end() && is_one_of(word->text(), "env,sudo,exec,nohup");) {
+    const bool is_env = word++->text() == "env";
+    while (word + 1 < words.end() && is_one_of(word->text(), "-E,-H,--preserve-env,--")) ++word;
+    const auto first = word;
+    for (; word + 1 < words.end() && !assigned_name(*word).empty(); ++word)
+      set_own(assigned_name(*word), assigned_value(*word));
+    if (is_env || word != first) word = words.erase(words.begin(), word);
   }
-
   std::vector<State::Slot> own;
   own.reserve(outer.size());
   for (const std::string& name : command.own_variables) own.push_back(state_.slot_of(name));

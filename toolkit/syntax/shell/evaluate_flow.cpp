@@ -186,10 +186,29 @@ void Evaluator::note_compared(std::string_view source, Names& names) {
   }
 }
 
+/// A word such as "auto", which a statement tests for so as to replace it, is no value that the variable
+/// keeps.
+void Evaluator::forget_replaced(const Names& compared, const Statement& statement) {
+  const std::string_view source = source_of(statement.source).substr(0, 4096);
+  for (const std::string& name : compared) {
+    const Value* value = state_.find(name);
+    if (value == nullptr || value->items.size() != 1) continue;
+    bool is_tested = false;
+    bool is_replaced = false;
+    for (std::string_view rest = source; !rest.empty();) {
+      const std::string_view word = next_word(rest);
+      is_tested |= !is_replaced && word == value->items[0].text() && !word.empty() && is_letter(word[0]);
+      is_replaced |= is_tested && word == name && starts_with(rest, "=");
+    }
+    if (is_replaced) state_.assign(name, Value::unknown());
+  }
+}
+
 void Evaluator::run_chain(const Statement& chain) {
   const Names outer = std::exchange(compared_, {});
   run(chain.children[0]);
   if (!alive_) return;
+  forget_replaced(compared_, chain);
   Ways succeeded{{{}, state_.horizon}};
   Ways failed = succeeded;
   const State::Mark start = state_.mark();
@@ -236,6 +255,7 @@ void Evaluator::run_choice(const Statement& choice) {
     compared = compared_;
   };
   test(parts[0]);
+  forget_replaced(compared, choice);
   const State::Mark start = state_.mark();
   ++branches_;
   for (std::size_t i = 1; alive_; i += 2) {
@@ -256,6 +276,7 @@ void Evaluator::run_cases(const Statement& cases) {
   expand(cases.words);
   Names compared;
   note_compared(source_of(cases.words[0].source), compared);
+  forget_replaced(compared, cases);
   const std::vector<Statement>& arms = cases.children;
   const bool falls_through =
       std::any_of(arms.begin(), arms.end(), [](const Statement& arm) { return arm.falls_through; });

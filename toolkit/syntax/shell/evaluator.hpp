@@ -77,6 +77,7 @@ class Evaluator {
   void chosen_by(const Names& compared, const Action& action);
   void note_test(std::string_view source);
   void note_compared(std::string_view source, Names& names);
+  void forget_replaced(const Names& compared, const Statement& statement);
   void run_chain(const Statement& chain);
   void run_pipeline(const Statement& pipeline);
   void run_choice(const Statement& choice);

@@ -33,14 +33,11 @@ void read_cell(const MappedText& cell, FileReading& file) {
   const std::string_view text = cell.text();
   const std::string_view magic = text.substr(0, text.find_first_of(" \n"));
   if (is_one_of(magic, "%%bash,%%sh,%%shell")) return read_quoted_script(cell.sub(text.find('\n')), {}, file);
-  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-    end = text.find('\n', start);
-    while (end != npos && end > start && text[end - 1] == '\\') end = text.find('\n', end + 1);
-    end = std::min(end, text.size());
-    const std::size_t mark = text.find_first_not_of(" \t", start);
-    if (mark >= end || text[mark] != '!') continue;
+  for (std::string_view rest = text; !rest.empty();) {
+    std::string_view line = trim(next_continued_line(rest));
+    if (!strip_prefix(line, "!")) continue;
     // Python fills in {name}, so that is not known.
-    read_quoted_script(with_holes_filled(cell.sub(mark + 1, end - mark - 1), "{", "}",
+    read_quoted_script(with_holes_filled(cell.sub(offset_in(text, line), line.size()), "{", "}",
                                          [](std::string_view) { return std::optional<MappedText>{}; }),
                        {}, file);
   }
@@ -60,7 +57,7 @@ MappedText with_expressions(const Node& node, const ScriptContext& setting, File
 ScriptContext with_variables_of(const Node& part, ScriptContext setting, FileReading& file) {
   file.budget.spend(setting.variables.size());
   for (const auto& [name, value] : part["env"].members())
-    setting.variables[std::string{name.text()}] = with_expressions(value, setting, file);
+    setting.variables[std::string{name.text()}] = {with_expressions(value, setting, file)};
   return setting;
 }
 
@@ -78,7 +75,7 @@ void read_steps(const Node& job, ScriptContext setting, FileReading& file) {
     read_quoted_script(with_expressions(step["run"], own, file), own, file);
     if (!contains(step["run"].text(), "GITHUB_ENV")) continue;
     for (auto& variable : setting.variables) {
-      if (contains(step["run"].text(), variable.first + "=")) variable.second = MappedText::unknown();
+      if (contains(step["run"].text(), variable.first + "=")) variable.second = {MappedText::unknown()};
     }
   }
 }

@@ -52,7 +52,12 @@ void read_node_pool(const Invocation& call, std::size_t after_verb) {
   pool.name = call.name_in_operand(after_verb);
   pool.cluster = call.name_in_flag("--cluster");
   pool.gke_version = call.flag("--node-version");
-  pool.open = !call.is_whole(after_verb + 1);
+  const AllWordsKnown is_whole = call.is_whole(after_verb + 1);
+  pool.open = !is_whole;
+  pool.is_on_demand = is_whole && is_whole.certainty == Certainty::certain && !call.has_flag("--spot") &&
+                      std::all_of(call.words.begin(), call.words.end(), [](const Argument& word) {
+                        return !word.may_be_several || word.is_known_at(0);
+                      });
   add_node_pool(pool, call.file);
 }
 
@@ -108,6 +113,8 @@ void read_ssh(const Invocation& call, std::size_t after_verb) {
   if (tpu != call.file.tpu_vms.end() && tpu->second != npos)
     setting.hardware.statement = call.file.facts.tpu_vms[tpu->second].id;
   setting.hardware.is_one_worker = !equal_ignoring_case(call.flag("--worker").value.value_or(""), "all");
+  setting.workers = {setting.hardware.is_one_worker ? Workers::Which::one : Workers::Which::all,
+                     setting.hardware.statement};
   if (const std::optional<MappedText> command = call.flag_text("--command"))
     return read_quoted_script(*command, setting, call.file);
   // What follows "--" goes to ssh.

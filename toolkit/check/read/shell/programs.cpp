@@ -23,7 +23,8 @@ void read_loose_flags(const Invocation& call) {
     for (const auto& [name, word, skip] : part.options) {
       if (!starts_with(name, "--") || skip == npos) continue;
       const std::string_view value = std::string_view{call.words[word].text()}.substr(skip);
-      if (looks_like_slice_name(value) || looks_like_tpu_machine(value) || looks_like_topology(value))
+      if (looks_like_slice_name(value) || looks_like_tpu_machine(value) || looks_like_topology(value) ||
+          looks_like_runtime_version(value))
         values.push_back(call.tail(call.words[word], skip, call.file.facts.keep(name)));
     }
     // The program after a "--" has flags of its own.

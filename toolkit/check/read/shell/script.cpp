@@ -32,10 +32,12 @@ class ScriptReader {
  public:
   ScriptReader(const ScriptContext& setting, shell::State& state, FileReading& file)
       : setting_(setting), file_(file), state_(state) {
-    visitor_.source = [this](const shell::Command& command) { return sourced_.open(command); };
+    visitor_.source = [this](const shell::Command& command) {
+      return command.words.size() > 1 ? sourced_.open(command.words[1], command.source) : nullptr;
+    };
     for (const auto& [name, value] : setting.variables) {
       file.budget.spend(sizeof(shell::Value) + name.size() + value.cost());
-      state_.assign(name, {{value}, npos, {}, /*exported=*/true});
+      state_.assign(name, {{value}, npos, value.used, /*exported=*/true});
     }
     if (hardware_.statement == npos && !setting.in_container)
       hardware_ = {file.facts.new_statement(false), /*is_supplied=*/true};
@@ -44,27 +46,43 @@ class ScriptReader {
   /// What was written before the offset `own_from` belongs to an earlier block of a guide.
   void run(const SourceText& script, std::size_t own_from = 0) {
     own_from_ = own_from;
-    environment_ = ScriptEnvironment{own_from};
+    environment_ = ScriptEnvironment{setting_, own_from};
     const std::size_t stated = file_.facts.known_statements();
     visitor_.unread = [&](Span bytes, std::string_view reason) { note_unread(script, bytes, reason); };
     shell::run_script(script, file_.is_documentation ? shell::Genre::guide : shell::Genre::script, state_,
                       visitor_);
-    // A script that orders hardware exports its variables for itself, not for the runtime.
-    if (!provisions_ && !setting_.in_container) environment_.read_end({{}, state_, file_}, runs_commands_);
+    read_end();
     if (file_.facts.known_statements() == stated && !setting_.in_container) read_named_values();
   }
 
-  void run(std::vector<Argument> words) { shell::run_words(std::move(words), file_.whole, state_, visitor_); }
+  void run(std::vector<Argument> words) {
+    if (!words.empty()) shell::run_words(std::move(words), file_.whole, state_, visitor_);
+    read_end();
+  }
 
  private:
+  void read_end() {
+    // A script that orders hardware exports its variables for itself, not for the runtime.
+    if (provisions_ && !setting_.workers) return;
+    if (!setting_.in_container || file_.facts.environments.size() == environments_before_)
+      environment_.read_end({{}, state_, file_}, runs_commands_ || setting_.in_container);
+  }
+
   void note_unread(const SourceText& script, Span bytes, std::string_view reason) {
-    // A guide's blocks hold output and prose too, and a template is shell only once it is rendered.
     const std::string_view text = script.text().substr(bytes.begin, bytes.size());
-    const bool matters = (contains(text, " --") || contains(text, '=')) && !first_tpu_statement(text).empty();
+    // A script that another one writes is shell only once its holes are filled.
+    if (!file_.is_documentation && !script.piece({0, script.text().size()}).is_known())
+      return file_.decline({script.piece(bytes), script},
+                           "it is not shell until its variables are filled in");
+    // A guide's blocks hold output, diagrams and prose too.
+    const bool is_order =
+        (contains(text, "gcloud ") || contains(text, "xpk") || starts_with(text, "export ")) &&
+        !first_tpu_statement(text).empty();
     const bool is_output = file_.is_documentation && starts_with(trim(script.text()), "$ ") &&
                            !ends_with(script.text().substr(0, bytes.begin), "$ ") && !starts_with(text, "$ ");
-    if (is_output || (!matters && (file_.is_documentation || has_unread_))) return;
-    has_unread_ = true;
+    if (is_output || (!is_order && (file_.is_documentation || std::exchange(has_unread_, true) ||
+                                    first_tpu_statement(script.text()).empty())))
+      return;
     file_.add_problem(FormatProblem::Kind::broken_command, {reason, {}, script.locate(bytes.begin, 0)});
   }
 
@@ -77,7 +95,8 @@ class ScriptReader {
     if (program == "eval") return read_evaluated(command.words);
     if (program == "envsubst")
       state_.escape_exported(command.source, [](std::string_view /*name*/) { return false; });
-    const Invocation call{command, state_, file_};
+    Invocation call{command, state_, file_};
+    call.read_file = [&](const MappedText& path) { return sourced_.open(path, command.source); };
     if (std::any_of(std::begin(tool_readers), std::end(tool_readers),
                     [&](ToolReader* read) { return read(call); }) ||
         is_one_of(program, "kubectl,helm,terraform,envsubst")) {
@@ -88,15 +107,21 @@ class ScriptReader {
     if (!is_one_of(program, deaf_programs))
       state_.escape_exported(command.source,
                              [](std::string_view name) { return !checked_variable(name).empty(); });
-    read_docker(call, hardware_);
+    const std::optional<ScriptContext> container = read_docker(call, setting_, hardware_);
     if (const Argument* script = script_among(command.words)) {
-      const bool is_child = is_one_of(program, shell_names) || is_one_of(program, "exec,nohup");
-      return read_quoted_script(*script, is_child ? inner_setting(/*only_exported=*/true) : setting_, file_);
+      const bool is_child = is_one_of(program, shell_names) || is_one_of(program, "exec,nohup") ||
+                            (setting_.in_container && !container);
+      return read_quoted_script(*script,
+                                container  ? *container
+                                : is_child ? inner_setting(/*only_exported=*/true)
+                                           : setting_,
+                                file_);
     }
+    if (container) read_words({}, *container, file_);
     if (!is_one_of(program, "set,cd,pip,pip3,mkdir")) ++file_.programs;
     read_program(call, hardware_, setting_.has_unseen_variables);
     if (setting_.in_container) read_visible_chips(call, setting_);
-    environment_.read_command(call, program, command.own_variables, setting_.in_container);
+    if (!container) environment_.read_command(call, command.own_variables);
   }
 
   void read_evaluated(const std::vector<Argument>& words) {
@@ -115,8 +140,9 @@ class ScriptReader {
       file_.budget.spend(sizeof(shell::Value));
       if ((only_exported && !value.exported) || value.items.size() != 1) return;
       file_.budget.spend(value.items[0].cost());
-      child.variables[std::string{name}] =
-          state_.find(name) != nullptr ? state_.find(name)->items[0] : MappedText::unknown(value.written);
+      child.variables[std::string{name}] = {
+          state_.find(name) != nullptr ? state_.find(name)->items[0] : MappedText::unknown(value.written),
+          setting_.in_container ? value.written : Span{}};
     });
     return child;
   }
@@ -155,7 +181,8 @@ class ScriptReader {
   std::size_t own_from_ = 0;
   shell::Visitor visitor_{[this](const shell::Command& command) { visit(command); }};
   Hardware hardware_ = setting_.hardware;
-  ScriptEnvironment environment_;
+  ScriptEnvironment environment_{setting_};
+  const std::size_t environments_before_ = file_.facts.environments.size();
   bool provisions_ = false;
   bool runs_commands_ = false;
   bool has_unread_ = false;
@@ -163,13 +190,27 @@ class ScriptReader {
 
 }  // namespace
 
+void add_variable(const Argument& setting, const shell::State& state, ScriptContext& to) {
+  const std::string name{leading_name(setting.text())};
+  if (name.empty()) {
+    to.has_unseen_variables = to.workers.get_more = true;
+  } else if (name != setting.text()) {
+    to.variables[name] = {setting.sub(name.size() + 1), setting.used};
+  } else {
+    const shell::Value* own = state.find(name);
+    const bool is_known = own != nullptr && own->exported && own->items.size() == 1;
+    to.variables[name] = {is_known ? own->items[0] : MappedText::unknown(setting.used), setting.used};
+  }
+}
+
 void read_script(const SourceText& script, const ScriptContext& setting, FileReading& file) {
   shell::State state{file.budget, file.uses};
   ScriptReader{setting, state, file}.run(script);
 }
 
 void read_next_script(const SourceText& script, shell::State& state, FileReading& file) {
-  ScriptReader{{}, state, file}.run(script, script.in_file({0, 0}).begin);
+  const ScriptContext setting;
+  ScriptReader{setting, state, file}.run(script, script.in_file({0, 0}).begin);
 }
 
 void read_quoted_script(const MappedText& script, const ScriptContext& setting, FileReading& file) {

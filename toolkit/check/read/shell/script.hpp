@@ -17,11 +17,13 @@ using shell::Argument;
 /// Where a script runs, as far as the file around it says.
 struct ScriptContext {
   Hardware hardware = {};
-  std::map<std::string, MappedText, std::less<>> variables = {};
+  /// Those that say where they are `used` are part of the environments that the script gives its programs.
+  std::map<std::string, Argument, std::less<>> variables = {};
   /// In a container the platform adds variables, so what the script exports is no whole environment.
   bool in_container = false;
   /// A file or a ConfigMap adds variables, which may set a program's options.
   bool has_unseen_variables = false;
+  Workers workers = {};
 };
 
 void read_script(const SourceText& script, const ScriptContext& setting, FileReading& file);
@@ -36,7 +38,7 @@ void read_quoted_script(const MappedText& script, const ScriptContext& setting, 
 void read_joined_words(const std::vector<Argument>& words, std::size_t first, const ScriptContext& setting,
                        FileReading& file);
 
-/// Reads a command that no shell starts. It has at least one word.
+/// Reads a command that no shell starts. With no words, it reads only the variables.
 void read_words(std::vector<Argument> words, const ScriptContext& setting, FileReading& file);
 
 /// One command, with what its readers need.
@@ -80,6 +82,10 @@ class Invocation {
   const shell::State& state;
   FileReading& file;
   ScannedOptions scanned;
+  /// The text of a file that the command names; null if it cannot be read.
+  std::function<const MappedText*(const MappedText& path)> read_file = [](const MappedText& /*path*/) {
+    return nullptr;
+  };
 
  private:
   [[nodiscard]] StatedText name_in(const Argument& word, std::size_t skip, std::string_view label) const;
@@ -95,7 +101,15 @@ ToolReader read_gcloud, read_xpk, read_gcluster;
 /// The tools that order hardware.
 inline constexpr ToolReader* tool_readers[] = {read_gcloud, read_gcluster, read_xpk};
 
-void read_docker(const Invocation& call, const Hardware& hardware);
+/// For `docker run`, it gives what the container has in place of `host`.
+std::optional<ScriptContext> read_docker(const Invocation& call, const ScriptContext& host,
+                                         const Hardware& hardware);
+
+/// Adds NAME=VALUE, as docker and xpk take it. A bare NAME hands on the shell's own value.
+void add_variable(const Argument& setting, const shell::State& state, ScriptContext& to);
+
+/// The same for each line of a file, which is null if it cannot be read.
+void add_variables_of(const MappedText* file, const shell::State& state, ScriptContext& to);
 
 /// MaxText, vLLM and torchrun.
 void read_program(const Invocation& call, const Hardware& hardware, bool has_unseen_variables);

@@ -17,11 +17,11 @@ inline bool is_before(Span written, std::size_t offset) {
 class ScriptEnvironment {
  public:
   /// The blocks of a guide show different environments, so only what is written from that offset on counts.
-  explicit ScriptEnvironment(std::size_t own_from = 0) : own_from_(own_from) {}
+  explicit ScriptEnvironment(const ScriptContext& setting, std::size_t own_from = 0)
+      : setting_(&setting), own_from_(own_from) {}
 
   /// Adds the environment of a command, if it may load the runtime.
-  void read_command(const Invocation& call, std::string_view program,
-                    const std::vector<std::string>& own_variables, bool in_container);
+  void read_command(const Invocation& call, const std::vector<std::string>& own_variables);
   /// Adds what a script leaves, unless one of its commands has used that. In a file that runs no command,
   /// such as an env file, a variable counts without `export`.
   void read_end(const Invocation& end, bool runs_commands);
@@ -31,6 +31,7 @@ class ScriptEnvironment {
 
   void add(const Invocation& call, bool needs_export, Completeness completeness);
 
+  const ScriptContext* setting_;
   std::size_t own_from_;
   std::string last_added_;
 };

@@ -42,10 +42,9 @@ void SourcedFiles::note_change_of_folder(const shell::Command& cd) {
   has_left_ = !place || (*place != own + "." && *place != file_.references->root + ".");
 }
 
-const MappedText* SourcedFiles::open(const shell::Command& source) {
+const MappedText* SourcedFiles::open(const MappedText& path, Span command) {
   constexpr std::size_t most_bytes = std::size_t{1} << 20U;
-  if (file_.references == nullptr || source.words.size() < 2) return nullptr;
-  const MappedText& path = source.words[1];
+  if (file_.references == nullptr) return nullptr;
   std::vector<std::string> candidates;
   if (const std::optional<std::string> whole = from_own_folder(path)) candidates = {*whole};
   // A script is run from its own folder, or from the top of the repository.
@@ -60,7 +59,7 @@ const MappedText* SourcedFiles::open(const shell::Command& source) {
     if (!opened) continue;
     if (file_.sourced_bytes > most_bytes) return nullptr;
     const FileId id = file_.sources.include(opened);
-    file_.places.sourced_at.try_emplace(id, source.source);
+    file_.places.sourced_at.try_emplace(id, command);
     const MappedText text = MappedText::written(opened->text, {0, opened->text.size(), id});
     return &(texts_[candidate] = path.has_default() ? text.as_default() : text);
   }

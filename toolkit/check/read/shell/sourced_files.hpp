@@ -14,8 +14,9 @@ class SourcedFiles {
  public:
   explicit SourcedFiles(FileReading& file) : file_(file) {}
 
-  /// The text that `source PATH` reads; null if the path is not known, or leads to no file of the check.
-  const MappedText* open(const shell::Command& source);
+  /// The text of a file that a command reads; null if the path is not known, or leads to no file of the
+  /// check.
+  const MappedText* open(const MappedText& path, Span command);
   /// After `cd` to anywhere but the script's own folder, a relative path is no longer known.
   void note_change_of_folder(const shell::Command& cd);
 

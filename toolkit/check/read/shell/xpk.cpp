@@ -18,16 +18,19 @@ StatementId read_xpk_slice(const Invocation& call, const StatedText& name, std::
   return add_tpu_vm(tpu, call.file);
 }
 
-ScriptContext setting_of_workload(const Invocation& call, StatementId slice) {
-  ScriptContext setting{{slice}, {}, /*in_container=*/true, call.has_flag("--env-file")};
+void read_workload(const Invocation& call, StatementId slice, std::string_view command_flag) {
+  ScriptContext setting{{slice},
+                        {},
+                        /*in_container=*/true,
+                        false,
+                        {Workers::Which::all, slice, call.file.facts.tpu_vms.back().slices}};
+  if (const std::optional<MappedText> path = call.flag_text("--env-file"))
+    add_variables_of(call.read_file(*path), call.state, setting);
   for (const auto& [name, word, skip] : call.scanned.options) {
-    if (name != "--env" || skip == npos) continue;
-    const MappedText variable = call.words[word].sub(skip);
-    const std::size_t equals = variable.text().find('=');
-    if (equals == npos || !variable.is_known_at(0)) setting.has_unseen_variables = true;
-    if (equals != npos) setting.variables[variable.text().substr(0, equals)] = variable.sub(equals + 1);
+    if (name == "--env" && skip != npos)
+      add_variable({call.words[word].sub(skip), call.words[word].used}, call.state, setting);
   }
-  return setting;
+  read_quoted_script(call.flag_text(command_flag).value_or(MappedText{}), setting, call.file);
 }
 
 }  // namespace
@@ -60,8 +63,7 @@ bool read_xpk(const Invocation& whole) {
     return true;
   }
   if (capacity.name) facts.add(facts.demands, capacity);
-  if (const std::optional<MappedText> command = call.flag_text("--command"))
-    read_quoted_script(*command, setting_of_workload(call, slice), call.file);
+  read_workload(call, slice, "--command");
   return true;
 }
 
@@ -87,8 +89,7 @@ bool read_gcluster(const Invocation& call) {
     facts.add(facts.demands, {Provider::cluster, cluster, slice});
   if (const StatedText policy = call.name_in_flag("--placement-policy"))
     facts.add(facts.demands, {Provider::policy, policy, slice});
-  if (const std::optional<MappedText> command = call.flag_text(call.has_flag("-e") ? "-e" : "--command"))
-    read_quoted_script(*command, setting_of_workload(call, slice), call.file);
+  read_workload(call, slice, call.has_flag("-e") ? "-e" : "--command");
   return true;
 }
 

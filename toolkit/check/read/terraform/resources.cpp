@@ -52,6 +52,8 @@ void read_pool_resource(const TerraformResource& resource, const StatedText& gke
     pool.topology = {std::nullopt, "tpu_topology", block.where(), true};
     pool.open = true;
   }
+  const StatedText spot = resource.text("node_config.spot");
+  pool.is_on_demand = spot.absent() || (spot.value == "false" && spot.certainty == Certainty::certain);
   // The state has both, since the provider works out the one from the other.
   if (!resource.address.empty() && unless_zero(resource.count("node_count")))
     pool.second_count = unless_zero(resource.count("initial_node_count"));

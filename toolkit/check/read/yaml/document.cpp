@@ -4,36 +4,64 @@
 #include <cstdlib>
 
 #include "check/mentions.hpp"
+#include "check/read/yaml/config_maps.hpp"
 #include "check/read/yaml/kinds.hpp"
+#include "check/read/yaml/kustomize.hpp"
 #include "check/read/yaml/pod.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
-bool is_template(std::string_view text) {
-  return contains(text, "{{") || contains(text, "{%") || contains(text, "%{") || contains(text, "${");
+/// Whether a line has a hole that need not be YAML. `${X}` is valid as a value, unless it is in brackets.
+bool has_hole(std::string_view line) {
+  if (line.size() > 2 && contains("$<@%.", line[0])) return true;
+  for (const std::string_view mark : {"{{", "{%", "%{", "<%"}) {
+    if (contains(line, mark)) return true;
+  }
+  const std::size_t brace = line.find('{');
+  if (brace == npos) return false;
+  const std::string_view name = leading_name(line.substr(brace + 1));
+  if (brace > 0 && line[brace - 1] == '$') return line.find('[') < brace;
+  return contains(line, "${") || (!name.empty() && starts_with(line.substr(brace + 1 + name.size()), "}"));
 }
 
-bool mentions_tpus(std::string_view text) {
-  return contains(text, "google.com/tpu") || contains(text, "gke-tpu-") || contains(text, "tpu.google.com");
+bool is_template(std::string_view text) {
+  for (Fields lines{text, '\n'}; !lines.done();) {
+    if (has_hole(trim(lines.next()))) return true;
+  }
+  return false;
+}
+
+/// As a key, and not in a comment, a link or a toleration.
+bool asks_for_tpus(std::string_view text) {
+  for (Fields lines{contains(text, "tpu") ? text : "", '\n'}; !lines.done();) {
+    const std::string_view line = Fields{lines.next(), '#'}.next();
+    for (const std::string_view key : {"google.com/tpu", "gke-tpu-topology", "gke-tpu-accelerator"}) {
+      const std::size_t at = line.find(key);
+      if (at != npos && (starts_with(line.substr(at + key.size()), ":") ||
+                         starts_with(line.substr(at + key.size()), "\":")))
+        return true;
+    }
+  }
+  return false;
 }
 
 /// Kubernetes rejects a kind that is almost right, and so the rules of that kind would silently not apply.
 bool is_misspelt_kind(std::string_view kind) {
-  if (is_placeholder(kind)) return false;
   const auto differs_in_case = [&](const ConfigKind& entry) {
     return entry.kind != kind && equal_ignoring_case(entry.kind, kind);
   };
-  return !std::all_of(kind.begin(), kind.end(), is_word_char) ||
+  return (!is_placeholder(kind) && !std::all_of(kind.begin(), kind.end(), is_word_char)) ||
          std::any_of(std::begin(config_kinds), std::end(config_kinds), differs_in_case);
 }
 
-/// A launcher's own config, in which a slice's name is all that can be told.
+/// A launcher's own config, in which only a slice's name and its image can be told.
 void read_unknown_config(const Node& node, Document& document) {
   std::vector<StatedText> names;
   for (const auto& [key, value] : node.members()) {
-    if (looks_like_slice_name(value.text())) names.push_back(text_of(value, key.text()));
+    if (looks_like_slice_name(value.text()) || looks_like_runtime_version(value.text()))
+      names.push_back(text_of(value, key.text()));
   }
   infer_from_foreign_keys(names, document.file);
 }
@@ -47,7 +75,7 @@ void read_helpers(Document& document) {
     if (document.pathways_heads.size() == 1) document.pathways_slice = head.id;
   }
   for (const Node& container : document.helpers)
-    read_container_command(container, {document.pathways_slice}, document.file);
+    read_helper(container, {document.pathways_slice}, document.file);
 }
 
 /// Terraform's state or plan, or an object as an API has printed it.
@@ -84,7 +112,8 @@ void read_document(const Node& root, Document document) {
   }
   if (!document.about_tpus) return;
   if (is_manifest && is_misspelt_kind(root["kind"].text()))
-    document.file.add_problem(FormatProblem::Kind::misspelt_kind, text_at(root, "kind"));
+    document.file.add_problem(FormatProblem::Kind::misspelt_kind,
+                              {root["kind"].text(), "kind", root["kind"].where()});
 
   if (document.allows_repeated_keys) return;
   for (const Node& key : root.repeated_keys())
@@ -130,16 +159,33 @@ StatedNumber number_at(const Node& parent, std::string_view key, Document& docum
 }
 
 void read_configs(const SourceText& input, FileReading& file) {
+  const std::optional<MappedText> built = patched_objects(file);
+  if (built && !built->text().empty()) {
+    const Nesting nesting{file};
+    return read_configs({*built, file.whole}, file);
+  }
   const std::string_view text = input.text();
+  if (contains(text, "ConfigMap")) {
+    if (!file.config_maps) file.config_maps = std::make_shared<ConfigMaps>();
+    file.config_maps->add(input);
+  }
   const std::size_t statements = file.facts.statements();
   try {
-    read_yaml(input, file.name, [&](const Node& root) { read_document(root, {file}); });
-  } catch (const SyntaxError&) {
-    if (!is_template(text)) throw;
-    if (mentions_tpus(text)) file.add_problem(FormatProblem::Kind::unrendered, {{}, {}, input.locate(0, 0)});
+    read_yaml(input, file.name, [&](const Node& root) { read_document(root, {file, built.has_value()}); });
+  } catch (const SyntaxError& error) {
+    const bool is_manifest = contains(text, "apiVersion") && asks_for_tpus(text);
+    if (is_template(text)) {
+      if (asks_for_tpus(text))
+        file.add_problem(FormatProblem::Kind::unrendered, {{}, {}, input.locate(0, 0)});
+    } else if (file.depth == 0) {
+      if (is_manifest) throw BrokenManifest{error.error};
+      throw;
+    } else if (is_manifest) {
+      file.add_problem(FormatProblem::Kind::broken_block, {error.what(), {}, input.locate(0, 0)});
+    }
     return;
   }
-  if (file.facts.statements() == statements && mentions_tpus(text))
+  if (file.facts.statements() == statements && asks_for_tpus(text))
     file.add_problem(FormatProblem::Kind::no_workload, {{}, {}, input.locate(0, 0)});
 }
 

@@ -15,6 +15,7 @@ namespace detail {
 /// One YAML document under check.
 struct Document {
   FileReading& file;
+  bool is_patch = false;  ///< A kustomization lists it, but its base could not be read.
   Facts& facts = file.facts;
   /// Set once anything in it turns out to be about TPUs.
   bool about_tpus = false;

@@ -21,6 +21,19 @@ bool read_leader_worker_set(const Node& node, Document& document) {
   worker.per_slice = leader.per_slice = group.subgroup_size.otherwise(group.size);
   leader.replicated = false;
   worker.replicated = !spec["leaderTemplate"] || group.size.value != 2;
+  const int first_worker = spec["leaderTemplate"] ? 1 : 0;
+  leader.pods = {1};
+  worker.pods = group.size ? group.size.derived(*group.size - first_worker, {}) : group.size;
+  for (PodTemplate* pod : {&leader, &worker}) {
+    const int first = pod == &worker ? first_worker : 0;
+    pod->copies_are_slices = false;
+    pod->copies = one_by_default(group.replicas, "replicas");
+    pod->numbers = {{"leaderworkerset.sigs.k8s.io/worker-index", first, 1},
+                    {"LWS_WORKER_INDEX", first, 1},
+                    {"leaderworkerset.sigs.k8s.io/size", group.size.value},
+                    {"LWS_GROUP_SIZE", group.size.value},
+                    {"leaderworkerset.sigs.k8s.io/group-index", 0, 0, 1}};
+  }
   group.leader = add_pod(leader, document);
   group.worker = add_pod(worker, document);
   if (!spec["leaderTemplate"]) group.leader = group.worker;

@@ -84,6 +84,15 @@ void note_unquoted_values(const Node& spec, FileReading& file) {
   }
 }
 
+/// TPU nodes offer no other accelerator, under any name.
+void note_foreign_resources(const Node& resources, FileReading& file) {
+  for (const auto& [name, count] : resources[resources["limits"] ? "limits" : "requests"].members()) {
+    if (count.text() != "0" && !is_placeholder(name.text()) &&
+        (has_word(name.text(), "tpu") || has_word(name.text(), "gpu")))
+      file.add_problem(FormatProblem::Kind::foreign_resource, text_of(name, "the resource"));
+  }
+}
+
 /// Whether an affinity names a TPU label, with however many values.
 bool has_label_choice(const Node& spec) {
   for (const Node& term :
@@ -158,6 +167,8 @@ PodTemplate read_pod(const Node& pod_template, Document& document) {
 PodTemplate read_pod(const Node& metadata, const Node& spec, Document& document) {
   PodTemplate pod;
   pod.where = spec.where();
+  pod.metadata = metadata;
+  pod.is_patch = document.is_patch;
   pod.selectors.gke_accelerator = selected_label(spec, accelerator_label);
   pod.selectors.topology = selected_label(spec, topology_label);
   pod.slice_topology =
@@ -172,6 +183,7 @@ PodTemplate read_pod(const Node& metadata, const Node& spec, Document& document)
     pod.is_patch = pod.is_patch || (container["name"] && !container["image"]);
     read.requests = number_at(resources["requests"], chip_resource, document);
     read.limits = number_at(resources["limits"], chip_resource, document);
+    if (read.chips().absent() && pod.selects_tpus()) note_foreign_resources(resources, document.file);
     read_env_list(container["env"], read.variables, document);
     read_pathways_arguments(container, document);
     const bool has_chips = !read.chips().absent() || (pod.claims_devices && resources["claims"]);
@@ -183,6 +195,8 @@ PodTemplate read_pod(const Node& metadata, const Node& spec, Document& document)
   pod.pool = selected_value(spec, "cloud.google.com/gke-nodepool");
   pod.compute_class = selected_value(spec, "cloud.google.com/compute-class");
   pod.policy = selected_value(spec, "cloud.google.com/placement-policy-name");
+  pod.selects_spot = selected_value(spec, "cloud.google.com/gke-spot").value == "true" ||
+                     selected_value(spec, "cloud.google.com/gke-provisioning").value == "spot";
   pod.queue = document.queue.otherwise(text_at(metadata["labels"], queue_label));
   if (pod.takes_chips())
     pod.selectors.machine_type = selected_label(spec, "node.kubernetes.io/instance-type");
@@ -216,7 +230,14 @@ PodIndex add_pod(PodTemplate pod, Document& document) {
   if (pod.takes_chips()) add_demands(pod, facts);
   const std::size_t programs = document.file.programs;
   const std::size_t servers = facts.vllm_runs.size();
-  for (const Node& container : pod.with_chips) read_container_command(container, {pod.id}, document.file);
+  for (const Node& container : pod.with_chips) read_container(container, pod, document.file);
+  for (const Container& helper : pod.containers) {
+    if (index != npos && helper.chips().absent() && !pod.claims_devices && !pod.inherits_chips)
+      add_environment({helper.variables,
+                       ProcessEnvironment::Completeness::partial,
+                       {Workers::Which::one, pod.id, {}, npos, true}},
+                      document.file);
+  }
   if (facts.vllm_runs.size() > servers)
     facts.vllm_runs.back().is_alone = document.file.programs == programs + 1;
   document.helpers.insert(document.helpers.end(), pod.helpers.begin(), pod.helpers.end());

@@ -14,12 +14,26 @@ inline constexpr std::string_view topology_label = "cloud.google.com/gke-tpu-top
 
 inline constexpr std::string_view queue_label = "kueue.x-k8s.io/queue-name";
 
+/// A number that a workload gives each of its pods, as a label, an annotation or a variable.
+struct PodNumber {
+  std::string_view name;
+  std::optional<int> first;  ///< That of the first pod of the first copy; none if it is not known.
+  int per_pod = 0;
+  int per_copy = 0;
+};
+
 /// A pod, with the containers whose commands are yet to be read.
 struct PodTemplate : Pod {
   std::vector<Node> with_chips;
   std::vector<Node> helpers;
   StatedText queue;
   StatedText policy;
+  Node metadata;
+  StatedNumber pods;              ///< That are made from it, in each copy.
+  StatedNumber copies;            ///< The replicas of its job or group.
+  bool copies_are_slices = true;  ///< A LeaderWorkerSet's group may hold several.
+  std::vector<PodNumber> numbers;
+  bool has_coordinator = false;  ///< Its JobSet labels it with an address.
 };
 
 /// `pod_template` has `metadata` and `spec`.
@@ -36,8 +50,11 @@ StatedNumber count_at(const Node& parent, std::string_view key, const Pod& pod, 
 /// Adds the items of a container's `env`.
 void read_env_list(const Node& list, Dump& variables, Document& document);
 
-/// Reads a container's `command` and `args`.
-void read_container_command(const Node& container, const Hardware& hardware, FileReading& file);
+/// Reads the command and the variables of a container that has the pod's chips.
+void read_container(const Node& container, const PodTemplate& pod, FileReading& file);
+
+/// Reads only the command of one that has none.
+void read_helper(const Node& container, const Hardware& hardware, FileReading& file);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -17,6 +17,8 @@ bool read_lone_pods(const Node& node, Document& document) {
 bool read_stateful_set(const Node& node, Document& document) {
   PodTemplate pod = read_pod(node["spec"]["template"], document);
   pod.per_slice = one_by_default(count_at(node["spec"], "replicas", pod, document), "replicas, being unset,");
+  pod.pods = pod.per_slice;
+  if (!node["spec"]["ordinals"]) pod.numbers = {{"apps.kubernetes.io/pod-index", 0, 1}};
   // A LeaderWorkerSet owns one that holds all of a slice but its leader.
   if (const PodIndex index = add_pod(pod, document); index != npos && !node["metadata"]["ownerReferences"])
     document.facts.add(document.facts.plain_pods, {index, /*is_stateful=*/true});

@@ -35,7 +35,7 @@ bool read_ray_cluster(const Node& node, Document& document) {
   for (const Node& spec : node["workerGroupSpecs"].items()) {
     PodTemplate pod = read_pod(spec["template"], document);
     pod.per_slice = group.hosts = count_at(spec, "numOfHosts", pod, document);
-    group.replicas = count_at(spec, "replicas", pod, document);
+    pod.copies = group.replicas = count_at(spec, "replicas", pod, document);
     group.max_replicas = count_of(text_at(spec, "maxReplicas"));
     group.pod = add_pod(pod, document);
     if (group.pod == npos) continue;

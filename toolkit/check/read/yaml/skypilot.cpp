@@ -76,7 +76,9 @@ void read_commands(const Node& task, StatementId slice, Document& document) {
   }
   // The caller may override a task's variables, so they are left unknown.
   const bool has_variables = task["env"] || task["envs"];
-  read_quoted_script(script, {{slice}, {}, /*in_container=*/true, has_variables}, document.file);
+  read_quoted_script(script,
+                     {{slice}, {}, /*in_container=*/true, has_variables, {Workers::Which::all, slice}},
+                     document.file);
 }
 
 }  // namespace

@@ -11,6 +11,13 @@ bool read_variables(const Node& node, Document& document) {
     if (value.is_scalar() && !checked_variable(name.text()).empty())
       DumpAccess::set(variables, text_of(value, name.text()));
   }
+  for (const Node& item : node["environment"].items()) {  // Compose's list of NAME=VALUE.
+    const std::string_view name = leading_name(item.text());
+    StatedText value = text_of(item, name);
+    if (value) value.value = name == *value ? std::nullopt : std::optional{value->substr(name.size() + 1)};
+    value.is_unknown = !value;
+    DumpAccess::set(variables, value);
+  }
   if (node["env"].is_sequence()) read_env_list(node["env"], variables, document);
   if (!DumpAccess::first_tpu_variable(variables)) return false;
   // Whatever starts the process may add more, so nothing counts as missing.
