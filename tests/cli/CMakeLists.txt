@@ -14,6 +14,6 @@ foreach(file IN LISTS modules)
 endforeach()
 
 if(NOT TPUTOPO_HAS_YAML)
-  set_tests_properties(cli.cases cli.check cli.config cli.corpus cli.folders cli.options cli.references cli.scripts
+  set_tests_properties(cli.carriers cli.cases cli.verdicts cli.check cli.config cli.corpus cli.folders cli.options cli.references cli.scripts
                        cli.script_doubts cli.docs cli.edits cli.edit_cases cli.hosts cli.launch cli.subslices cli.targets cli.limits cli.workloads PROPERTIES DISABLED ON)
 endif()

@@ -1,6 +1,6 @@
 // Reads a JobSet, a LeaderWorkerSet or a RayCluster, and puts it through its operator's own decoding, defaults and
 // validation. It prints what a LeaderWorkerSet would inject into each pod of its first group, as JSON. A Service
-// may follow that, and must select its leaders.
+// may follow that, and must select its leaders. With an argument, it prints the labels and annotations of a JobSet's pods.
 package main
 
 import (
@@ -140,6 +140,9 @@ func admit() error {
 	}
 	switch workload := object.(type) {
 	case *jobsetv1.JobSet:
+		if len(os.Args) > 1 {
+			return printPodMetadata(workload, scheme)
+		}
 		return admitJobSet(workload, scheme)
 	case *lwsv1.LeaderWorkerSet:
 		if hasService {
