@@ -105,6 +105,18 @@ class OtherTrees(Case):
             "prod.tfvars": {"main.tf": MODULE, "prod.tfvars": 'topology = "8x8"\n', ".gitignore": "*.tfvars\n"},
             "prod/main.tf": {"pool/main.tf": MODULE, "prod/main.tf": call},
             "prod.sh": {"pool.sh": DEFAULTS, "prod.sh": "#!/bin/sh\nT=8x8 N=16 ./pool.sh\n"},
+            "apply.sh": {
+                "infra/main.tf": MODULE,
+                "apply.sh": "#!/bin/sh\ncd infra\nterraform apply -var topology=8x8\n",
+            },
+            "large.sh": {
+                "a.sh": POOL.format("ct5lp-hightpu-4t", "${1:-4x4}", "${2:-4}"),
+                "large.sh": "./a.sh 8x8 16\n",
+            },
+            "edit.sh": {"job.yaml": JOB, "edit.sh": "sed s/4x4/8x8/ job.yaml | kubectl apply -f -\n"},
+            "Makefile:5": {
+                "Makefile": "T ?= 4x4\np:\n\t" + POOL.format("ct5lp-hightpu-4t", "$(T)", 4) + "q:\n\t$(MAKE) p T=8x8\n"
+            },
             "values-prod.yaml": {
                 "values.yaml": SELECTORS,
                 "values-prod.yaml": "nodeSelector:\n  cloud.google.com/gke-tpu-topology: 8x8\n",
@@ -132,12 +144,21 @@ class OtherTrees(Case):
             ("gcloud compute tpus tpu-vm ssh t --worker=0,1,2,3 --command=ls", "counts the workers"),
             ("for w in $(seq 0 3); do gcloud compute tpus tpu-vm ssh t --worker=$w; done", "counts the workers"),
             ("python3 train.py --num_hosts 4", "num_hosts stays 4"),
-            ("NUM_CHIPS=16", "num_chips stays 16"),
+            ("NUM_CHIPS=16", "NUM_CHIPS stays 16"),
             ("./setup.sh v2-alpha-tpuv5-lite", "v2-alpha-tpuv5-lite stays"),
         ]:
             changed, status, said = self.outcome({"a.sh": CREATE + line + "\n"}, *MOVE, ".")
             self.assertEqual((list(changed), status), (["a.sh"], 1), line)
             self.assertIn(words, said)
+
+    def test_once_the_old_slice_is_gone_its_words_are_stale_in_any_file(self):
+        files = {
+            "job.yaml": JOB,
+            "watch.sh": "kubectl get nodes -l cloud.google.com/gke-tpu-accelerator=tpu-v5-lite-podslice\n",
+        }
+        self.assertIn("warning: watch.sh:1:", self.outcome(files, *MOVE, ".")[2])
+        other = POOL.format("ct5lp-hightpu-4t", "8x8", 16)
+        self.assertEqual(self.outcome(files | {"other/pool.sh": other}, *MOVE, ".")[1], 0)
 
     def test_a_reminder_is_no_chore(self):
         rest = "# It was a v5e-16.\nZONE=us-west4-a\npython3 train.py --batch_size=4 --num_workers=4\n"
@@ -159,6 +180,11 @@ class OtherTrees(Case):
             ("speaks of a v5litepod-16", {"a.yaml": large.replace("name: train", "name: train-v5e-16")}),
             ("speaks of a v5litepod-16", {"v5e-16/a.yaml": large}),
             ("disagree on the slice", {"a.yaml": large, "a.sh": POOL.format("ct5lp-hightpu-4t", "4x4", 4)}),
+            (
+                "elsewhere is a v5litepod-16",
+                {"k8s/a.yaml": large, "infra/a.sh": POOL.format("ct5lp-hightpu-4t", "4x4", 4)},
+            ),
+            ("speaks of a v5litepod-16", {"a.sh": POOL.format("ct5lp-hightpu-4t", "4x8", 4).replace(" p ", " p-4x4 ")}),
             ("limit agrees", {"a.sh": POOL.format("ct5lp-hightpu-4t", "4x8", "4 --max-nodes=4")}),
         ]:
             changed, status, said = self.outcome(files, "check", "--fix")

@@ -268,7 +268,7 @@ class Retarget(EditCase):
         script = "T=4x4\n" + POOL.format("ct6e-standard-4t", "$T", 4) + POOL.format("ct5lp-hightpu-4t", "$T", 4)
         after, left = self.move("v6e-16", "v6e-64", {"a.sh": script}, status=1)
         self.assertEqual(after, [script])
-        self.assertIn("its literal gives another value too", left)
+        self.assertIn("it is also used at a.sh:3", left)
 
     def test_a_variable_moves_where_it_is_defined(self):
         use = ". ./env.sh\n" + POOL.format("$M", "$T", "$N")

@@ -27,11 +27,11 @@ std::size_t find_literal(std::string_view written, std::string_view value) {
 struct Literal {
   const SourceFile* source;
   std::vector<std::pair<Proposals*, Proposal*>> proposals = {};
+  const Proposal* wanted = nullptr;  ///< The first that changes it.
   std::set<UseId> expected_uses = {};
   bool is_blocked = false;
 
-  [[nodiscard]] const Proposal& first() const { return *proposals[0].second; }
-  [[nodiscard]] bool changes() const { return !is_blocked && first().changes(); }
+  [[nodiscard]] bool changes() const { return !is_blocked && wanted != nullptr; }
 };
 
 class Literals {
@@ -50,18 +50,29 @@ class Literals {
                            .try_emplace(sources.span_of(value.where).begin + within, Literal{&source})
                            .first->second;
     literal.proposals.emplace_back(&group, &proposal);
-    literal.expected_uses.insert(value.use);
     literal_of_[&proposal] = &literal;
-    if (proposal.text != literal.first().text) disputed_.emplace_back(&literal, shared);
-    if (!proposal.obstacle.empty()) disputed_.emplace_back(&literal, std::exchange(proposal.obstacle, {}));
+    if (literal.wanted == nullptr && proposal.changes()) literal.wanted = &proposal;
+    if (!proposal.obstacle.empty()) refused_.emplace_back(&literal, std::exchange(proposal.obstacle, {}));
   }
 
   void settle(const std::vector<UsesInFile>& all_uses) {
-    for (const auto& [literal, obstacle] : disputed_) block(*literal, obstacle);
+    for (const auto& [literal, obstacle] : refused_) block(*literal, obstacle);
+    for (const auto& [proposal, literal] : literal_of_) {
+      if (literal->changes() && proposal->text == literal->wanted->text)
+        literal->expected_uses.insert(proposal->value->use);
+    }
     for (const auto& [sources, uses] : all_uses) {
       for (const Use& use : uses->all()) hold_to(use, *sources);
       for (FileId id = 0; uses->is_cut_short() && id < static_cast<FileId>(sources->all().size()); ++id)
         hold_to({{0, npos, id}, {}, Uses::escaping}, *sources);
+    }
+    for (auto& [name, literals] : by_identity_) {
+      for (auto& [offset, literal] : literals) {
+        for (const auto& [group, proposal] : literal.proposals) {
+          if (literal.changes() && proposal->text != literal.wanted->text)
+            block(literal, shared_with(*proposal));
+        }
+      }
     }
     while (!failed_.empty()) {
       Proposals& group = *failed_.back();
@@ -69,7 +80,7 @@ class Literals {
       for (Proposal& proposal : group) {
         if (!is_open(proposal)) continue;
         proposal.is_withdrawn = true;
-        block(*literal_of_[&proposal], shared);
+        block(*literal_of_[&proposal], shared_with(proposal));
       }
     }
     for (const auto& [name, literals] : by_identity_) make_edits(literals);
@@ -77,7 +88,10 @@ class Literals {
 
  private:
   using ByOffset = std::map<std::size_t, Literal>;
-  static constexpr const char* shared = "its literal gives another value too";
+
+  static std::string shared_with(const Proposal& other) {
+    return concat({other.sources->checked().path, " also uses it for a slice that stays"});
+  }
 
   static bool is_open(const Proposal& proposal) {
     return proposal.changes() && proposal.obstacle.empty() && !proposal.is_withdrawn;
@@ -95,9 +109,9 @@ class Literals {
     for (auto at = literals.lower_bound(use.literal.begin);
          at != literals.end() && at->first < use.literal.end; ++at) {
       Literal& literal = at->second;
-      const Expected& value = *literal.first().value;
-      if (!literal.changes() || literal.expected_uses.count(use.id) != 0 ||
-          value.role == Expected::Role::names ||
+      if (!literal.changes()) continue;
+      const Expected& value = *literal.wanted->value;
+      if (literal.expected_uses.count(use.id) != 0 || value.role == Expected::Role::names ||
           (use.id == Uses::exported && read_natural(value.stated) == not_a_number))
         continue;
       block(literal, use.at.size() == 0
@@ -123,7 +137,7 @@ class Literals {
     std::vector<std::size_t> offsets;
     for (const auto& [offset, literal] : literals) {
       if (literal.changes())
-        offsets.insert(offsets.end(), {offset, offset + literal.first().value->stated.size()});
+        offsets.insert(offsets.end(), {offset, offset + literal.wanted->value->stated.size()});
     }
     if (offsets.empty() || !std::is_sorted(offsets.begin(), offsets.end())) return;
     offsets = literals.begin()->second.source->as_saved(std::move(offsets));
@@ -140,7 +154,7 @@ class Literals {
   std::map<std::string, ByOffset> by_identity_;
   std::map<const SourceFile*, ByOffset*> by_source_;
   std::map<const Proposal*, Literal*> literal_of_;
-  std::vector<std::pair<Literal*, std::string>> disputed_;
+  std::vector<std::pair<Literal*, std::string>> refused_;
   std::vector<Proposals*> failed_;
 };
 

@@ -37,9 +37,12 @@ class Heirs {
     std::string place = {};  ///< Of the first value that says which slice it is, if any does.
   };
 
-  using Assignments = std::map<std::string, Assigned>;
+  using Assignments = std::map<std::string, Assigned>;  ///< By their keys. The empty one may stand for any.
 
-  void hold_bases(const std::string& place, const SourceFile& heir, const Assignments& assigned);
+  [[nodiscard]] Assignments assignments_in(std::string_view part, const SourceFile& source) const;
+  void visit_commands(const SourceFile& source, const std::string& root,
+                      const std::function<const InputFile&()>& read);
+  void hold_bases(const std::string& place, const std::string& heir, const Assignments& assigned);
 
   std::deque<Base> bases_;
   std::map<std::string, std::vector<Base*>>

@@ -33,17 +33,17 @@ class LeftoverSearch {
   LeftoverSearch(const SearchedFile& file, const Slice& from, const Slice& to)
       : file_(file), from_(from), to_(to) {}
 
-  std::vector<ManualStep> run() && {
+  std::vector<ManualStep> run(bool is_last) && {
     // A shape or a label alone may be that of any other slice.
-    const bool is_about_slice = search_words(file_.is_changed);
-    if (file_.is_code) return std::move(steps_);
-    if (is_about_slice && !file_.is_changed) search_words(true);
-    if (file_.is_only_text && !file_.is_changed) return std::move(steps_);
-    if (is_about_slice) {
-      for (const Setting& setting : settings_in(text_)) {
-        if (is_stale(setting))
-          add(setting.value, {setting.key, " stays ", setting.value, "; see that it suits ", described(to_)});
-      }
+    const bool is_only_text = file_.is_guide || file_.is_record;
+    const bool is_surely_about =
+        file_.is_changed || (is_last && !file_.is_code && !is_only_text && file_.traced.empty());
+    const bool is_about_slice = search_words(is_surely_about);
+    if (file_.is_code || (is_only_text && !file_.is_changed)) return std::move(steps_);
+    if (is_about_slice && !is_surely_about) search_words(true);
+    for (const Setting& setting : is_about_slice ? settings_in(text_) : std::vector<Setting>{}) {
+      if (is_stale(setting))
+        add(setting.value, {setting.name, " stays ", setting.value, "; see that it suits ", described(to_)});
     }
     if ((is_about_slice || file_.traced.empty()) && from_.hosts() > 1 && from_.hosts() != to_.hosts())
       search_worker_lists();
@@ -63,11 +63,12 @@ class LeftoverSearch {
     if (file_.traced.count(offset_in(text_, value)) != 0) return;
     const std::string_view lead = lead_of(value);
     const bool is_remark = contains(lead, "# ") || contains(lead, "// ") ||
-                           starts_with(trim(lead), "echo ") ||
+                           starts_with(trim(lead), "echo ") || starts_with(trim(lead), "description") ||
                            (starts_with(trim(lead), "#") && !starts_with(lead, "#SBATCH"));
-    steps_.push_back({file_.source->located.locate(value),
-                      is_reminder || is_remark || file_.is_only_text ? Severity::note : Severity::warning,
-                      concat(message)});
+    steps_.push_back(
+        {file_.source->located.locate(value),
+         is_reminder || is_remark || file_.is_guide || file_.is_record ? Severity::note : Severity::warning,
+         concat(message)});
   }
 
   /// True if the file is about the old slice, or was.
@@ -94,7 +95,10 @@ class LeftoverSearch {
       has_hardware = has_hardware || is_hardware;
       has_shape = has_shape || word == from_.topology();
       if (is_name || (is_about_slice && is_part && !still_fits))
-        add(word, {word, " stays, because it could not be traced to a statement of the slice"});
+        add(word, {word, " stays, because ",
+                   file_.is_record ? "this file is a record or a backup"
+                                   : "it is in no order or workload that `check` understands; change it if "
+                                     "it means this slice"});
     }
     return is_about_slice || has_name || (has_hardware && has_shape);
   }
@@ -115,8 +119,11 @@ class LeftoverSearch {
              from_.hosts() != to_.hosts();
     if (const int worker = read_natural(setting.value); key == "worker")
       return worker >= to_.hosts() && worker < from_.hosts();
-    const bool is_of_tpus = file_.is_loose || has_any_word(key, "tpu,slice");
-    if (has_any_word(key, "batch,id,index,rank,port,cpu,gpu") || key == "tpu") return false;
+    const bool is_of_tpus =
+        file_.is_loose || has_any_word(key, "tpu,slice") || contains(lead_of(setting.value), " resize ");
+    if (key == "reservation") return from_.generation() != to_.generation();
+    if (has_any_word(key, "batch,id,index,rank,port,cpu,gpu")) return false;
+    if (key == "tpu") return was(from_.chips(), to_.chips()) && from_.hosts() > 1;  // A quota.
     if (has_any_word(key, "chip,device,core,world_size") &&
         (was(from_.chips(), to_.chips()) || was(from_.devices(), to_.devices()) ||
          was(from_.chips_per_host(), to_.chips_per_host())))
@@ -159,8 +166,9 @@ class LeftoverSearch {
 
 }  // namespace
 
-std::vector<ManualStep> leftovers_in(const SearchedFile& file, const Slice& from, const Slice& to) {
-  return LeftoverSearch{file, from, to}.run();
+std::vector<ManualStep> leftovers_in(const SearchedFile& file, const Slice& from, const Slice& to,
+                                     bool is_last) {
+  return LeftoverSearch{file, from, to}.run(is_last);
 }
 
 std::string described(const Slice& slice) {

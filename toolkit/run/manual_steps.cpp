@@ -31,6 +31,7 @@ void ManualSteps::add_binary(std::string_view path) {
 
 void ManualSteps::add_leftovers(const InputFiles& files, const EditedFiles& edited_files) {
   std::map<std::string, SearchedFile> by_identity;
+  bool is_last = !edited_files.overlay().empty();
   for (const InputFile* file : files) {
     const Sources& sources = *file->sources;
     const std::string& text = sources.checked().text;
@@ -48,10 +49,17 @@ void ManualSteps::add_leftovers(const InputFiles& files, const EditedFiles& edit
           &by_identity.try_emplace(identity_of(source->path), SearchedFile{source.get()}).first->second);
       own.back()->is_changed |= is_changed;
     }
-    own[0]->is_only_text = is_record(*file) || file->language == Language::markdown;
+    own[0]->is_record = is_record(*file);
+    own[0]->is_guide = file->language == Language::markdown;
     own[0]->is_code = file->language == Language::source;
     if (is_record(*file)) continue;
     for (const ResolvedSlice& statement : statements_under({from_, {}}, *file)) {
+      if (statement.known && statement.known->slice.generation() == from_.generation() &&
+          from_.generation() != to_.generation())
+        is_last = false;
+      if (statement.known && statement.known->slice.chip_bounds() == from_.chip_bounds() &&
+          from_.chip_bounds() != to_.chip_bounds())
+        is_last = false;
       for (const Expected& value : statement.expected) {
         if (!statement.known || !statement.known->generation_known || value.where.line == 0) continue;
         SearchedFile& searched = *own[static_cast<std::size_t>(value.where.file)];
@@ -62,7 +70,7 @@ void ManualSteps::add_leftovers(const InputFiles& files, const EditedFiles& edit
     }
   }
   for (const auto& [identity, searched] : by_identity) {
-    for (ManualStep& step : leftovers_in(searched, from_, to_))
+    for (ManualStep& step : leftovers_in(searched, from_, to_, is_last))
       add({searched.source->path, step.where, step.severity, std::move(step.message)});
   }
 }

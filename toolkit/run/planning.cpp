@@ -134,6 +134,11 @@ void plan_edits(std::vector<Proposals>& groups, const InputFiles& files, Roots& 
     if (file->language == Language::terraform && file->references != nullptr &&
         modules.insert(folder_of(file->path)).second)
       file->references->terraform_module(folder_of(file->path)).record_uses(*file->sources, file->uses);
+    for (std::size_t id = 0; id < file->sources->all().size(); ++id) {
+      // Compose and many programs load this one without being told.
+      if (base_name(file->sources->all()[id]->path) == ".env")
+        file->uses.add({{0, npos, static_cast<FileId>(id)}, {}, Uses::exported});
+    }
     all_uses.push_back({file->sources.get(), &file->uses});
   }
   for (const InputFile& file : users.others) all_uses.push_back({file.sources.get(), &file.uses});

@@ -2,6 +2,8 @@
 #include <deque>
 #include <map>
 
+#include <set>
+#include "check/mentions.hpp"
 #include "run/planning.hpp"
 #include "run/safe_edits.hpp"
 
@@ -17,21 +19,58 @@ bool doubts_slice(const Diagnostic& one) {
                    "group-shapes");
 }
 
-/// The slices that a file's path, names and comments speak of, as in "train-v5e-16".
-std::set<Slice> slices_named_in(const SourceFile& source) {
-  std::set<Slice> named;
-  for (std::string_view rest : {std::string_view{source.path}, std::string_view{source.text}}) {
-    for (std::string_view previous, word; !rest.empty(); previous = word) {
+/// Slices that something other than a statement's own values speaks for.
+struct Witnesses {
+  std::set<Slice> slices = {};
+  std::set<std::string_view> shapes = {};  ///< Of any generation.
+};
+
+/// What a file's path, names and comments speak of, as in "train-v5e-16" and "pool-4x4".
+Witnesses names_in_file(const SourceFile& source) {
+  Witnesses named;
+  for (const std::string_view text : {std::string_view{source.path}, std::string_view{source.text}}) {
+    for (std::string_view rest = text, previous, word; !rest.empty(); previous = word) {
       word = next_word(rest, {});
-      if (word.empty() || !is_digit(word[0]) || previous.size() < 2 || !contains("vt", previous[0])) continue;
-      if (const Result<Slice> slice = parse(concat({previous, "-", word}))) named.insert(*slice);
+      if (word.empty() || !is_digit(word[0]) || previous.empty()) continue;
+      if (word.data()[-1] == '-' && word.data()[-2] != ':' && looks_like_topology(word))
+        named.shapes.insert(word);
+      if (!contains("vt", previous[0])) continue;
+      if (const Result<Slice> slice = parse(concat({previous, "-", word}))) named.slices.insert(*slice);
     }
   }
   return named;
 }
 
+/// The slices of the pools, or of the workloads, in all the files.
+Witnesses slices_of(std::vector<Capacity> Facts::*side, const InputFiles& files) {
+  Witnesses stated;
+  for (const InputFile* file : files) {
+    for (const Capacity& one : file->facts.*side) {
+      const MaybeSlice known = one.statement == npos ? std::nullopt : file->statements[one.statement].known;
+      if (known && known->generation_known) stated.slices.insert(known->slice);
+    }
+  }
+  return stated;
+}
+
+/// Another slice of the evidence that the wrong count is right for, unless it has the stated one too.
+std::optional<Slice> rival_of(const Diagnostic& one, const Slice& stated, const Witnesses& evidence) {
+  std::set<Slice> slices = evidence.slices;
+  for (const std::string_view shape : evidence.shapes) {
+    if (const Result<Slice> slice = parse(concat({row_of(stated).prefix, "-", shape}))) slices.insert(*slice);
+  }
+  const int count = read_natural(one.expected[0].stated);
+  const auto rival = std::find_if(slices.begin(), slices.end(), [&](const Slice& other) {
+    return other.generation() == stated.generation() &&
+           (one.finding.code == "chips-per-host" ? other.hosts() == 1 && other.chips() == count
+                                                 : other.hosts() == count);
+  });
+  return rival == slices.end() || slices.count(stated) != 0 ? std::nullopt : std::optional{*rival};
+}
+
 /// Why the slice may be the slip, and not the values that a finding is about. Empty if nothing says so.
-std::string doubt_of(const Diagnostic& one, const InputFile& file, const std::set<Slice>& named) {
+std::string doubt_of(const Diagnostic& one, const InputFile& file, const Witnesses& named,
+                     const Witnesses& other_side) {
   const ResolvedSlice& statement = file.statements[one.about];
   if (statement.doubt != nullptr) return statement.doubt;
   for (const Expected& value : one.expected) {
@@ -40,30 +79,31 @@ std::string doubt_of(const Diagnostic& one, const InputFile& file, const std::se
     if (value.certainty == Certainty::certain && statement.certainty != Certainty::certain)
       return "the slice is only a default, and the caller may give one that this value is right for";
   }
-  if (!statement.known || named.count(statement.known->slice) != 0) return {};
-  for (const Slice& other : named) {
-    const int right = one.finding.code == "chips-per-host" ? other.chips_per_host() : other.hosts();
-    if (other.generation() == statement.known->slice.generation() &&
-        read_natural(one.expected[0].stated) == right &&
-        (one.finding.code != "chips-per-host" || other.hosts() == 1))
-      return concat({"the file also speaks of a ", other.name(), ", which this value is right for"});
-  }
+  if (!statement.known) return {};
+  const Slice& slice = statement.known->slice;
+  if (const std::optional<Slice> rival = rival_of(one, slice, named))
+    return concat(
+        {"a name in the file or its path speaks of a ", rival->name(), ", which this value is right for"});
+  if (const std::optional<Slice> rival = rival_of(one, slice, other_side))
+    return concat({"a pool or a workload elsewhere is a ", rival->name(), ", which this value is right for"});
   return {};
 }
 
-void refuse_doubtful_edits(InputFile& file) {
+void refuse_doubtful_edits(InputFile& file, const Witnesses& pools, const Witnesses& workloads) {
   std::map<StatementId, const Finding*> doubts;
   for (const Diagnostic& one : file.diagnostics.list) {
     if (doubts_slice(one)) doubts.emplace(one.about, &one.finding);
   }
-  const std::set<Slice> named = slices_named_in(file.sources->checked());
+  const Witnesses named = names_in_file(file.sources->checked());
+  std::set<StatementId> offers;
+  for (const Capacity& offer : file.facts.offers) offers.insert(offer.statement);
   for (Diagnostic& one : file.diagnostics.list) {
     if (one.expected.empty() || one.about == npos) continue;
     const auto doubt = doubts.find(one.about);
     one.obstacle = doubt == doubts.end()
-                       ? doubt_of(one, file, named)
-                       : concat({"the workload could still not run, because of [", doubt->second->code,
-                                 "] at line ", doubt->second->where.line});
+                       ? doubt_of(one, file, named, offers.count(one.about) != 0 ? workloads : pools)
+                       : concat({"the slice itself may be wrong, or the workload could still not run; see [",
+                                 doubt->second->code, "] at line ", doubt->second->where.line});
   }
 }
 
@@ -92,9 +132,13 @@ void offer_edits(const InputFiles& files, Roots& roots) {
   std::vector<Proposals> groups;
   std::vector<Diagnostic*> mended;
   std::deque<Expected> slices;
+  if (std::none_of(files.begin(), files.end(), [](const InputFile* file) { return expects_edits(*file); }))
+    return;
+  const Witnesses pools = slices_of(&Facts::offers, files);
+  const Witnesses workloads = slices_of(&Facts::demands, files);
   for (InputFile* file : files) {
     if (!expects_edits(*file)) continue;
-    refuse_doubtful_edits(*file);
+    refuse_doubtful_edits(*file, pools, workloads);
     for (Diagnostic& one : file->diagnostics.list) {
       if (one.expected.empty() || !one.obstacle.empty()) continue;
       mended.push_back(&one);

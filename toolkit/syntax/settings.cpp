@@ -36,10 +36,13 @@ std::vector<Setting> settings_in(std::string_view text) {
     if (previous == "variable") variable = word;
     const std::string_view value = value_after(word, text);
     if (value.empty() || starts_with(value, concat({"${", word, ":"}))) continue;
-    // A JSON patch writes the slash before a label's name as "~1".
-    std::string key{after_any(word == "default" && !variable.empty() ? variable : word, "-1")};
+    const std::string_view name = word == "default" && !variable.empty() ? variable : word;
+    std::string_view bare =
+        after_any(name, "-1");  // A JSON patch writes the slash before a label's name as "~1".
+    strip_prefix(bare, "TF_VAR_");
+    std::string key{bare};
     for (char& c : key) c = c == '-' ? '_' : to_lower(c);
-    all.push_back({std::move(key), value, starts_with(word, "--")});
+    all.push_back({name, std::move(key), value});
   }
   return all;
 }

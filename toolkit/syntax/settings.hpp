@@ -12,9 +12,9 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
 struct Setting {
+  std::string_view name;   ///< As it is written.
   std::string key;         ///< In lower case, with underscores between its words.
   std::string_view value;  ///< A view of the text.
-  bool is_flag;
 };
 
 /// KEY=VALUE, "key": value, ${KEY:-VALUE}, --key VALUE, a name with a `value:` after it, and the default of a

@@ -112,6 +112,12 @@ void check_pod(const Pod& pod, RuleContext& context) {
       *pod.per_slice != known->slice.hosts() && is_host_size(row_of(known->slice), *chips) &&
       1LL * *chips * *pod.per_slice != known->slice.chips())
     statement.doubt = "the pods and their chips together make another slice, so the shape may be the slip";
+  for (const Container& container : pod.containers) {
+    const StatedNumber slices = count_of(DumpAccess::find(container.variables, "MEGASCALE_NUM_SLICES"));
+    if (known && slices.value > 1 && pod.slices.value != slices.value &&
+        pod.per_slice.value == 1LL * *slices * known->slice.hosts())
+      statement.doubt = "the count may be meant for all the slices of MEGASCALE_NUM_SLICES";
+  }
   // Replicas of one host are usually as many separate jobs.
   if (known && (known->slice.hosts() > 1 || pod.slices.value == 1)) statement.slices = pod.slices.value;
   if (known && !statement.moved_from && claims.topology && *claims.topology != known->slice.topology()) {
