@@ -15,7 +15,8 @@ bool states_cluster(const Arguments& arguments) {
     return std::any_of(names.begin(), names.end(),
                        [&](std::string_view name) { return arguments.has(name); });
   };
-  return any_of({"machine-type", "host-count", "num-slices", "devices", "world-size"}) ||
+  return any_of({"machine-type", "host-count", "devices", "world-size"}) ||
+         (arguments.has("num-slices") && (!arguments.has("together") || arguments.operands().empty())) ||
          (arguments.operands().empty() && any_of({"accelerator", "topology", "chips-per-host"}));
 }
 
@@ -75,7 +76,8 @@ int run_check(const Arguments& arguments, Output& out) {
                              arguments.has("together"),
                              "give the slice with --accelerator",
                              {excluded.begin(), excluded.end()},
-                             [&](std::string_view path, LeftOut why) { writer.leave_out(path, why); }};
+                             [&](std::string_view path, LeftOut why) { writer.leave_out(path, why); },
+                             arguments.number("num-slices")};
   if (paths.empty() && !states_cluster(arguments)) {
     fail(
         {"check needs files or folders, - for standard input, or a cluster, as in --accelerator v5p-16 "
@@ -125,7 +127,7 @@ Command check_command() {
                 {
                     {"machine-type", "NAME", "Cluster: the machine type of its hosts"},
                     {"host-count", "N", "Cluster: the hosts of one slice"},
-                    {"num-slices", "N", "Cluster: its slices"},
+                    {"num-slices", "N", "The slices of the cluster, or with --together those of the job"},
                     {"devices", "N", "Cluster: the devices of one slice"},
                     {"world-size", "N", "Cluster: the ranks over all slices"},
                     {"together", "", "Take the environments, logs or snapshots as those of one job"},

@@ -11,7 +11,8 @@ std::string holders_text(const Holders& holders) {
   if (!holders) return "unknown";
   std::vector<std::string> names;
   for (const HostProcess& holder : *holders)
-    names.push_back(concat({holder.program, holder.program.empty() ? "" : " ", "(pid ", holder.pid, ")"}));
+    names.push_back(concat({holder.program, holder.program.empty() ? "" : " ", "(pid ", holder.pid, ")",
+                            holder.script.empty() ? "" : " ", holder.script}));
   return names.empty() ? "free" : detail::listed(names);
 }
 

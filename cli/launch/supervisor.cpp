@@ -265,14 +265,18 @@ class Supervisor {
     }
   }
 
+  [[nodiscard]] bool is_of_job(pid_t child) const {
+    return child != guardian_ && child != relay_ &&
+           std::count(bystanders_.begin(), bystanders_.end(), child) == 0;
+  }
+
   /// Signals the orphans that a signal to their rank's group does not reach. True if any child is left.
   bool stop_strays(bool overdue) {
     bool any = false;
     for (const pid_t pid : own_children()) {
       const pid_t group = ::getpgid(pid);
       const auto leads_it = [&](const Rank& rank) { return rank.group_exists && rank.pid == group; };
-      if (pid == guardian_ || pid == relay_ || std::count(bystanders_.begin(), bystanders_.end(), pid) != 0)
-        continue;
+      if (!is_of_job(pid)) continue;
       any = true;
       const bool in_a_group = std::any_of(ranks_.begin(), ranks_.end(), leads_it);
       const bool is_rank =
@@ -301,7 +305,13 @@ class Supervisor {
     const auto any_rank = [&](bool Rank::*state) {
       return std::any_of(ranks_.begin(), ranks_.end(), [&](const Rank& rank) { return rank.*state; });
     };
-    if (!stopping_ && !any_rank(&Rank::running)) begin_stopping(SIGTERM);
+    if (!stopping_ && !any_rank(&Rank::running)) {
+      const std::vector<pid_t> children = own_children();
+      if (any_rank(&Rank::group_exists) ||
+          std::any_of(children.begin(), children.end(), [&](pid_t pid) { return is_of_job(pid); }))
+        tell_if_possible("note", {"the job has ended and left a process running, which gets TERM"});
+      begin_stopping(SIGTERM);
+    }
     if (!stopping_) return false;
     const bool overdue = deadline_ && Clock::now() >= *deadline_;
     if (overdue) kill_ranks();

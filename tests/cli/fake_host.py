@@ -1,5 +1,6 @@
 """The /sys, /proc, /dev and /tmp of a TPU host, built from a captured PCI listing as gVisor's tests lay them out."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -14,6 +15,7 @@ CAPTURES = {
     "tpu7x-8": ("tpu7x-8", "0x0076", "0x00f2"),
 }
 AGENT_PORT = 8353
+UPTIME = 1_000_000
 
 
 class FakeHost:
@@ -76,15 +78,23 @@ class FakeHost:
         for address in self.nodes:
             self.write(f"{self.folder(address)}/device", device)
 
-    def start(self, pid, program, *links):
+    def start(self, pid, program, *links, command=None, age=None, state="S", parent=1, environment=None):
         self.write(f"proc/{pid}/comm", program)
-        self.write(f"proc/{pid}/cmdline", f"{program}\0--token=secret")
+        self.write(f"proc/{pid}/cmdline", "\0".join([*(command or [program]), "--token=secret"]))
         for descriptor, target in enumerate(links, 3):
             self.link(f"proc/{pid}/fd/{descriptor}", target)
+        if age is not None:
+            self.write("proc/uptime", f"{UPTIME}.00 1.00")
+            started = (UPTIME - age) * os.sysconf("SC_CLK_TCK")
+            self.write(f"proc/{pid}/stat", f"{pid} ({program}) {state} {parent} {'0 ' * 17}{started} 0")
+        if environment:
+            self.write(f"proc/{pid}/environ", "".join(f"{name}={value}\0" for name, value in environment.items()))
 
-    def listen(self, *ports):
-        """The socket of port N has the inode N."""
+    def listen(self, *ports, connected_to=None):
+        """The socket of port N has the inode N, and the one that is connected has the inode 1."""
         rows = [f"   0: 00000000:{port:04X} 00000000:0000 0A 0:0 00:0 0 0 0 {port} 1" for port in ports]
+        if connected_to:
+            rows.append(f"   1: 0200000A:9C40 0100000A:{connected_to:04X} 01 0:0 00:0 0 0 0 1 1")
         self.write("proc/net/tcp", "\n".join(["  sl  local_address rem_address   st", *rows]))
 
     def use_real(self, name):

@@ -20,6 +20,7 @@ CHECKED = [
     "mismatches",
     "parts",
     "carriers",
+    "hangs",
 ]
 SAVED = {
     "as is": str.encode,

@@ -118,7 +118,7 @@ class Docs(Case):
                 files = (
                     example.replace(" ", "\n").split(";")
                     if re.match(r"\w+=", example)
-                    else [example.replace("POD", POD).replace("{HOST", "{" + HOST).replace("\\n", "\n")]
+                    else example.replace("POD", POD).replace("{HOST", "{" + HOST).replace("\\n", "\n").split(" ; ")
                 )
                 arguments = ["--accelerator", "v4-16", *(self.write(str(n), text) for n, text in enumerate(files))]
                 arguments += ["--together"] * (len(files) > 1)

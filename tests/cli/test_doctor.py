@@ -180,6 +180,39 @@ class OneHost(DoctorCase):
         ]:
             self.assertIn(("error", code), faults(self.doctor(self.host(), "v6e-16", env=variables)), variables)
 
+    def test_a_host_that_cannot_join_is_not_sound(self):
+        pod = {"TPU_ACCELERATOR_TYPE": "v6e-16", "TPU_WORKER_ID": "1", "TPU_WORKER_HOSTNAMES": hosts(4)}
+        alone = {"TPU_PROCESS_BOUNDS": "1,1,1", "TPU_CHIPS_PER_PROCESS_BOUNDS": "2,2,1", "TPU_WORKER_ID": "0"}
+        for variables, expected in [
+            (pod, set()),
+            (pod | {"JAX_PLATFORMS": "tpu,cpu", "PJRT_DEVICE": "TPU"}, set()),
+            (pod | {"JAX_PLATFORMS": "cpu"}, {("error", "invalid-value")}),
+            (pod | {"PJRT_DEVICE": "CPU"}, {("error", "invalid-value")}),
+            (pod | {"JAX_PLATFORMS": "cpu", "PJRT_DEVICE": "TPU"}, {("warning", "invalid-value")}),
+            (pod | {"TPU_VISIBLE_CHIPS": "0"}, {("error", "visible-chips")}),
+            (pod | {"TPU_WORKER_HOSTNAMES": ""}, {("error", "missing-variable")}),
+            (alone, {("warning", "part-of-slice")}),
+            ({}, {("warning", "missing-variable")}),
+        ]:
+            self.assertEqual(faults(self.doctor(self.host(), "v6e-16", env=variables)), expected, variables)
+        ((host := self.host()).root / "dev/vfio/vfio").unlink()
+        self.assertIn("--device /dev/vfio/vfio", said(self.doctor(host), "chip-access"))
+
+    def test_a_lock_file_that_is_protected_even_from_root(self):
+        if os.geteuid() != 0:
+            self.skipTest("only root can give a file to another user")
+        (host := self.host()).write("tmp/libtpu_lockfile", "")
+        os.chown(host.root / "tmp/libtpu_lockfile", 1234, 1234)
+        for setting, expected in [("0", set()), ("2", {("error", "chip-busy")})]:
+            host.write("proc/sys/fs/protected_regular", setting)
+            self.assertEqual(faults(self.doctor(host, host.slice)), expected)
+
+    def test_port_8080_counts_only_where_megascale_has_it(self):
+        (host := self.host()).listen(AGENT_PORT, 8080)
+        job = {"MEGASCALE_NUM_SLICES": "2", "MEGASCALE_SLICE_ID": "0", "MEGASCALE_COORDINATOR_ADDRESS": "a"}
+        self.assertEqual(faults(self.doctor(host, host.slice, env=job)), {("warning", "port-taken")})
+        self.assertEqual(faults(self.doctor(host, host.slice, env=job | {"MEGASCALE_PORT": "8081"})), set())
+
     def test_no_secret_is_printed(self):
         (host := self.host()).start(5, "evil\x1b[2J", "/dev/vfio/0")
         secrets = dict.fromkeys(["HF_TOKEN", "RANK", "TOPOLOGY", "WORKER_ID", "ACCELERATOR_TYPE", "ALT"], "secret")

@@ -73,10 +73,9 @@ class Logs(Case):
         memory = "E1225 18:45:{} x.cc:1] Ran out of memory in memory space hbm. Used 20G of 16G"
         logs = dict.fromkeys(range(4), FOLLOWS)
         self.assert_blames(self.together(prefixed(logs | {1: memory.format(20)})), 1)
-        self.assertIn(
-            "worker 3 failed first",
-            " ".join(self.together(prefixed(logs | {1: memory.format(21), 3: memory.format(20)}))),
-        )
+        for later, first in [(21, "worker 1, worker 3"), (50, "worker 3")]:
+            messages = self.together(prefixed(logs | {1: memory.format(later), 3: memory.format(20)}))
+            self.assertTrue(any(message.startswith(f"{first} failed first") for message in messages), messages)
         self.assert_blames(self.together(prefixed(logs | {3: "step 1"})), 3)
         hung = dict.fromkeys(range(4), "step 1")
         self.assert_blames(self.together(prefixed(hung | {0: "Traceback (most recent call last):"})), 0)
@@ -108,7 +107,7 @@ class Logs(Case):
         for text in [
             "0: step 1\n1: step 1\nsrun: error: tpu-1: task 1: Out Of Memory\n",
             raised + "##### Command execution on worker 1 failed with exit status 1. Continuing.\n",
-            prefixed({0: raised + "KeyboardInterrupt", 1: "step 1"}),
+            prefixed({0: raised.replace("ValueError: x", "KeyboardInterrupt"), 1: "step 1"}),
         ]:
             self.assert_blames(self.together(text, "--accelerator", "v4-16"), 1)
         self.assertIn("all 2 workers raised", self.together(prefixed({0: raised, 1: raised}))[0])

@@ -142,14 +142,32 @@ void check_nodes(const HostCase& it) {
       static_cast<std::size_t>(std::count_if(barred.begin(), barred.end(), [&](const ChipFunction* other) {
         return other->access == first.access;
       }));
-  it.findings.add(usable < wanted ? Severity::error : Severity::warning, Code::chip_access, it.where,
-                  {is_denied ? "this user may not read and write " : "there is no device node ",
-                   first_and_more(first.node.empty() ? "for " + first.address : first.node, alike)},
-                  {chips ? concat({"the job needs ", Counted{wanted, "node"}, ", and has ", usable})
-                         : concat({"a job on the whole host needs every one"})},
-                  {is_denied ? "run as a user that may, or give the nodes mode 0666, as Google's images do"
-                             : "give a container --privileged, or --device for each node, and a pod "
-                               "google.com/tpu; restart a VM"});
+  it.findings.add(
+      usable < wanted ? Severity::error : Severity::warning, Code::chip_access, it.where,
+      {is_denied ? "this user may not read and write " : "there is no device node ",
+       first_and_more(first.node.empty() ? "for " + first.address : first.node, alike)},
+      {chips ? concat({"the job needs ", Counted{wanted, "node"}, ", and has ", usable})
+             : concat({"a job on the whole host needs every one"})},
+      {is_denied ? "run as a user that may, or give the nodes mode 0666, as Google's images do"
+                 : "give a container --privileged, or --device for each node and /dev/vfio/vfio, and a pod "
+                   "google.com/tpu; restart a VM"});
+}
+
+/// A node under /dev/vfio/devices does without it.
+void check_vfio_container(const HostCase& it) {
+  const Access access = it.host.vfio_container;
+  const auto is_group = [](const ChipFunction& function) {
+    return is_usable(function) && starts_with(function.node, "/dev/vfio/") &&
+           !contains(function.node, "devices");
+  };
+  if (access == Access::usable || access == Access::unknown || functions_where(it.host, is_group).empty())
+    return;
+  it.findings.error(
+      Code::chip_access, it.where,
+      {access == Access::denied ? "this user may not read and write" : "there is no device node",
+       " /dev/vfio/vfio"},
+      {"the numbered nodes are of no use without it"},
+      {access == Access::denied ? "give it mode 0666" : "give the container --device /dev/vfio/vfio too"});
 }
 
 }  // namespace
@@ -173,6 +191,7 @@ bool check_chips(const HostCase& it) {
   const bool is_known = check_generation(it);
   if (is_known) check_count(it);
   if (check_drivers(it)) check_nodes(it);
+  check_vfio_container(it);
   return is_known;
 }
 

@@ -6,6 +6,7 @@
 
 #include "check/read/reading.hpp"
 #include "check/rules/context.hpp"
+#include "doctor/job_hosts.hpp"
 #include "tputopo/toolkit/doctor.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -28,7 +29,8 @@ std::size_t find_snapshot(std::string_view text, std::size_t from = 0);
 
 void read_host_snapshots(const SourceText& input, FileReading& file, HostFacts& facts);
 
-void check_hosts(const HostFacts& facts, RuleContext& context);
+/// With a `job`, what runs on each host is left to a comparison of all.
+void check_hosts(const HostFacts& facts, RuleContext& context, JobHosts* job = nullptr);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "doctor/doctor.hpp"
+#include "doctor/holders.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
@@ -21,8 +22,11 @@ struct HostCase {
 
 /// Their kind and number, their drivers and their nodes. False if there was nothing to hold them to.
 bool check_chips(const HostCase& it);
-/// The processes that have a chip, the lock or a port.
-void check_holders(const HostCase& it);
+/// The lock file and the ports. What runs is judged by report_holdings(), or beside the other hosts.
+void check_holders(const HostCase& it, const Holdings& running);
+
+/// What would keep a process that starts here from joining the other hosts, or from using the TPU at all.
+void check_joining(const HostCase& it, bool variables_have_errors);
 /// Limits, the kernel and the agent.
 void check_setup(const HostCase& it);
 

@@ -76,7 +76,39 @@ Dump with_platform_values(Dump dump, const HostSnapshot& host, const std::option
   return dump;
 }
 
-void check_host(const ObservedHost& observed, bool is_among_others, RuleContext& context) {
+/// The same for two answers of one host; empty if it has no name.
+std::string identity_of_host(const HostSnapshot& host) {
+  const auto id = host.variables.find("TPU_WORKER_ID");
+  return host.name.empty() ? ""
+                           : concat({host.name, "/", host.slice_id.value_or(0), "/", host.worker.value_or(-1),
+                                     "/", id == host.variables.end() ? "" : id->second});
+}
+
+/// What its job was started with goes before what the doctor's shell has.
+JobHosts::Host as_host_of_job(const HostCase& it, const EnvironmentFacts& member, Findings& of_job) {
+  const auto started_with = [&](const char* name) {
+    const auto& variables = it.host.job_variables;
+    return variables && variables->count(name) != 0 ? std::string_view{variables->at(name)}
+                                                    : std::string_view{};
+  };
+  const auto number = [&](const char* name, std::optional<int> otherwise) {
+    const int own = read_natural(started_with(name));
+    return own == not_a_number ? otherwise : own;
+  };
+  const std::optional<int> slices = number("MEGASCALE_NUM_SLICES", member.slices.value);
+  const std::string_view list = started_with("TPU_WORKER_HOSTNAMES");
+  return {it.where,
+          &it.findings,
+          &of_job,
+          Holdings{it.host},
+          it.slice && it.slice->hosts() == 1 && slices.value_or(1) == 1,
+          number("MEGASCALE_SLICE_ID", member.slice_id.value).value_or(0),
+          slices,
+          it.host.job_variables.has_value(),
+          list.empty() ? 0 : std::hash<std::string_view>{}(list)};
+}
+
+void check_host(const ObservedHost& observed, bool is_among_others, RuleContext& context, JobHosts* job) {
   const HostSnapshot& host = observed.host;
   std::optional<Slice> slice = host.slice();
   if (context.supplied && !host.given_slice && (!slice || slice->name() != context.supplied->name()))
@@ -105,10 +137,15 @@ void check_host(const ObservedHost& observed, bool is_among_others, RuleContext&
   if (check_chips(it)) statement.compare(Aspect::chips);
   if (it.row != nullptr && of_variables.judged_since({})) statement.compare(Aspect::environment);
   if (!host.chips.empty()) {
-    check_holders(it);
+    const Holdings running{host};
+    if (job == nullptr) report_holdings(running, observed.where, findings);
+    check_holders(it, running);
     check_setup(it);
+    // A job that runs has got its variables from its launcher.
+    if (!running.job) check_joining(it, of_variables.report().has_errors());
   }
-  if (context.job == nullptr) return;
+  if (job == nullptr || !job->add(identity_of_host(host), as_host_of_job(it, member, context.findings)))
+    return;
   const std::string chips =
       concat({host.chips.size(), " x ", host.generation.empty() ? "TPU" : host.generation});
   // With a slice, each host's chips have been held to that.
@@ -119,14 +156,19 @@ void check_host(const ObservedHost& observed, bool is_among_others, RuleContext&
 
 }  // namespace
 
-void check_hosts(const HostFacts& facts, RuleContext& context) {
+void check_hosts(const HostFacts& facts, RuleContext& context, JobHosts* job) {
   for (const Position where : facts.broken) {
     context.findings.warning(Code::unreadable, where, {"a host's snapshot starts here"},
                              {"it is cut short, or mixed with another host's, so it was not read"},
                              {"save each host's to a file of its own, as gcloud's --output-directory does"});
   }
-  for (const ObservedHost& observed : facts.hosts)
-    check_host(observed, facts.hosts.size() > 1 || context.job != nullptr, context);
+  std::map<std::string, const ObservedHost*> last_answers;
+  for (const ObservedHost& observed : facts.hosts) last_answers[identity_of_host(observed.host)] = &observed;
+  for (const ObservedHost& observed : facts.hosts) {
+    if (job == nullptr || observed.host.name.empty() ||
+        last_answers[identity_of_host(observed.host)] == &observed)
+      check_host(observed, facts.hosts.size() > 1 || job != nullptr, context, job);
+  }
 }
 
 }  // namespace detail

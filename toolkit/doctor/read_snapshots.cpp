@@ -28,7 +28,9 @@ Holders holders_in(const Node& node) {
   if (!node.is_sequence()) return std::nullopt;
   std::vector<HostProcess> holders;
   for (const Node& holder : node.items())
-    holders.push_back({natural_in(holder["pid"]).value_or(0), printable_in(holder["program"])});
+    holders.push_back({natural_in(holder["pid"]).value_or(0), printable_in(holder["program"]),
+                       printable_in(holder["script"]), natural_in(holder["age_seconds"]),
+                       printable_in(holder["state"]), natural_in(holder["parent"])});
   return holders;
 }
 
@@ -49,6 +51,12 @@ std::optional<Slice> slice_in(const Node& node) {
   const Result<Slice> slice =
       parse(node["name"].text(), {node["topology"].text(), natural_in(node["chips_per_host"]).value_or(0)});
   return slice ? std::optional{*slice} : std::nullopt;
+}
+
+std::map<std::string, std::string> variables_in(const Node& node) {
+  std::map<std::string, std::string> variables;
+  for (const auto& [name, value] : node.members()) variables[std::string{name.text()}] = value.text();
+  return variables;
 }
 
 HostSnapshot snapshot_in(const Node& node) {
@@ -72,8 +80,10 @@ HostSnapshot snapshot_in(const Node& node) {
   host.slice_id = natural_in(node["slice_id"]);
   host.num_slices = natural_in(node["num_slices"]);
   if (node["hosts"]) host.hosts = node["hosts"].text();
-  for (const auto& [name, value] : node["variables"].members())
-    host.variables[std::string{name.text()}] = value.text();
+  host.variables = variables_in(node["variables"]);
+  host.vfio_container = access_in(node["vfio_container"]);
+  host.coordinator_clients = holders_in(node["coordinator_clients"]);
+  if (node["job_variables"].is_mapping()) host.job_variables = variables_in(node["job_variables"]);
   return host;
 }
 

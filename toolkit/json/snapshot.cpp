@@ -1,4 +1,4 @@
-// A host's snapshot as JSON. check/read/snapshot.cpp reads it back.
+// A host's snapshot as JSON. doctor/read_snapshots.cpp reads it back.
 #include "json/object.hpp"
 #include "tputopo/toolkit/json.hpp"
 
@@ -8,7 +8,14 @@ namespace {
 
 std::string holders_json(const Holders& holders) {
   const auto holder_json = [](const HostProcess& holder) {
-    return JsonObject{}.number("pid", holder.pid).text_or_null("program", holder.program).str();
+    return JsonObject{}
+        .number("pid", holder.pid)
+        .text_or_null("program", holder.program)
+        .text_or_null("script", holder.script)
+        .number_or_null("age_seconds", holder.age_seconds)
+        .text_or_null("state", holder.state)
+        .number_or_null("parent", holder.parent)
+        .str();
   };
   return holders ? json_array(*holders, holder_json) : "null";
 }
@@ -31,6 +38,12 @@ std::string port_json(const OpenPort& open) {
   return JsonObject{}.number("port", open.port).raw("holders", holders_json(open.holders)).str();
 }
 
+std::string variables_json(const std::map<std::string, std::string>& variables) {
+  JsonObject object;
+  for (const auto& [name, value] : variables) object.text(name, value);
+  return object.str();
+}
+
 std::string slice_reference_json(const std::optional<Slice>& slice) {
   if (!slice) return "null";
   JsonObject object;
@@ -48,8 +61,6 @@ std::string_view name_of(Access access) {
 
 std::string to_json(const HostSnapshot& host) {
   using namespace detail;
-  JsonObject variables;
-  for (const auto& [name, value] : host.variables) variables.text(name, value);
   return JsonObject{}
       .number("snapshot_version", snapshot_version)
       .text_or_null("name", host.name)
@@ -70,7 +81,10 @@ std::string to_json(const HostSnapshot& host) {
       .number_or_null("slice_id", host.slice_id)
       .number_or_null("num_slices", host.num_slices)
       .text_or_null("hosts", host.hosts)
-      .raw("variables", variables.str())
+      .raw("variables", variables_json(host.variables))
+      .text("vfio_container", name_of(host.vfio_container))
+      .raw("coordinator_clients", holders_json(host.coordinator_clients))
+      .raw("job_variables", host.job_variables ? variables_json(*host.job_variables) : "null")
       .line();
 }
 

@@ -50,19 +50,27 @@ std::string joined(const Numbers& numbers, std::string_view separator) {
   return text;
 }
 
+/// What a mesh's sizes should multiply to: devices, or for the mesh between slices, slices. 0 if it is not
+/// said.
+int count_for_mesh(const LoggedMessage& logged) {
+  if (contains(logged.after, "logical_shape="))
+    return product_of(numbers_after(logged.after, "physical_shape=", "])\n"));
+  const std::vector<int> counts = numbers_after(logged.before, "Number of ", "\n");
+  return counts.size() == 1 ? product_of(counts) : 0;
+}
+
 std::string meshes_that_fit(const LoggedMessage& logged) {
-  const bool has_shapes = contains(logged.after, "logical_shape=");
-  const int devices = has_shapes
-                          ? product_of(numbers_after(logged.after, "physical_shape=", "])\n"))
-                          : product_of({std::max(0, number_following(logged.before, "Number of devices "))});
+  const int devices = count_for_mesh(logged);
+  const std::string_view line = Fields{logged.after, '\n'}.next();
   const std::vector<int> sizes =
-      numbers_after(logged.after, has_shapes ? "logical_shape=" : "mesh_shape", "])\n");
+      numbers_after(line, contains(line, "logical_shape=") ? "logical_shape=" : "mesh_shape", "])");
   if (devices == 0 || product_of(sizes) == 0 || product_of(sizes) == devices) return {};
   std::vector<std::string> fitting;
   for (const std::vector<int>& other : nearest_sizes(sizes, devices, false))
     fitting.push_back("(" + joined(other, ", ") + ")");
   return concat({"(", joined(sizes, ", "), ") makes ", product_of(sizes), " and there are ",
-                 Counted{devices, "device"}, fitting.empty() ? "" : ", which fit ", listed(fitting, " or ")});
+                 Counted{devices, contains(line, "dcn_") ? "slice" : "device"},
+                 fitting.empty() ? "" : ", which fit ", listed(fitting, " or ")});
 }
 
 std::string sizes_of_an_axis(const LoggedMessage& logged) {
@@ -84,9 +92,10 @@ std::string batches_that_divide(const LoggedMessage& logged) {
   const std::string_view line = Fields{logged.after, '\n'}.next();
   const std::vector<int> after = numbers_in(line);
   const std::vector<int> before = numbers_in(logged.before);
-  const int stated = contains(line, "equal to ") ? number_following(line, "equal to ")
-                     : before.empty()            ? 0
-                                                 : before.back();
+  int stated = before.empty() ? 0 : before.back();
+  for (const std::string_view words : {"equal to ", "dimension size is ", "divide the dimension size "}) {
+    if (contains(line, words)) stated = number_following(line, words);
+  }
   if (after.empty() || after.front() < 2 || after.front() > most_devices_in_a_message || stated < 1 ||
       stated % after.front() == 0)
     return {};
@@ -110,36 +119,39 @@ std::vector<int> listed_tasks(std::string_view text) {
   return tasks;
 }
 
-/// If few came, those left their work early, as on an exception. If most came, the rest are stuck.
-std::vector<int> tasks_out_of_step(std::string_view text) {
-  const std::vector<int> counts = numbers_after(text, "barrier:", ".\n");
-  if (counts.size() != 2) return {};
-  if (counts[0] > counts[1] / 2)
-    return listed_tasks(text.substr(std::min(text.find("timed out task names"), text.size())));
-  const std::vector<int> first = numbers_after(text, "The first task at the barrier:", ".\n");
-  return first.empty() ? first : std::vector{first.back()};
-}
-
 }  // namespace
 
 std::string answer_to(const LoggedMessage& logged) {
-  const LogMessage::Detail detail = logged.message->detail;
-  if (detail == LogMessage::Detail::mesh_product) return meshes_that_fit(logged);
-  if (detail == LogMessage::Detail::mesh_axis) return sizes_of_an_axis(logged);
-  if (detail == LogMessage::Detail::batch) return batches_that_divide(logged);
-  if (detail != LogMessage::Detail::peer) return {};
+  const LogDetail detail = logged.message->detail;
+  if (detail == LogDetail::mesh_product) return meshes_that_fit(logged);
+  if (detail == LogDetail::mesh_axis) return sizes_of_an_axis(logged);
+  if (detail == LogDetail::batch) return batches_that_divide(logged);
+  if (detail != LogDetail::peer) return {};
   const std::string_view rest = trim(std::string_view{logged.after}.substr(logged.message->fragment.size()));
   const std::string_view address = rest.substr(0, rest.find_first_of(" ,;\n"));
   return address.empty() ? "" : concat({"it is ", Quoted{address}});
 }
 
+bool has_one_device(const LoggedMessage& logged) {
+  return logged.message->detail == LogDetail::mesh_product && count_for_mesh(logged) == 1 &&
+         !contains(logged.before, "slices") && !contains(logged.before, "granules");
+}
+
 std::vector<int> tasks_blamed_in(const LoggedMessage& logged) {
-  if (logged.message->detail == LogMessage::Detail::barrier) return tasks_out_of_step(logged.after);
-  const std::vector<int> named =
-      numbers_in(logged.before.substr(std::min(logged.before.rfind("task:"), logged.before.size())));
-  return starts_with(logged.after, "(") ? listed_tasks(logged.after)
-         : named.size() == 1            ? named
-                                        : std::vector<int>{};
+  if (starts_with(logged.after, "(")) return listed_tasks(logged.after);
+  // "Task 2 heartbeat timeout", "task:2 heartbeat timeout" and "2 unexpectedly tried".
+  const std::string_view before = logged.before;
+  const int task = read_natural(before.substr(before.find_last_not_of("0123456789") + 1));
+  return task == not_a_number ? std::vector<int>{} : std::vector{task};
+}
+
+std::optional<Barrier> barrier_in(const LoggedMessage& logged) {
+  const std::string_view text = logged.after;
+  const std::vector<int> counts = numbers_after(text, "reached the barrier:", ".\n");
+  const std::vector<int> first = numbers_after(text, "The first task at the barrier:", ".\n");
+  if (counts.size() != 2 || first.empty()) return std::nullopt;
+  return Barrier{counts[0], counts[1], first.back(),
+                 listed_tasks(text.substr(std::min(text.find("timed out task names"), text.size())))};
 }
 
 }  // namespace detail

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "check/diagnostic.hpp"
+#include "logs/log_time.hpp"
 #include "logs/messages.hpp"
 #include "logs/worker_names.hpp"
 #include "tputopo/core/position.hpp"
@@ -18,9 +19,17 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
 struct LoggedMessage {
+  enum class Standing {
+    holds,
+    /// A fault that may be only how a victim ends: it reports a timeout or a lost peer, or comes after a
+    /// wait.
+    doubtful,
+    passed,  ///< The worker went on after it.
+  };
   const LogMessage* message;
   Position where;
-  std::string time = {};
+  std::optional<LogTime> time = {};
+  Standing standing = Standing::holds;
   /// Only for a message with a detail: the text just before the fragment, and that from the fragment on, with
   /// the next lines less their prefixes.
   std::string before = {};
@@ -36,17 +45,22 @@ struct JobEnd {
   std::string list_digest;
 };
 
-/// One worker's lines in one file.
+/// The last run of one worker, or of one of its processes or containers, in one file.
 struct WorkerLog {
   std::optional<WorkerName> name;  ///< None for the lines that nothing names.
   Position first;
-  /// The first of each kind, in the order of their lines.
+  int process = 0;  ///< On its host, if `exec` gave it a prefix.
+  /// One of each kind, in the order of their lines.
   std::vector<LoggedMessage> messages = {};
   std::optional<int> status = {};  ///< Of the first of its processes to fail.
   Position status_at = {};
-  std::vector<JobEnd> ends = {};
+  std::optional<JobEnd> end = {};
   /// False if only the launcher of all workers has spoken of it.
   bool has_own_lines = false;
+  bool is_rerun = false;    ///< A run that failed comes before it.
+  std::size_t opening = 0;  ///< The shape of its first ordinary line, which another run starts with too.
+  std::optional<LogTime> began = {};
+  std::optional<LogTime> ended = {};
 };
 
 struct ListedDevice {

@@ -1,24 +1,23 @@
-// Reading a log of any size, by keeping only the lines that a reader could use.
+// Reading a log of any size and form in one pass.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
-#include "tputopo/version.hpp"
+#include "logs/exports.hpp"
+#include "logs/facts.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
 struct FilteredLog {
-  std::string text;
-  std::vector<int> lines;  ///< The number in the file of each line of the text.
+  std::string text;  ///< Its start, and the lines that the readers of variables and devices could use.
+  /// The number in the file of each line of the text, and then of each further line that `workers` point at.
+  std::vector<int> lines;
+  std::vector<WorkerLog> workers;
 };
 
-using LinesVisitor = std::function<void(std::string_view lines)>;
-
-/// `read` hands over the file in pieces, each of whole lines unless one line is longer than a piece.
-FilteredLog filter_log(const std::string& path, const std::function<void(const LinesVisitor&)>& read);
+FilteredLog filter_log(const std::string& path, ExportForm form, const LinesSource& read);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -21,6 +21,7 @@ struct JobLogs {
   std::optional<Slice> slice;  ///< As the caller or a logged environment gives it.
   int slices = 1;
   bool has_environments = false;
+  bool has_all = true;  ///< False if some could not be read.
 };
 
 /// With `is_whole_job` a worker that did not log is a finding, and a failure is an error.

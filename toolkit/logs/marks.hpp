@@ -16,9 +16,13 @@ enum LogMark : std::size_t {
   job_end_line_mark,
   gcloud_status_mark,
   srun_status_mark,
+  gcloud_start_mark,
   first_other_mark
 };
 
+inline constexpr std::string_view exit_status_words = ") failed with status ";
+inline constexpr std::string_view gcloud_status_words = "Command execution on worker ";
+inline constexpr std::string_view gcloud_start_words = "SSH: Attempting to connect to worker ";
 inline constexpr std::string_view libtpu_summary_mark = "[libtpu] init:";
 
 const MultiSearch& log_marks();
@@ -26,9 +30,8 @@ const MultiSearch& log_marks();
 /// The line around an offset. Of a very long one it gives only the part nearby.
 std::string_view line_around(std::string_view text, std::size_t offset);
 
-/// False if the text around `offset` shows that another program has used the message's words, or that Python
-/// went on after it.
-bool is_meant(const LogMessage& message, std::string_view text, std::size_t offset);
+/// False if its line shows that another program has used the message's words.
+bool is_meant(const LogMessage& message, std::string_view line);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -92,7 +92,7 @@ void read_libtpu_summaries(const SourceText& input, const LogFacts& logs, FileRe
   std::set<std::pair<std::optional<WorkerName>, std::string_view>> seen;
   for (std::size_t at = text.find(libtpu_summary_mark); at != npos; at = text.find(libtpu_summary_mark, at)) {
     const std::string_view line = text.substr(at, text.find('\n', at) - at);
-    const std::optional<WorkerName> speaker = worker_of(line_around(text, at), of_file);
+    const std::optional<WorkerName> speaker = speaker_of(line_around(text, at), of_file).name;
     at += line.size();
     if (seen.size() == most_summaries)
       fail({file.name, " is past the limit of 50,000 summaries of libtpu; split it"});

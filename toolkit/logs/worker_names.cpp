@@ -1,7 +1,6 @@
-#include "logs/worker_names.hpp"
-
 #include <algorithm>
 
+#include "logs/worker_names.hpp"
 #include "syntax/log_prefixes.hpp"
 #include "tputopo/core/concat.hpp"
 
@@ -9,26 +8,32 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
-/// Kubernetes names an indexed pod NAME-INDEX-RANDOM. A JobSet ends NAME with the index of the slice, but any
-/// other name may end in a number too, so only several such numbers show that they count slices.
-std::optional<WorkerName> worker_of_pod(std::string_view name) {
-  constexpr std::size_t random_size = 5;
-  const auto pop = [&name] {
-    const std::size_t dash = name.rfind('-');
-    const std::string_view last = dash == npos ? "" : name.substr(dash + 1);
-    name = name.substr(0, dash == npos ? 0 : dash);
-    return last;
-  };
-  const std::string_view random = pop();
-  if (random.size() != random_size || !std::all_of(random.begin(), random.end(), is_word_char))
-    return std::nullopt;
-  const int worker = read_natural(pop());
-  if (worker == not_a_number) return std::nullopt;
-  return WorkerName{std::max(0, read_natural(pop())), worker};
+constexpr std::string_view digits = "0123456789";
+
+bool is_number(std::string_view text) { return !text.empty() && text.find_first_not_of(digits) == npos; }
+
+std::string_view take_last(std::string_view& name, char separator) {
+  const std::size_t at = name.rfind(separator);
+  const std::string_view last = name.substr(at + 1);
+  name = name.substr(0, at == npos ? 0 : at);
+  return last;
 }
 
-/// By a word such as "w" or "worker", and the number after it.
-std::optional<WorkerName> worker_among_words(std::string_view label) {
+/// Kubernetes names an indexed pod NAME-INDEX-RANDOM, and makes the last of consonants and digits. A JobSet
+/// ends NAME with the index of the slice, but any other name may end in a number too, so only several such
+/// numbers show that they count slices.
+std::optional<WorkerName> worker_of_indexed_pod(std::string_view name, bool is_strict) {
+  const std::string_view random = take_last(name, '-');
+  if (random.size() != 5 || !std::all_of(random.begin(), random.end(), is_word_char) ||
+      (is_strict && random.find_first_not_of("bcdfghjklmnpqrstvwxz2456789") != npos))
+    return std::nullopt;
+  const int worker = read_natural(take_last(name, '-'));
+  if (worker == not_a_number || name.empty()) return std::nullopt;
+  return WorkerName{std::max(0, read_natural(take_last(name, '-'))), worker};
+}
+
+/// By one of `words`, and the number after it.
+std::optional<WorkerName> worker_among_words(std::string_view label, std::string_view words) {
   int slice = 0;
   std::optional<int> worker;
   for (std::size_t at = 0; at < label.size(); ++at) {
@@ -38,75 +43,113 @@ std::optional<WorkerName> worker_among_words(std::string_view label) {
     if (word.empty() || (start > 0 && is_digit(label[start - 1]))) continue;
     std::string_view rest = label.substr(at);
     if (!rest.empty() && contains("-_ =", rest.front())) rest.remove_prefix(1);
-    const std::size_t digits = std::min(rest.find_first_not_of("0123456789"), rest.size());
-    if (digits == 0 || digits > 4 || (digits < rest.size() && is_letter(rest[digits]))) continue;
-    if (is_one_of_any_case(word, "w,worker,task")) worker = read_natural(rest.substr(0, digits));
-    if (is_one_of_any_case(word, "s,slice")) slice = read_natural(rest.substr(0, digits));
+    const std::size_t size = std::min(rest.find_first_not_of(digits), rest.size());
+    if (size == 0 || size > 4 || (size < rest.size() && is_letter(rest[size]))) continue;
+    // In "worker1-rank5", and in "host-10.0.0.2", the other number is no worker's.
+    const bool is_address = size + 1 < rest.size() && contains(".-", rest[size]) && is_digit(rest[size + 1]);
+    if (is_one_of_any_case(word, "w,worker") || (is_one_of_any_case(word, words) && !worker && !is_address))
+      worker = read_natural(rest.substr(0, size));
+    if (is_one_of_any_case(word, "s,slice")) slice = read_natural(rest.substr(0, size));
   }
   return worker ? std::optional{WorkerName{slice, *worker}} : std::nullopt;
 }
 
-std::optional<WorkerName> worker_numbered(std::string_view digits) {
-  const int worker = digits.size() > 4 ? not_a_number : read_natural(digits);
+std::optional<WorkerName> worker_of_task(std::string_view number) {
+  const int worker = number.size() > 4 ? not_a_number : read_natural(number);
   return worker == not_a_number ? std::nullopt : std::optional{WorkerName{0, worker}};
+}
+
+std::optional<WorkerName> numbered_worker(std::string_view name) {
+  std::string_view rest = name;
+  std::optional<WorkerName> worker = worker_of_task(take_last(rest, '-'));
+  if (worker && (rest.empty() || is_letter(rest.front())))
+    return WorkerName{0, worker->worker, std::string{name}};
+  return std::nullopt;
+}
+
+std::optional<WorkerName> worker_of_label(std::string_view label) {
+  if (strip_prefix(label, "[pod/")) return worker_of_pod(label.substr(0, label.find_first_of("/]")));
+  if (const std::size_t end = label.find("]<std"); end != npos)
+    return worker_of_task(label.substr(0, end).substr(label.find(',') < end ? label.find(',') + 1 : 0));
+  if (std::optional<WorkerName> task = worker_of_task(label.substr(0, label.find(':')))) return task;
+  // torchrun's "[rank2]:" counts processes.
+  return worker_among_words(label, "task,host,node");
+}
+
+/// Less each date, such as 2026-12-31, with any time of day after it.
+std::string without_dates(std::string_view name) {
+  std::string kept;
+  for (std::size_t at = 0; at < name.size();) {
+    const std::string_view rest = name.substr(at);
+    const bool is_date =
+        starts_with(rest, "20") && (at == 0 || !is_digit(name[at - 1])) && rest.size() >= 8 &&
+        (is_number(rest.substr(0, 8)) ||
+         (is_number(rest.substr(0, 4)) && rest[4] == rest[7] && is_number(rest.substr(5, 2))));
+    if (!is_date) kept += name[at];
+    at += is_date ? std::min(rest.find_first_not_of("0123456789-_:.TZ"), rest.size()) : 1;
+  }
+  kept.erase(kept.find_last_not_of("-_.") + 1);
+  return kept;
+}
+
+/// The folders above a file may be anything, so only a name that ends in the worker counts.
+std::optional<WorkerName> worker_of_folder(std::string_view name) {
+  if (std::optional<WorkerName> pod = worker_of_indexed_pod(name, true)) return pod;
+  const std::optional<WorkerName> named = worker_among_words(name, "host,node,rank");
+  const std::string_view number = name.substr(name.find_last_not_of(digits) + 1);
+  return named && named->worker == read_natural(number) ? named : std::nullopt;
 }
 
 }  // namespace
 
-std::string text_of(WorkerName name, bool has_slices) {
+std::string text_of(const WorkerName& name, bool has_slices) {
+  if (!name.numbered.empty() && !is_number(name.numbered)) return printable(name.numbered);
   return concat({"worker ", name.worker, has_slices ? concat({" of slice ", name.slice}) : ""});
 }
 
-std::optional<WorkerName> worker_of_line(std::string_view line) {
-  const std::string label = label_of_line(line);
-  std::string_view rest = label;
-  if (rest.empty()) return std::nullopt;
-  if (strip_prefix(rest, "[pod/")) {
-    rest = rest.substr(0, rest.find_first_of("/]"));
-    if (const std::optional<WorkerName> pod = worker_of_pod(rest)) return pod;
-  }
-  if (const std::size_t end = rest.find("]<std"); end != npos)
-    return worker_numbered(rest.substr(0, end).substr(rest.find(',') < end ? rest.find(',') + 1 : 0));
-  if (const std::optional<WorkerName> task = worker_numbered(rest.substr(0, rest.find(':')))) return task;
-  return worker_among_words(rest);
+std::optional<WorkerName> worker_of_pod(std::string_view name) {
+  const std::optional<WorkerName> indexed = worker_of_indexed_pod(name, false);
+  return indexed || is_number(name) ? indexed : numbered_worker(concat({"pod/", name}));
 }
 
 std::optional<WorkerName> worker_of_file(std::string_view path) {
-  std::string_view name = path.substr(path.rfind('/') + 1);
-  if (const std::size_t dot = name.rfind('.');
-      dot != npos && is_one_of_any_case(name.substr(dot), ".log,.out,.err,.txt"))
-    name = name.substr(0, dot);
-  if (const std::optional<WorkerName> pod = worker_of_pod(name)) return pod;
-  if (const std::optional<WorkerName> numbered = worker_numbered(name)) return numbered;
-  if (const std::optional<WorkerName> named = worker_among_words(name)) return named;
-  const std::string_view folder = path.substr(0, path.rfind('/') == npos ? 0 : path.rfind('/'));
-  return is_one_of_any_case(name, "stdout,stderr,log,output")
-             ? worker_among_words(folder.substr(folder.rfind('/') + 1))
-             : std::nullopt;
-}
-
-std::optional<WorkerName> worker_of(std::string_view line, const std::optional<WorkerName>& of_file) {
-  const bool may_be_of_exec =
-      line.size() > 2 && line[0] == '[' && contains("sw", line[1]) && is_digit(line[2]);
-  const std::optional<WorkerName> own = !of_file || may_be_of_exec ? worker_of_line(line) : std::nullopt;
-  return own ? own : of_file;
-}
-
-std::string time_of_line(std::string_view line) {
-  line = line.substr(0, 160);
-  for (std::size_t colon = line.find(':', 7); colon != npos; colon = line.find(':', colon + 1)) {
-    const std::string_view time =
-        line.substr(colon - 2, line.find_first_not_of("0123456789:.", colon) - colon + 2);
-    if (time.size() < 8 || !is_digit(time[0]) || time[5] != ':') continue;
-    // "2026-12-25 " and glog's "E1225 " both end in the month and the day.
-    std::string day;
-    for (std::size_t i = colon - 3;
-         i > 0 && day.size() < 4 && (is_digit(line[i - 1]) || contains("-/", line[i - 1])); --i) {
-      if (is_digit(line[i - 1])) day.insert(day.begin(), line[i - 1]);
-    }
-    return day.size() == 4 ? concat({day, " ", time}) : "";
+  std::string_view file = take_last(path, '/');
+  const std::string_view folder = take_last(path, '/');
+  // The kubelet's NAMESPACE_POD_UID/CONTAINER/0.log, whose number counts restarts.
+  if (std::string_view pod = take_last(path, '/');
+      std::count(pod.begin(), pod.end(), '_') == 2 && is_number(file.substr(0, file.find(".log")))) {
+    take_last(pod, '_');
+    if (std::optional<WorkerName> worker = worker_of_pod(take_last(pod, '_'))) return worker;
   }
-  return {};
+  for (const std::string_view ending : {".log", ".out", ".err", ".txt", ".LOG", ".TXT"})
+    file = file.substr(0, file.rfind(ending));
+  const std::string name = without_dates(file);
+  for (const std::optional<WorkerName>& worker :
+       {worker_of_indexed_pod(name, true), worker_among_words(name, ""), worker_of_folder(folder),
+        worker_among_words(name, "task,host,node,rank"), worker_of_indexed_pod(name, false),
+        numbered_worker(name)}) {
+    if (worker) return worker;
+  }
+  return std::nullopt;
+}
+
+Speaker speaker_of(std::string_view line, const std::optional<WorkerName>& of_file) {
+  // A name such as "run-1.log" may be that of a whole job.
+  const bool is_of_one = of_file && (of_file->numbered.empty() || is_number(of_file->numbered));
+  std::string label;
+  std::string_view rest = line;
+  for (int parts = 0; parts < 6; ++parts) {
+    const PrefixPart part = take_log_prefix(rest);
+    if (part.text.empty()) break;
+    if (!part.is_label) continue;
+    label += part.text;
+    std::optional<WorkerName> own = worker_of_label(label);
+    if (!own) continue;
+    const bool is_sure = starts_with(label, "[pod/") || (contains("sw", label[1]) && is_digit(label[2]));
+    if (is_of_one && !is_sure) own = of_file;
+    return {std::move(own), std::move(label), line.size() - rest.size()};
+  }
+  return {of_file};
 }
 
 }  // namespace detail

@@ -1,4 +1,4 @@
-// Which worker a line or a file of a log is from, and when a line was written.
+// Which worker a line or a file of a log is from.
 #pragma once
 
 #include <optional>
@@ -14,29 +14,36 @@ namespace detail {
 struct WorkerName {
   int slice = 0;
   int worker = 0;
+  /// A name such as "train-0-3" or "4711", whose numbers mean something only beside the job's other names.
+  /// Until then `worker` is the last of them.
+  std::string numbered = {};
 
-  friend bool operator<(WorkerName a, WorkerName b) {
-    return std::tie(a.slice, a.worker) < std::tie(b.slice, b.worker);
+  friend bool operator<(const WorkerName& a, const WorkerName& b) {
+    return std::tie(a.slice, a.worker, a.numbered) < std::tie(b.slice, b.worker, b.numbered);
   }
-  friend bool operator==(WorkerName a, WorkerName b) { return a.slice == b.slice && a.worker == b.worker; }
+  friend bool operator==(const WorkerName& a, const WorkerName& b) { return !(a < b) && !(b < a); }
 };
 
 /// "worker 2", or "worker 2 of slice 1".
-std::string text_of(WorkerName name, bool has_slices);
+std::string text_of(const WorkerName& name, bool has_slices);
 
-/// By a prefix such as "[w2.0]", "[s1.w2.0]", "[pod/job-0-2-x7k2p/main]", "[task-2]", "vm-w-2:", srun's "2:"
-/// or Open MPI's "[1,2]<stdout>:".
-std::optional<WorkerName> worker_of_line(std::string_view line);
+/// Of a pod of an indexed Job or a JobSet, or else of a StatefulSet or a LeaderWorkerSet.
+std::optional<WorkerName> worker_of_pod(std::string_view name);
 
-/// By a name such as "w2.log", "worker_2.txt", "job-0-2-x7k2p.log" or gcloud's "2.log".
+/// By a name such as "w2.log", "host2.txt", "worker-2/train.log", "job-0-2-x7k2p.log" or gcloud's "2.log".
 std::optional<WorkerName> worker_of_file(std::string_view path);
 
-/// Of a line in a file. In one worker's file, the numbers of other launchers' prefixes are those of its
-/// processes.
-std::optional<WorkerName> worker_of(std::string_view line, const std::optional<WorkerName>& of_file);
+/// The start of a line, up to the label that names its worker.
+struct Speaker {
+  std::optional<WorkerName> name;
+  std::string label = {};  ///< It also tells the containers and the processes of a worker apart.
+  std::size_t size = 0;
+};
 
-/// The month, day and time at the start of a line, as text that sorts; empty if it has none.
-std::string time_of_line(std::string_view line);
+/// By a prefix such as "[w2.0]", "[s1.w2.0]", "[pod/job-0-2-x7k2p/main]", "[task-2]", "vm-w-2:", srun's "2:"
+/// or Open MPI's "[1,2]<stdout>:". In one worker's file, the numbers of srun and the like are those of its
+/// processes, and the name is that of the file.
+Speaker speaker_of(std::string_view line, const std::optional<WorkerName>& of_file = {});
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -34,6 +34,51 @@ std::string only_name_in(const std::string& folder) {
   return names && names->size() == 1 ? names->front() : "";
 }
 
+/// The variables that choose a framework's device. They are kept only if they have nothing but names of
+/// those.
+bool names_only_platforms(std::string_view value) {
+  for (Fields names{value, ','}; !names.done();) {
+    if (!is_one_of_any_case(trim(names.next()), "tpu,cpu,gpu,cuda,rocm,proxy,pathways")) return false;
+  }
+  return true;
+}
+
+/// A name such as RANK or TOPOLOGY is kept only where the rules take it for a TPU's.
+std::map<std::string, std::string> tpu_variables(
+    const std::function<std::string_view(const char* name)>& value_of, const std::optional<Slice>& slice) {
+  Dump dump;
+  for (const std::string_view name : checked_variables) dump.set(name, value_of(name.data()));
+  Findings unused;
+  const EnvironmentFacts facts = EnvironmentFacts::read(dump, slice, Parts::allowed, unused);
+  std::map<std::string, std::string> kept;
+  const auto keep = [&](const auto& stated) {
+    if (!stated.absent() && !checked_variable(stated.name).empty())
+      kept[std::string{stated.name}] = facts.find(stated.name).value.value_or("$");
+  };
+  for (const std::string_view name : checked_variables) {
+    for (const std::string_view mark : {"TPU", "MEGASCALE", "XRT", "PJRT", "HOST_BOUNDS", "ICI"}) {
+      if (contains(name, mark)) keep(facts.find(name));
+    }
+  }
+  for (const StatedText& stated : {facts.accelerator, facts.topology, facts.wrap(), facts.twist()})
+    keep(stated);
+  for (const StatedNumber& stated : {facts.worker, facts.rank, facts.world_size}) keep(stated);
+  if (const std::string_view agent = value_of("VBAR_CONTROL_SERVICE_URL"); !agent.empty())
+    kept["VBAR_CONTROL_SERVICE_URL"] = agent;
+  for (const char* name : {"JAX_PLATFORMS", "PJRT_DEVICE"}) {
+    if (names_only_platforms(value_of(name))) kept[name] = value_of(name);
+  }
+  return kept;
+}
+
+std::string_view value_in(std::string_view environment, std::string_view name) {
+  for (Fields records{environment, '\0'}; !records.done();) {
+    if (std::string_view record = records.next(); strip_prefix(record, name) && strip_prefix(record, "="))
+      return record;
+  }
+  return {};
+}
+
 class HostObserver {
  public:
   HostObserver(std::string root, HostSnapshot& host) : root_(std::move(root)), host_(host) {}
@@ -41,39 +86,31 @@ class HostObserver {
   void run() {
     host_.name = printable(read_value(root_ + "/proc/sys/kernel/hostname"));
     host_.kernel = printable(read_value(root_ + "/proc/sys/kernel/osrelease"));
-    read_variables();
+    host_.variables = tpu_variables(variable, host_.given_slice);
     read_place();
     read_chips();
     read_ports();
     read_holders();
     read_limits();
-    host_.lock_file = access_to(root_ + lock_path, Wanted::any_file);
+    host_.lock_file = access_to_lock();
+    host_.vfio_container = access_to(root_ + "/dev/vfio/vfio", wanted_node());
     const std::string_view logs = variable("TPU_LOG_DIR");
     host_.log_folder = access_to(concat({root_, logs.empty() ? "/tmp/tpu_logs" : logs}), Wanted::any_file);
   }
 
  private:
-  /// A name such as RANK or TOPOLOGY is kept only where the rules take it for a TPU's.
-  void read_variables() {
-    Dump dump;
-    for (const std::string_view name : checked_variables) dump.set(name, variable(name.data()));
-    Findings unused;
-    const EnvironmentFacts facts = EnvironmentFacts::read(dump, host_.given_slice, Parts::allowed, unused);
-    const auto keep = [&](const auto& stated) {
-      if (!stated.absent() && !checked_variable(stated.name).empty())
-        host_.variables[std::string{stated.name}] = facts.find(stated.name).value.value_or("$");
-    };
-    for (const std::string_view name : checked_variables) {
-      for (const std::string_view mark : {"TPU", "MEGASCALE", "XRT", "PJRT", "HOST_BOUNDS", "ICI"}) {
-        if (contains(name, mark)) keep(facts.find(name));
-      }
-    }
-    for (const StatedText& stated : {facts.accelerator, facts.topology, facts.wrap(), facts.twist()})
-      keep(stated);
-    for (const StatedNumber& stated : {facts.worker, facts.rank, facts.world_size}) keep(stated);
-    if (const std::string_view agent = variable("VBAR_CONTROL_SERVICE_URL"); !agent.empty())
-      host_.variables["VBAR_CONTROL_SERVICE_URL"] = agent;
+  /// Under fs.protected_regular, libtpu's O_CREAT fails on another user's file in /tmp, even for root.
+  [[nodiscard]] Access access_to_lock() const {
+    struct stat file {};
+    struct stat folder {};
+    const bool is_protected = ::stat((root_ + lock_path).c_str(), &file) == 0 &&
+                              ::stat((root_ + "/tmp").c_str(), &folder) == 0 && file.st_uid != ::geteuid() &&
+                              file.st_uid != folder.st_uid &&
+                              read_natural(read_value(root_ + "/proc/sys/fs/protected_regular")) > 0;
+    return is_protected ? Access::denied : access_to(root_ + lock_path, Wanted::any_file);
   }
+
+  [[nodiscard]] Wanted wanted_node() const { return root_.empty() ? Wanted::device : Wanted::any_file; }
 
   void read_place() {
     const Result<Detection> found = detect();
@@ -118,7 +155,7 @@ class HostObserver {
     } else if (const int group = pci.group(); group >= 0) {
       function.node = concat({"/dev/vfio/", group});
     }
-    const Wanted expected = root_.empty() ? Wanted::device : Wanted::any_file;
+    const Wanted expected = wanted_node();
     function.access = function.node.empty() ? Access::missing : access_to(root_ + function.node, expected);
     // vfio also gives each device a node of its own.
     if (const std::string own = only_name_in(pci.folder + "/vfio-dev"); !own.empty()) {
@@ -150,12 +187,14 @@ class HostObserver {
   }
 
   void read_ports() {
-    const std::optional<std::multimap<int, std::string>> sockets = listening_sockets(root_);
+    const std::optional<TcpSockets> sockets = tcp_sockets(root_);
     if (!sockets) return;
     host_.ports.emplace();
-    for (const auto& [port, inode] : *sockets) {
-      if (!is_of_tpu_jobs(port) || !sockets_.emplace(port, "socket:[" + inode + "]").second) continue;
-      host_.ports->push_back({port});
+    for (const auto& [port, socket] : sockets->listening) {
+      if (is_of_tpu_jobs(port) && sockets_.emplace(port, socket).second) host_.ports->push_back({port});
+    }
+    for (const auto& [port, socket] : sockets->connected) {
+      if (is_coordinator_port(port)) to_coordinator_.push_back(socket);
     }
   }
 
@@ -166,6 +205,7 @@ class HostObserver {
         wanted.insert({function.node, own_nodes_[function.address]});
     }
     for (const auto& socket : sockets_) wanted.insert(socket.second);
+    wanted.insert(to_coordinator_.begin(), to_coordinator_.end());
     wanted.erase("");
     const ProcessTable processes{root_, wanted};
     for (HostChip& chip : host_.chips) {
@@ -177,6 +217,20 @@ class HostObserver {
     host_.lock_holders = processes.lockers_of(lock_path);
     for (std::size_t i = 0; host_.ports && i < host_.ports->size(); ++i)
       (*host_.ports)[i].holders = processes.holders_of({sockets_[(*host_.ports)[i].port]});
+    if (host_.ports) read_clients(processes);
+    const HostProcess* job = host_.job();
+    if (const std::optional<std::string> started =
+            job == nullptr ? std::nullopt : processes.environment_of(job->pid))
+      host_.job_variables =
+          tpu_variables([&](const char* name) { return value_in(*started, name); }, host_.given_slice);
+  }
+
+  /// Any user sees the connection, even where its process is out of sight.
+  void read_clients(const ProcessTable& processes) {
+    std::vector<HostProcess>& clients = host_.coordinator_clients.emplace();
+    if (to_coordinator_.empty()) return;
+    clients = processes.holders_of({to_coordinator_.begin(), to_coordinator_.end()}).value_or(clients);
+    if (clients.empty()) clients.emplace_back();
   }
 
   /// It knows the owner even where /proc does not show that.
@@ -214,6 +268,7 @@ class HostObserver {
   HostSnapshot& host_;
   std::map<std::string, std::string> own_nodes_;  ///< By the functions' addresses.
   std::map<int, std::string> sockets_;            ///< By their ports, as a descriptor's link names them.
+  std::vector<std::string> to_coordinator_;
 };
 
 }  // namespace
@@ -223,6 +278,23 @@ std::optional<Slice> HostSnapshot::slice() const {
   const bool is_only_a_name = given_slice && *given_slice == *parse(given_slice->name());
   const bool is_same = is_only_a_name && detected_slice && detected_slice->name() == given_slice->name();
   return given_slice && !is_same ? given_slice : detected_slice;
+}
+
+const HostProcess* HostSnapshot::job() const {
+  const HostProcess* oldest = nullptr;
+  const auto consider = [&](const Holders& holders) {
+    for (std::size_t i = 0; holders && i < holders->size(); ++i) {
+      const HostProcess& one = (*holders)[i];
+      if (oldest == nullptr || one.age_seconds > oldest->age_seconds || one.pid == oldest->parent)
+        oldest = &one;
+    }
+  };
+  for (const HostChip& chip : chips) {
+    for (const ChipFunction& function : chip.functions) consider(function.holders);
+  }
+  consider(lock_holders);
+  if (oldest == nullptr) consider(coordinator_clients);
+  return oldest;
 }
 
 Result<HostSnapshot> observe_host(const std::optional<Slice>& slice, std::string_view root) {

@@ -27,6 +27,23 @@ bool is_on_device(std::string_view file, unsigned long long device) {
          hex_at(file.substr(file.find(':') + 1)) == ((device & 0xffU) | (device >> 12U & 0xfff00U));
 }
 
+/// What a Python interpreter runs. Every later word may be a secret, and so may the text after -c.
+std::string script_in(std::string_view command_line) {
+  Fields words{command_line, '\0'};
+  const std::string_view program = words.next();
+  if (!starts_with(program.substr(program.rfind('/') + 1), "python") || contains(program, ' ')) return {};
+  while (!words.done()) {
+    const std::string_view word = words.next();
+    if (!starts_with(word, "-")) return printable(word.substr(word.rfind('/') + 1).substr(0, 48));
+    const std::size_t option = word.find_first_of("cmWX");
+    if (word == "-" || starts_with(word, "--") || (option != npos && word[option] == 'c')) return {};
+    if (option == npos) continue;
+    const std::string_view value = option + 1 < word.size() ? word.substr(option + 1) : words.next();
+    if (word[option] == 'm') return printable(value.substr(0, 48));
+  }
+  return {};
+}
+
 }  // namespace
 
 ProcessTable::ProcessTable(std::string root, const std::set<std::string, std::less<>>& wanted)
@@ -44,14 +61,26 @@ ProcessTable::ProcessTable(std::string root, const std::set<std::string, std::le
 
 void ProcessTable::read_descriptors(int pid, const std::set<std::string, std::less<>>& wanted) {
   const std::string process = concat({root_, "/proc/", pid});
-  const std::optional<std::vector<std::string>> descriptors = names_in(process + "/fd");
+  std::string folder = process + "/fd/";
+  std::optional<std::vector<std::string>> descriptors = names_in(folder);
+  // Once the main thread has ended, only the other threads list the files.
+  if (!descriptors || descriptors->empty()) {
+    for (const std::string& task : names_in(process + "/task").value_or(std::vector<std::string>{})) {
+      const std::string of_task = concat({process, "/task/", task, "/fd/"});
+      std::optional<std::vector<std::string>> own = names_in(of_task);
+      if (!own || own->empty()) continue;
+      folder = of_task;
+      descriptors = std::move(own);
+      break;
+    }
+  }
   if (!descriptors) {
     if (is_folder(process)) unread_.insert(pid);  // Else it has just ended.
     return;
   }
   for (const std::string& descriptor : *descriptors) {
     errno = 0;
-    const std::string link = link_target(concat({process, "/fd/", descriptor}));
+    const std::string link = link_target(folder + descriptor);
     if (link.empty() && errno != ENOENT) unread_.insert(pid);
     std::string_view path = link;
     if (starts_with(path, root_ + "/") && wanted.count(path) == 0) path.remove_prefix(root_.size());
@@ -61,10 +90,30 @@ void ProcessTable::read_descriptors(int pid, const std::set<std::string, std::le
 }
 
 HostProcess ProcessTable::holder(int pid) const {
-  return {pid, printable(read_value(concat({root_, "/proc/", pid, "/comm"})))};
+  const std::string folder = concat({root_, "/proc/", pid});
+  HostProcess process{pid, printable(read_value(folder + "/comm")),
+                      script_in(read_start(folder + "/cmdline"))};
+  // The name, in brackets, may have blanks. The fields after it start with the third.
+  const std::string stat = read_value(folder + "/stat");
+  const Words fields = columns_of(std::string_view{stat}.substr(stat.rfind(')') + 1));
+  constexpr std::size_t start_time = 22 - 3;
+  if (fields.size() <= start_time) return process;
+  process.state = printable(fields[0].substr(0, 1));
+  if (read_natural(fields[1]) != not_a_number) process.parent = read_natural(fields[1]);
+  const long long uptime = std::strtoll(read_value(root_ + "/proc/uptime").c_str(), nullptr, 10);
+  const long long started =
+      std::strtoll(std::string{fields[start_time]}.c_str(), nullptr, 10) / ::sysconf(_SC_CLK_TCK);
+  if (uptime > 0 && started >= 0 && started <= uptime)
+    process.age_seconds = static_cast<int>(std::min<long long>(uptime - started, huge_number));
+  return process;
 }
 
-Holders ProcessTable::holders_of(std::initializer_list<std::string_view> paths) const {
+std::optional<std::string> ProcessTable::environment_of(int pid) const {
+  Result<std::string> bytes = guarded([&] { return read_bytes(concat({root_, "/proc/", pid, "/environ"})); });
+  return bytes && !bytes->empty() ? std::optional{*std::move(bytes)} : std::nullopt;
+}
+
+Holders ProcessTable::holders_of(const Words& paths) const {
   std::set<int> pids;
   for (const std::string_view path : paths) {
     if (const auto found = pids_.find(path); found != pids_.end())
@@ -98,18 +147,20 @@ Holders ProcessTable::lockers_of(const std::string& path) const {
   return holders.empty() && !sees_all_pids_ ? std::nullopt : Holders{holders};
 }
 
-std::optional<std::multimap<int, std::string>> listening_sockets(const std::string& root) {
-  constexpr std::string_view listening = "0A";
-  std::optional<std::multimap<int, std::string>> sockets;
+std::optional<TcpSockets> tcp_sockets(const std::string& root) {
+  std::optional<TcpSockets> sockets;
   for (const char* name : {"/proc/net/tcp", "/proc/net/tcp6"}) {
     const Result<std::string> table = guarded([&] { return read_bytes(root + name); });
     if (!table) continue;
     if (!sockets) sockets.emplace();
     for (Fields lines{*table, '\n'}; !lines.done();) {
       const Words columns = columns_of(lines.next());
-      if (columns.size() < 4 || columns[3] != listening) continue;
-      sockets->emplace(static_cast<int>(hex_at(columns[1].substr(columns[1].find(':') + 1))),
-                       columns.size() > 9 ? columns[9] : "");
+      if (columns.size() < 4 || !is_one_of(columns[3], "0A,01")) continue;
+      const bool is_listening = columns[3] == "0A";
+      const std::string_view address = columns[is_listening ? 1 : 2];
+      (is_listening ? sockets->listening : sockets->connected)
+          .emplace(static_cast<int>(hex_at(address.substr(address.find(':') + 1))),
+                   concat({"socket:[", columns.size() > 9 ? columns[9] : "", "]"}));
     }
   }
   return sockets;

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "tputopo/core/concat.hpp"
 #include "tputopo/toolkit/doctor.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -18,10 +19,12 @@ class ProcessTable {
   ProcessTable(std::string root, const std::set<std::string, std::less<>>& wanted);
 
   /// Unknown if nobody was found and some process was out of sight.
-  [[nodiscard]] Holders holders_of(std::initializer_list<std::string_view> paths) const;
+  [[nodiscard]] Holders holders_of(const Words& paths) const;
   /// Who has a POSIX lock on a file, which `path` names without the root.
   [[nodiscard]] Holders lockers_of(const std::string& path) const;
   [[nodiscard]] HostProcess holder(int pid) const;
+  /// What it was started with, as NAME=VALUE with a NUL after each; none if this user may not read that.
+  [[nodiscard]] std::optional<std::string> environment_of(int pid) const;
 
  private:
   void read_descriptors(int pid, const std::set<std::string, std::less<>>& wanted);
@@ -32,8 +35,13 @@ class ProcessTable {
   bool sees_all_pids_ = false;
 };
 
-/// The inodes of the listening TCP sockets, by port; none if /proc does not list sockets.
-std::optional<std::multimap<int, std::string>> listening_sockets(const std::string& root);
+/// Each is named as a descriptor's link names it.
+struct TcpSockets {
+  std::multimap<int, std::string> listening;  ///< By their own ports.
+  std::multimap<int, std::string> connected;  ///< By the ports of their peers.
+};
+/// None if /proc does not list sockets.
+std::optional<TcpSockets> tcp_sockets(const std::string& root);
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

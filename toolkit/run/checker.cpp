@@ -33,6 +33,9 @@ Checker::Checker(const CheckOptions& options, Visitor visit, std::optional<Overl
       overlay_(std::move(overlay).value_or(Overlay{})),
       inspect_(std::move(inspect)) {
   require_codes(options.ignore);
+  if (options.together && options.num_slices && !is_slice_count(*options.num_slices))
+    fail(ErrorCode::invalid_option,
+         {"a job cannot have ", *options.num_slices, " slices; give their number, from 1"});
 }
 
 void Checker::add_path(const std::string& path) {
@@ -67,24 +70,54 @@ void Checker::add_file(const std::string& path, bool is_found, References* refer
   auto file = std::make_unique<InputFile>(path, options_.how_to_supply);
   file->references = references;
   file->is_found = is_found;
+  if (!decompressor_of(path).empty() && (!is_found || options_.together))
+    return add_compressed(std::move(file));
   try {
     // Edits need every byte, and only a file on a disk has references.
     if (is_for_edits_ || references == nullptr || !filter_into(*file)) decode_into(*file, read());
+    if (!is_for_edits_ && file->real_lines.empty()) replay_if_export(*file);
   } catch (const Failure& failure) {
     file->error = failure.error;
     file->set_text({});
   }
   if (is_found && !is_worth_reading(*file)) return;
   if (!file->error) {
-    file->language = language_of_file(file->sources->checked().text, path);
+    const bool is_filtered = !file->real_lines.empty();
+    file->language = language_of_file(file->sources->checked().text, is_filtered ? "filtered.log" : path);
     // A log of the job that has nothing to show is still a worker's.
-    if (options_.together && file->language == Language::log && has_log_ending(path)) file->is_found = false;
+    if (options_.together && file->language == Language::log && (is_filtered || has_log_ending(path)))
+      file->is_found = false;
     read_facts(*file);
   }
   take(std::move(file));
 }
 
+/// The worker of such a log must not pass for one that did not log.
+void Checker::add_compressed(std::unique_ptr<InputFile> file) {
+  const std::string& path = file->path;
+  const std::string unpacked = path.substr(0, path.rfind('.'));
+  if (file->is_found &&
+      (is_regular_file(unpacked) || (!has_log_ending(unpacked) && !worker_of_file(unpacked))))
+    return;
+  const std::string command =
+      concat({"`", decompressor_of(path), " ", shell_word(path), " > ", shell_word(unpacked), "`"});
+  logs_.has_all = false;
+  file->set_text({});
+  if (file->is_found) {
+    file->diagnostics.findings.warning(Code::unreadable, {1, 1, 0}, {"this log is compressed"},
+                                       {"it was not read"}, {"unpack it with ", command});
+  } else {
+    file->error =
+        Error{ErrorCode::unreadable, {display_name(path), " is compressed; unpack it with ", command}};
+  }
+  take(std::move(file));
+}
+
 bool Checker::is_worth_reading(InputFile& file) const {
+  const auto has_message = [](const WorkerLog& log) { return !log.messages.empty(); };
+  if (!file.real_lines.empty() &&
+      (options_.together || std::any_of(file.logs.workers.begin(), file.logs.workers.end(), has_message)))
+    return true;
   if (file.error) return size_of_file(file.path) <= largest_file || may_mention_tpus(read_start(file.path));
   const std::string& text = file.sources->checked().text;
   if (contains(text, '\0') && language_of_file(text, file.path) == Language::binary) {
@@ -123,7 +156,7 @@ void Checker::judge(InputFile& file) {
   const std::string name = display_name(file.path);
   RuleContext context{file.diagnostics, options_.slice, {}, name, options_.together ? &job_ : nullptr};
   run_rules(file.facts, context);
-  check_hosts(file.hosts, context);
+  check_hosts(file.hosts, context, options_.together ? &hosts_ : nullptr);
   // Results and guides often show devices, and then only mention a TPU.
   check_listings(file.logs, /*asks_for_slice=*/!file.is_found && file.language != Language::markdown,
                  context);
@@ -155,6 +188,8 @@ void Checker::finish() {
   for (FolderRule* rule : folder_rules) rule(linked);
   if (options_.together && pending_.size() == 1) require_something(*pending_.front().file);
   job_.run();
+  hosts_.run(options_.num_slices);
+  logs_.slices = std::max(logs_.slices, options_.num_slices.value_or(1));
   judge_logs(logs_, /*is_whole_job=*/true);
   inspect_ ? inspect_(waiting, roots_) : offer_edits(kept, roots_);
   for (; !pending_.empty(); pending_.pop_front()) {

@@ -42,6 +42,7 @@ class Checker {
 
   void add_file(const std::string& path, bool is_found, References* references,
                 const std::function<std::string()>& read);
+  void add_compressed(std::unique_ptr<InputFile> file);
   bool is_worth_reading(InputFile& file) const;
   void take(std::unique_ptr<InputFile> file);
   void judge(InputFile& file);
@@ -55,6 +56,7 @@ class Checker {
   std::deque<Pending> pending_;
   std::size_t kept_bytes_ = 0;
   JobCheck job_;
+  JobHosts hosts_;
   JobLogs logs_;
   OwnFindings reported_;
   Roots roots_;

@@ -33,7 +33,7 @@ struct InputFile : CheckedFile {
   Language language = Language::source;
   std::optional<Error> error;
   bool is_broken_manifest = false;
-  /// If only some lines of a large log were kept: the number in the file of each.
+  /// If only some lines of a log were kept: the number in the file of each. Its messages have then been read.
   std::vector<int> real_lines;
   LogFacts logs;
   HostFacts hosts;
@@ -57,9 +57,14 @@ std::string identity_of(const std::string& path);
 /// Gives a file its text, from its bytes.
 void decode_into(InputFile& file, std::string bytes);
 
-/// Gives it only the lines that a reader could use. False unless it is large, is named as a log and starts as
-/// one.
+/// Reads a large log from the disk in one pass, and gives the file its workers and the few lines that other
+/// readers could use. False if it is small, or no log.
 bool filter_into(InputFile& file);
+/// The same for a text that has been decoded, if it is an export of Cloud Logging or the like.
+void replay_if_export(InputFile& file);
+
+/// The program that prints a compressed file; empty for any other.
+std::string_view decompressor_of(std::string_view path);
 
 /// Runs the readers of its language. What stops them becomes its error.
 void read_facts(InputFile& file);

@@ -67,7 +67,7 @@ bool has_label(std::string_view line) {
   const bool is_bracketed = line.front() == '[' && close < line.find_first_of("\"'{[", 1) &&
                             !contains("#:", trim(line.substr(close + 1)).front());
   return is_bracketed || ((line.front() == '[' || is_digit(line.front())) && line.back() != ':' &&
-                          line.back() != ']' && worker_of_line(line));
+                          line.back() != ']' && speaker_of(line).name);
 }
 
 std::optional<Language> language_of_line(std::string_view line) {
@@ -217,8 +217,13 @@ std::optional<Language> language_named(std::string_view name) {
 }
 
 bool has_log_ending(std::string_view path) {
+  // A text file with a number in its name may be anything.
+  const auto names_worker = [&] {
+    const std::optional<WorkerName> worker = worker_of_file(path);
+    return worker && !contains(worker->numbered, '-');
+  };
   return ends_with(path, ".log") || ends_with(path, ".out") || ends_with(path, ".err") ||
-         contains(path, ".log.") || (ends_with(path, ".txt") && worker_of_file(path));
+         contains(path, ".log.") || (ends_with(path, ".txt") && names_worker());
 }
 
 bool is_named_as_log(std::string_view path) {
@@ -249,13 +254,18 @@ Language language_of_file(std::string_view text, std::string_view name) {
                ? Language::shell
                : Language::environment;
   if (find_snapshot(text) != npos) return Language::snapshots;
+  // A log quotes commands, code and manifests. It may still be a saved manifest, or the JSON of `env`.
+  if (named == Language::log) {
+    const std::optional<Language> start = language_of_start(text);
+    if (start == Language::yaml && !has_startup_error(text) &&
+        (contains(text, "apiVersion") || (starts_with(text, "{") && contains(text, "\"TPU_"))))
+      return Language::yaml;
+    return start == Language::environment || any_line(text, is_tpu_variable_line) ? Language::environment
+                                                                                  : Language::log;
+  }
   if (!named_yaml && (starts_with(text, "```") || contains(text, "\n```"))) return Language::markdown;
   const Language kind = language_of_content(text, named_yaml);
-  if (kind == Language::environment && named != Language::log && is_env_script(text)) return Language::shell;
-  return kind == Language::yaml && named == Language::log && !contains(text, "apiVersion") &&
-                 !starts_with(text, "{")
-             ? Language::log
-             : kind;
+  return kind == Language::environment && is_env_script(text) ? Language::shell : kind;
 }
 
 Language language_of_fence(std::string_view text, std::string_view label) {

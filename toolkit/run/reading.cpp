@@ -22,13 +22,11 @@ class FileReader {
       read_settings_in(input, reading_);
     if (language == Language::dockerfile) read_dockerfile(input, reading_);
     if (language == Language::environment || language == Language::log) {
-      if (has_messages) read_messages(input, language == Language::log, reading_, file_.logs);
+      if (has_messages && file_.real_lines.empty())
+        read_messages(input, language == Language::log, reading_, file_.logs);
       read_libtpu_summaries(input, file_.logs, reading_);
       read_listing(input, first, reading_, file_.logs);
     }
-    // Cloud Logging saves its entries as JSON or YAML.
-    if (language == Language::yaml && has_messages && contains(input.text(), "textPayload"))
-      read_messages(input, false, reading_, file_.logs);
     if (language == Language::yaml) read_configs(input, reading_);
     if (language == Language::shell) read_script(input, {}, reading_);
     if (language == Language::terraform) read_terraform(input, reading_);

@@ -96,7 +96,7 @@ std::vector<SliceStatement> distinct_statements(const CheckedFile& file, const s
 }
 
 /// Those that the report may list, in the order of their lines.
-std::vector<Diagnostic*> placed_diagnostics(CheckedFile& file, const std::vector<std::string>& ignore,
+std::vector<Diagnostic*> placed_diagnostics(InputFile& file, const std::vector<std::string>& ignore,
                                             const OwnFindings& reported) {
   std::set<std::pair<PlaceKey, std::string_view>> errors;
   for (const Diagnostic& one : file.diagnostics.list) {
@@ -114,9 +114,11 @@ std::vector<Diagnostic*> placed_diagnostics(CheckedFile& file, const std::vector
         reported.count({file.sources->file(written.file).path, written.line, written.column, code}) == 0)
       placed.push_back(&one);
   }
-  std::stable_sort(placed.begin(), placed.end(), [](const Diagnostic* a, const Diagnostic* b) {
-    return key_of(a->finding.where) < key_of(b->finding.where);
-  });
+  const auto place = [&](const Diagnostic* one) {
+    return std::pair{real_line(one->finding.where.line, file.real_lines), one->finding.where.column};
+  };
+  std::stable_sort(placed.begin(), placed.end(),
+                   [&](const Diagnostic* a, const Diagnostic* b) { return place(a) < place(b); });
   return placed;
 }
 

@@ -77,6 +77,7 @@
   ROW(port_taken, "port-taken")                       \
   ROW(host_setup, "host-setup")                       \
   ROW(container, "container")                         \
+  ROW(idle_host, "idle-host")                         \
   ROW(worker_failed, "worker-failed")                 \
   ROW(odd_host, "odd-host")
 #define TPUTOPO_CODE_NAME(enumerator, name) name,

@@ -12,6 +12,7 @@ namespace detail {
 inline constexpr int libtpu_port = 8476;
 /// The default since JAX 0.8.1; it was 8476 before.
 inline constexpr int jax_coordinator_port = 8482;
+constexpr bool is_coordinator_port(int port) { return port == jax_coordinator_port || port == libtpu_port; }
 inline constexpr int megascale_port = 8080;
 inline constexpr int metrics_port = 8431;
 

@@ -34,6 +34,8 @@ struct CheckOptions {
   std::vector<std::string> exclude = {};
   /// Takes each path that a walk leaves out, and why.
   std::function<void(std::string_view path, LeftOut why)> on_left_out = {};
+  /// With `together`: the slices of the job, which its logs and snapshots are held to.
+  std::optional<int> num_slices = {};
 };
 
 /// The source line under a finding. Other values on that line may be secrets, so they are left out.

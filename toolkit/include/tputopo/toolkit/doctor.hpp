@@ -12,12 +12,16 @@
 TPUTOPO_BEGIN_NAMESPACE
 
 /// The version of schemas/host.schema.json that this release writes. It reads this one and all before it.
-inline constexpr int snapshot_version = 1;
+inline constexpr int snapshot_version = 2;
 
 /// A process that has something open.
 struct HostProcess {
   int pid = 0;
-  std::string program;  ///< Its name alone, never its command line; empty if it is not known.
+  std::string program;      ///< Its name alone, never its command line; empty if it is not known.
+  std::string script = {};  ///< For Python, the base name of its script, or its module. Never an argument.
+  std::optional<int> age_seconds = {};
+  std::string state = {};  ///< As in /proc/PID/stat, where "T" is stopped and "Z" is defunct.
+  std::optional<int> parent = {};
 };
 
 /// An empty list means that nobody does; no list means that it is not known.
@@ -78,6 +82,16 @@ struct HostSnapshot {
   std::string hosts = {};  ///< With commas; empty where `variables` has the list.
   /// The TPU variables of the environment, and no others.
   std::map<std::string, std::string> variables = {};
+
+  Access vfio_container = Access::unknown;  ///< /dev/vfio/vfio, through which each numbered node is used.
+  /// The processes that are connected to a JAX coordinator, as one is while it waits for the other hosts.
+  Holders coordinator_clients = {};
+  /// The TPU variables that job() was started with, if this user may read them.
+  std::optional<std::map<std::string, std::string>> job_variables = {};
+
+  /// The oldest process that has a chip or the lock, or else the oldest client of a coordinator; null if
+  /// none.
+  [[nodiscard]] const HostProcess* job() const;
 
   /// The slice that the host is held to: the one given, in the platform's shape if it is the same slice.
   [[nodiscard]] std::optional<Slice> slice() const;
