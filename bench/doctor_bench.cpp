@@ -101,4 +101,22 @@ BENCHMARK_CAPTURE(search_logs, check, check_together(), 64)->Name("logs/tputopo"
 BENCHMARK_CAPTURE(search_logs, eighth, check_together(), 8)->Name("logs_eightfold/baseline")->UseRealTime();
 BENCHMARK_CAPTURE(search_logs, all, check_together(), 64)->Name("logs_eightfold/tputopo")->UseRealTime();
 
+/// The JSON of `gcloud logging read` for 64 pods, with the newest entry first.
+void check_export(benchmark::State& state, std::size_t mebibytes) {
+  const Scratch file{"export.json"};
+  std::ofstream out{file.path};
+  for (int entry = 0; static_cast<std::size_t>(out.tellp()) < mebibytes << 20U; ++entry) {
+    out << (entry == 0 ? "[\n" : ",\n")
+        << R"({"insertId": "a", "resource": {"labels": {"container_name": "main", )"
+        << R"("pod_name": "train-slice-0-)" << entry % 64 << R"(-x7k2p"}, "type": "k8s_container"},)" << '\n'
+        << R"("textPayload": "completed step: )" << entry
+        << R"(, seconds: 1.204, TFLOP/s/device: 412.3, loss: 7.1",)" << '\n'
+        << R"("timestamp": "2026-12-25T18:45:22.)" << 999'999'999 - entry << R"(Z"})";
+  }
+  out << "]\n" << std::flush;
+  time_process(state, {TPUTOPO_COMMAND, "check", "--together", file.path});
+}
+BENCHMARK_CAPTURE(check_export, eighth, 32)->Name("export_eightfold/baseline")->UseRealTime();
+BENCHMARK_CAPTURE(check_export, all, 256)->Name("export_eightfold/tputopo")->UseRealTime();
+
 }  // namespace
