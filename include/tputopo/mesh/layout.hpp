@@ -74,8 +74,7 @@ class MeshLayout {
 
   /// What an axis costs within one slice. `axis` must be less than `mesh().rank()`.
   [[nodiscard]] AxisCost cost(std::size_t axis) const {
-    const detail::AxisSpan span = span_of(axis);
-    return detail::Traffic{mesh_.slice()}.measure(places(), span, detail::counting_up(span.size));
+    return detail::Traffic{mesh_.slice()}.measure(places(), span_of(axis));
   }
 
   /// For each device id of a slice, the number of its group on an axis. A group is the devices that differ

@@ -64,13 +64,13 @@ class RingSearch {
     // JAX's fixed orders make groups that are no grids, but on slices this small every order can be tried.
     constexpr std::size_t most_devices_to_enumerate = 64;
     if (axis_.size <= 3) return best_;
-    own_cost_ = best_cost_ = traffic_.measure(places_, axis_, best_);
+    own_cost_ = best_cost_ = traffic_.measure(places_, axis_);
     if (find_grid()) try_walks();
     if (axis_.size <= 8 && devices_ <= most_devices_to_enumerate) {
       for (std::size_t i = 0; i < factorial(axis_.size - 1) && !is_perfect(); ++i) {
         std::vector<int> order = nth_permutation(axis_.size - 1, i);
         order.push_back(static_cast<int>(axis_.size) - 1);
-        consider(order);
+        consider([&](std::size_t stop) { return order[stop]; });
       }
     }
     return best_;
@@ -86,15 +86,17 @@ class RingSearch {
 
   [[nodiscard]] bool is_perfect() const { return best_cost_.is_closed_ring() && best_cost_.link_load <= 1; }
 
-  void consider(const std::vector<int>& order) {
+  /// Most orders lose within a few hops, so an order is a function, and only one that wins is written out.
+  template <class Order>
+  void consider(const Order& place_at) {
     if (is_perfect()) return;
     const auto is_lost = [this](AxisCost cost) {
       return cost.longest_hop > own_cost_.longest_hop || cost.link_load > best_cost_.link_load ||
              (cost.link_load >= best_cost_.link_load && cost.longest_hop >= best_cost_.longest_hop);
     };
-    const AxisCost cost = traffic_.measure(places_, axis_, order, is_lost);
+    const AxisCost cost = traffic_.measure(places_, axis_, place_at, is_lost);
     if (is_lost(cost)) return;
-    best_ = order;
+    for (std::size_t stop = 0; stop < best_.size(); ++stop) best_[stop] = place_at(stop);
     best_cost_ = cost;
   }
 
@@ -132,24 +134,31 @@ class RingSearch {
     return path;
   }
 
-  /// Out over the even cells and back over the odd ones, so that no hop skips more than one.
-  static std::vector<int> fold(const std::vector<int>& path) {
-    std::vector<int> cycle(path.size());
-    for (std::size_t i = 0; i < path.size(); ++i)
-      cycle[i % 2 == 0 ? i / 2 : path.size() - 1 - i / 2] = path[i];
-    return cycle;
-  }
+  /// The cells of the grid, as the sums of a row and a column. Each function gives the cell at one stop of a
+  /// walk.
+  struct Plane {
+    std::vector<int> rows;
+    std::vector<int> columns;
 
-  /// Back and forth over every column but the first, and home along that one.
-  static std::vector<int> comb(const std::vector<int>& rows, const std::vector<int>& columns) {
-    std::vector<int> cycle;
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      for (std::size_t i = 1; i < columns.size(); ++i)
-        cycle.push_back(rows[row] + columns[row % 2 == 0 ? i : columns.size() - i]);
+    [[nodiscard]] std::size_t size() const { return rows.size() * columns.size(); }
+
+    /// Back and forth over the columns from `first` on.
+    [[nodiscard]] int sweep(std::size_t stop, std::size_t first = 0) const {
+      const std::size_t width = columns.size() - first;
+      const std::size_t row = stop / width;
+      return rows[row] + columns[row % 2 == 0 ? first + stop % width : columns.size() - 1 - stop % width];
     }
-    for (std::size_t row = rows.size(); row-- > 0;) cycle.push_back(rows[row]);
-    return cycle;
-  }
+
+    /// Back and forth over every column but the first, and home along that one.
+    [[nodiscard]] int comb(std::size_t stop) const {
+      return stop < size() - rows.size() ? sweep(stop, 1) : rows[size() - 1 - stop];
+    }
+
+    /// Out over the even cells of a sweep and back over the odd ones, so that no hop skips more than one.
+    [[nodiscard]] int fold(std::size_t stop) const {
+      return sweep(2 * stop < size() ? 2 * stop : 2 * (size() - stop) - 1);
+    }
+  };
 
   void try_walks() {
     // The devices of a chip are no links apart, so a ring of chips can take them in as it passes.
@@ -158,24 +167,29 @@ class RingSearch {
   }
 
   void try_walks_over(std::size_t count, Side inner) {
-    const auto consider_cells = [&](const std::vector<int>& cells) {
-      std::vector<int> order;
-      for (const int cell : cells) {
-        for (int i = 0; i < inner.length; ++i)
-          order.push_back(
-              members_[static_cast<std::size_t>(cell) + static_cast<std::size_t>(i * inner.step)]);
-      }
-      consider(order);
+    const auto consider_cells = [&](const auto& cell_at) {
+      consider([&](std::size_t stop) {
+        const int index = static_cast<int>(stop);
+        const int cell =
+            cell_at(static_cast<std::size_t>(index / inner.length)) + index % inner.length * inner.step;
+        return members_[static_cast<std::size_t>(cell)];
+      });
     };
     for (std::size_t number = 0; number < factorial(count) && !is_perfect(); ++number) {
       std::vector<Side> sides;
       for (const int side : nth_permutation(count, number))
         sides.push_back(sides_[static_cast<std::size_t>(side)]);
-      const Side* first = sides.data();
-      for (std::size_t cut = 1; cut < count; ++cut)
-        consider_cells(comb(snake(first, first + cut), snake(first + cut, first + count)));
-      consider_cells(snake(first, first + count));
-      consider_cells(fold(snake(first, first + count)));
+      const auto plane_at = [&](std::size_t cut) {
+        const Side* first = sides.data();
+        return Plane{snake(first, first + cut), snake(first + cut, first + count)};
+      };
+      for (std::size_t cut = 1; cut < count; ++cut) {
+        const Plane plane = plane_at(cut);
+        consider_cells([&](std::size_t stop) { return plane.comb(stop); });
+      }
+      const Plane plane = plane_at(count - 1);
+      consider_cells([&](std::size_t stop) { return plane.sweep(stop); });
+      consider_cells([&](std::size_t stop) { return plane.fold(stop); });
     }
   }
 

@@ -61,77 +61,93 @@ class Traffic {
         wraps_{slice.wrap().x, slice.wrap().y, slice.wrap().z},
         halves_(static_cast<std::size_t>(slice.chips()) * 6) {}
 
-  /// The cost if each group visits its places in `order`. Both its parts only grow, so it stops with the cost
-  /// so far once `is_lost` holds for that.
-  template <class Test>
-  AxisCost measure(const std::vector<Place>& places, AxisSpan axis, const std::vector<int>& order,
+  /// The cost if stop i of each group's ring is its place `place_at(i)`. Both parts of a cost only grow, so
+  /// it stops with the cost so far once `is_lost` holds for that.
+  template <class Order, class Test>
+  AxisCost measure(const std::vector<Place>& places, AxisSpan axis, const Order& place_at,
                    const Test& is_lost) {
-    for (const std::size_t link : loaded_) halves_[link] = 0;
+    for (const int link : loaded_) halves_[static_cast<std::size_t>(link)] = 0;
     loaded_.clear();
     most_halves_ = longest_ = 0;
     for (std::size_t block = 0; block < places.size() && axis.size > 1; block += axis.size * axis.stride) {
+      const auto stop = [&](std::size_t i) {
+        return &places[block + static_cast<std::size_t>(place_at(i)) * axis.stride];
+      };
       // The two members of a pair are each other's only neighbour. The hop that closes a ring goes first,
       // because it is the likeliest to be long.
+      const Place* from = stop(axis.size - 1);
       for (std::size_t i = 0; i < (axis.size == 2 ? 1 : axis.size); ++i) {
-        const Place* a =
-            &places[block + static_cast<std::size_t>(order[(i == 0 ? axis.size : i) - 1]) * axis.stride];
-        const Place* b = &places[block + static_cast<std::size_t>(order[i]) * axis.stride];
+        const Place* to = stop(i);
         for (std::size_t group = 0; group < axis.stride; ++group) {
-          route(a[group], b[group]);
-          route(b[group], a[group]);
+          route(from[group], to[group]);
+          route(to[group], from[group]);
         }
         if (is_lost(cost())) return cost();
+        from = to;
       }
     }
     return cost();
   }
 
-  AxisCost measure(const std::vector<Place>& places, AxisSpan axis, const std::vector<int>& order) {
-    return measure(places, axis, order, [](AxisCost) { return false; });
+  /// The cost of the places in the order in which they stand.
+  AxisCost measure(const std::vector<Place>& places, AxisSpan axis) {
+    return measure(
+        places, axis, [](std::size_t i) { return i; }, [](AxisCost) { return false; });
   }
 
  private:
   [[nodiscard]] AxisCost cost() const { return {longest_, most_halves_ / 2.0}; }
 
   /// Along x, then y, then z, the shorter way round. A tie sends half each way.
-  void route(Place at, const Place& to) {
+  void route(const Place& from, const Place& to) {
     int hops = 0;
-    for (std::size_t p = 0; p < 3; ++p) {
-      if (at.on[p] == to.on[p]) continue;
+    int chip = from.on[0] + extent_.of[0] * (from.on[1] + extent_.of[1] * from.on[2]);
+    int stride = 1;
+    for (std::size_t p = 0; p < 3; stride *= extent_.of[p++]) {
+      const int distance = to.on[p] - from.on[p];
+      if (distance == 0) continue;
       const int length = extent_.of[p];
-      const int up = to.on[p] - at.on[p] + (to.on[p] < at.on[p] ? length : 0);
-      const bool goes_up = wraps_[p] ? 2 * up <= length : to.on[p] > at.on[p];
+      const int up = distance + (distance < 0 ? length : 0);
+      const bool goes_up = wraps_[p] ? 2 * up <= length : distance > 0;
       const bool goes_down = wraps_[p] ? 2 * up >= length : !goes_up;
-      for (const int shift : copies_.shifts[p]) {
-        Place from = at;
-        from.on[p] += shift;
-        if (goes_up) load(from, p, 1, up, (goes_down ? 1 : 2) * copies_.on_each_chip);
-        if (goes_down) load(from, p, -1, length - up, (goes_up ? 1 : 2) * copies_.on_each_chip);
-      }
+      const int halves = (goes_up && goes_down ? 1 : 2) * copies_.on_each_chip;
+      const int first_link = (chip - from.on[p] * stride) * 6 + static_cast<int>(p) * 2;
+      // The links that lead down from `from` are those of the chips above `to`.
+      if (goes_up) load({first_link, stride * 6, length}, copies_.shifts[p], from.on[p], up, halves);
+      if (goes_down)
+        load({first_link + 1, stride * 6, length}, copies_.shifts[p], to.on[p] + 1, length - up, halves);
       hops += goes_up ? up : length - up;
-      at.on[p] = to.on[p];
+      chip += distance * stride;
     }
     if (hops > longest_) longest_ = hops;
   }
 
-  void load(Place at, std::size_t p, int step, int links, int halves) {
-    for (; links > 0; --links) {
-      const int chip = at.on[0] + extent_.of[0] * (at.on[1] + extent_.of[1] * at.on[2]);
-      const std::size_t link = static_cast<std::size_t>(chip) * 6 + p * 2 + (step > 0 ? 0 : 1);
-      int& carried = halves_[link];
-      if (carried == 0) loaded_.push_back(link);
-      carried += halves;
-      if (carried > most_halves_) most_halves_ = carried;
-      at.on[p] += step;
-      if (at.on[p] < 0 || at.on[p] == extent_.of[p]) at.on[p] -= step * extent_.of[p];
+  /// The links of one row of chips that lead one way, as places in `halves_`.
+  struct Row {
+    int first;
+    int stride;
+    int length;
+  };
+
+  void load(Row row, const std::vector<int>& shifts, int start, int links, int halves) {
+    int most = most_halves_;
+    for (const int shift : shifts) {
+      for (int at = start + shift; at < start + shift + links; ++at) {
+        const int link = row.first + (at < row.length ? at : at - row.length) * row.stride;
+        int& carried = halves_[static_cast<std::size_t>(link)];
+        if (carried == 0) loaded_.push_back(link);
+        carried += halves;
+        if (carried > most) most = carried;
+      }
     }
+    most_halves_ = most;
   }
 
   GroupCopies copies_;
   Factors extent_;
   bool wraps_[3];
-  std::vector<int> halves_;          ///< Half units, for each chip, physical axis and direction.
-  std::vector<std::size_t> loaded_;  ///< The links that carry any.
+  std::vector<int> halves_;  ///< Half units, for each chip, physical axis and direction.
+  std::vector<int> loaded_;  ///< The links that carry any.
   int most_halves_ = 0;
   int longest_ = 0;
 };
