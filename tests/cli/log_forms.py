@@ -113,6 +113,18 @@ def gcloud_ssh(events):
     return text
 
 
+def launch_script(events):
+    """The script of `config gce` labels each line, and tells the statuses."""
+    text = ""
+    for event in events:
+        label = f"[tpu-job-x7k{'bcdf'[event.worker % 4]} w{event.worker}]"
+        if isinstance(event, Line):
+            text += f"{label} {event.text}\n"
+        elif event.status != 0:
+            text += f"{label} tputopo: job failed with status {event.status}\n"
+    return text
+
+
 def every_form(events, generator):
     """The name and the files of each. The workers' clocks are up to 2 seconds apart."""
     skews = {event.worker: generator.uniform(-1, 1) for event in events}
@@ -136,3 +148,4 @@ def every_form(events, generator):
         ),
     )
     yield "gcloud", {"all.log": gcloud_ssh(events)}
+    yield "launch script", {"all.log": launch_script(events)}

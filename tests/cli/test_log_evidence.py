@@ -56,6 +56,14 @@ class Evidence(LogCase):
         self.assertEqual(self.named([victim, victim, crashed, victim]), [("warning", "worker-failed", 2)])
         self.assertEqual(self.named([victim, victim, STEPS, victim]), [])
 
+    def test_the_status_that_a_launch_script_prints(self):
+        steps = "".join(f"[tpu-job-{name} w{n}] step 1\n" for n, name in enumerate(["b7", "c2", "x9", "z4"]))
+        stopped = "".join(f"[tpu-job-{host}] tputopo: job was stopped\n" for host in ["b7 w0", "c2 w1", "z4 w3"])
+        for status, expected in [(137, [("error", "worker-failed", 2)]), (134, []), (254, [])]:
+            log = f"{steps}[tpu-job-x9 w2] tputopo: job failed with status {status}\n{stopped}"
+            self.assertEqual(self.named({"run.log": log}), expected, status)
+            self.assertEqual(self.named({"run.log": log + steps}), [], "a later run went well")
+
     def test_a_missing_log_is_an_error_only_if_all_others_waited_at_the_start(self):
         three = {f"w{n}.log": WAITED for n in (0, 1, 3)}
         self.assertEqual(self.named(three), [("error", "missing-process", 2)])

@@ -191,15 +191,14 @@ std::optional<ExportEntry> entry_in_columns(std::string_view line, int number) {
     const std::size_t size = std::min(entry.text.find(line[end]), entry.text.size());
     const std::string_view word = entry.text.substr(0, size);
     const bool is_last = size == entry.text.size();
+    const bool is_name = is_pod_or_container(word) && container.empty() && !(is_last && line[end] == '\t');
     if (word.size() < 40 && word.find('T') == 10 && entry.time.empty() && time_of_line(word)) {
       entry.time = word;
-    } else if (!is_pod_or_container(word) || !container.empty() || (is_last && line[end] == '\t')) {
-      break;
-    } else if (pod.empty() && worker_of_pod(word)) {
-      pod = word;
-    } else if (!pod.empty()) {
+    } else if (is_name && !pod.empty()) {
       container = word;
-    } else if (column > 0) {
+    } else if (is_name && worker_of_pod(word)) {
+      pod = word;
+    } else if (!is_name || column > 0) {
       break;
     }
     entry.text.remove_prefix(size + (is_last ? 0 : 1));

@@ -37,6 +37,7 @@ JobEnd job_end_in(std::string_view line, Position where) {
 /// srun stops itself are "Terminated", and several that end alike are "tasks 0-3".
 int status_in(std::size_t mark, std::string_view line) {
   constexpr int killed = 137;
+  if (mark == script_status_mark) return number_past(line, script_status_words);
   if (mark != srun_status_mark)
     return number_past(line, mark == exit_status_mark ? exit_status_words : "exit status ");
   return ends_with(line, "Killed") || ends_with(line, "Out Of Memory") ? killed
@@ -122,20 +123,28 @@ History& LogReader::history_of(const WorkerName& name) {
   return stream.history;
 }
 
-/// The lines of `exec`, gcloud and srun have no prefix, and name their worker in words. False if it is none.
-bool LogReader::read_launcher(std::size_t mark, std::string_view line, Position where) {
-  const bool is_of_exec = mark == exit_status_mark || mark == job_end_line_mark;
+/// A launch script labels its line as the host's own. Those of `exec`, gcloud and srun have no prefix, and
+/// name their worker in words.
+std::optional<WorkerName> LogReader::worker_in(std::size_t mark, std::string_view line) const {
+  if (mark == script_status_mark) return speaker_of(line, of_file_).name;
   const int worker = number_past(line, mark == srun_status_mark ? ": task " : " worker ");
-  if (worker == not_a_number || (is_of_exec && !contains(line, "tputopo: ")) ||
-      (mark == srun_status_mark && of_file_ && of_file_->numbered.empty()))
-    return false;
-  History& history = history_of({std::max(0, number_past(line, " of slice ")), worker});
-  history.log.has_own_lines = history.log.has_own_lines || is_of_exec;
-  if (!is_of_exec && !of_file_) {
+  if (worker == not_a_number || (mark == srun_status_mark && of_file_ && of_file_->numbered.empty()))
+    return std::nullopt;
+  return WorkerName{std::max(0, number_past(line, " of slice ")), worker};
+}
+
+/// False if the line is no launcher's.
+bool LogReader::read_launcher(std::size_t mark, std::string_view line, Position where) {
+  const bool is_ours = mark == exit_status_mark || mark == job_end_line_mark || mark == script_status_mark;
+  const std::optional<WorkerName> name = worker_in(mark, line);
+  if (!name || (is_ours && !contains(line, "tputopo: "))) return false;
+  History& history = history_of(*name);
+  history.log.has_own_lines = history.log.has_own_lines || is_ours;
+  if (!is_ours && !of_file_) {
     has_launcher_of_all_ = true;
     if (const auto mixed = streams_.find(""); mixed != streams_.end()) {
       mixed->second.history.is_mixed = true;
-      if (mark == gcloud_start_mark && worker == 0) mixed->second.history.start_run();
+      if (mark == gcloud_start_mark && name->worker == 0) mixed->second.history.start_run();
     }
   }
   if (mark == gcloud_start_mark) {

@@ -37,6 +37,7 @@ class LogReader {
   Stream& stream_of(std::string_view line, std::size_t& prefix_size);
   Stream& stream_named(const std::string& label, const std::optional<WorkerName>& name);
   History& history_of(const WorkerName& name);
+  [[nodiscard]] std::optional<WorkerName> worker_in(std::size_t mark, std::string_view line) const;
   bool read_launcher(std::size_t mark, std::string_view line, Position where);
   static void catch_up(Stream& stream);
 

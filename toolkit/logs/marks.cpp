@@ -23,9 +23,9 @@ const MultiSearch& log_marks() {
   static const MultiSearch marks = [] {
     std::vector<std::string_view> all;
     for (const LogMessage& message : log_messages) all.push_back(message.fragment);
-    all.insert(all.end(),
-               {exit_status_words, job_end_mark, gcloud_status_words, "srun: error: ", gcloud_start_words,
-                libtpu_summary_mark, "puDevice(id=", "(process=", ",TPU_DEVICE,", "\"snapshot_version\""});
+    all.insert(all.end(), {exit_status_words, job_end_mark, script_status_words, gcloud_status_words,
+                           "srun: error: ", gcloud_start_words, libtpu_summary_mark,
+                           "puDevice(id=", "(process=", ",TPU_DEVICE,", "\"snapshot_version\""});
     for (const std::string_view name : checked_variables) {
       if (name.size() >= MultiSearch::shortest) all.push_back(name);
     }
@@ -53,7 +53,7 @@ bool is_meant(const LogMessage& message, std::string_view line) {
 bool has_startup_error(std::string_view text) {
   const std::vector<MultiSearch::Hit> hits = log_marks().find_in(text);
   return std::any_of(hits.begin(), hits.end(), [&](MultiSearch::Hit hit) {
-    if (hit.mark == job_end_line_mark || hit.mark == gcloud_status_mark ||
+    if (hit.mark == job_end_line_mark || hit.mark == script_status_mark || hit.mark == gcloud_status_mark ||
         starts_with(text.substr(hit.offset), libtpu_summary_mark))
       return true;
     if (hit.mark >= std::size(log_messages)) return false;

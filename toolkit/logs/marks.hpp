@@ -14,6 +14,7 @@ namespace detail {
 enum LogMark : std::size_t {
   exit_status_mark = std::size(log_messages),
   job_end_line_mark,
+  script_status_mark,
   gcloud_status_mark,
   srun_status_mark,
   gcloud_start_mark,
@@ -21,6 +22,8 @@ enum LogMark : std::size_t {
 };
 
 inline constexpr std::string_view exit_status_words = ") failed with status ";
+/// What a launch script of `config` prints, after the label of the host.
+inline constexpr std::string_view script_status_words = "tputopo: job failed with status ";
 inline constexpr std::string_view gcloud_status_words = "Command execution on worker ";
 inline constexpr std::string_view gcloud_start_words = "SSH: Attempting to connect to worker ";
 inline constexpr std::string_view libtpu_summary_mark = "[libtpu] init:";

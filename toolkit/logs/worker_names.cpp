@@ -8,9 +8,11 @@ TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
+constexpr std::string_view decimal_digits = "0123456789";
 
-bool is_number(std::string_view text) { return !text.empty() && text.find_first_not_of(digits) == npos; }
+bool is_all_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of(decimal_digits) == npos;
+}
 
 std::string_view take_last(std::string_view& name, char separator) {
   const std::size_t at = name.rfind(separator);
@@ -19,9 +21,9 @@ std::string_view take_last(std::string_view& name, char separator) {
   return last;
 }
 
-/// Kubernetes names an indexed pod NAME-INDEX-RANDOM, and makes the last of consonants and digits. A JobSet
-/// ends NAME with the index of the slice, but any other name may end in a number too, so only several such
-/// numbers show that they count slices.
+/// Kubernetes names an indexed pod NAME-INDEX-RANDOM, and makes the last of consonants and decimal_digits. A
+/// JobSet ends NAME with the index of the slice, but any other name may end in a number too, so only several
+/// such numbers show that they count slices.
 std::optional<WorkerName> worker_of_indexed_pod(std::string_view name, bool is_strict) {
   const std::string_view random = take_last(name, '-');
   if (random.size() != 5 || !std::all_of(random.begin(), random.end(), is_word_char) ||
@@ -43,7 +45,7 @@ std::optional<WorkerName> worker_among_words(std::string_view label, std::string
     if (word.empty() || (start > 0 && is_digit(label[start - 1]))) continue;
     std::string_view rest = label.substr(at);
     if (!rest.empty() && contains("-_ =", rest.front())) rest.remove_prefix(1);
-    const std::size_t size = std::min(rest.find_first_not_of(digits), rest.size());
+    const std::size_t size = std::min(rest.find_first_not_of(decimal_digits), rest.size());
     if (size == 0 || size > 4 || (size < rest.size() && is_letter(rest[size]))) continue;
     // In "worker1-rank5", and in "host-10.0.0.2", the other number is no worker's.
     const bool is_address = size + 1 < rest.size() && contains(".-", rest[size]) && is_digit(rest[size + 1]);
@@ -83,8 +85,8 @@ std::string without_dates(std::string_view name) {
     const std::string_view rest = name.substr(at);
     const bool is_date =
         starts_with(rest, "20") && (at == 0 || !is_digit(name[at - 1])) && rest.size() >= 8 &&
-        (is_number(rest.substr(0, 8)) ||
-         (is_number(rest.substr(0, 4)) && rest[4] == rest[7] && is_number(rest.substr(5, 2))));
+        (is_all_digits(rest.substr(0, 8)) ||
+         (is_all_digits(rest.substr(0, 4)) && rest[4] == rest[7] && is_all_digits(rest.substr(5, 2))));
     if (!is_date) kept += name[at];
     at += is_date ? std::min(rest.find_first_not_of("0123456789-_:.TZ"), rest.size()) : 1;
   }
@@ -96,20 +98,20 @@ std::string without_dates(std::string_view name) {
 std::optional<WorkerName> worker_of_folder(std::string_view name) {
   if (std::optional<WorkerName> pod = worker_of_indexed_pod(name, true)) return pod;
   const std::optional<WorkerName> named = worker_among_words(name, "host,node,rank");
-  const std::string_view number = name.substr(name.find_last_not_of(digits) + 1);
+  const std::string_view number = name.substr(name.find_last_not_of(decimal_digits) + 1);
   return named && named->worker == read_natural(number) ? named : std::nullopt;
 }
 
 }  // namespace
 
 std::string text_of(const WorkerName& name, bool has_slices) {
-  if (!name.numbered.empty() && !is_number(name.numbered)) return printable(name.numbered);
+  if (!name.numbered.empty() && !is_all_digits(name.numbered)) return printable(name.numbered);
   return concat({"worker ", name.worker, has_slices ? concat({" of slice ", name.slice}) : ""});
 }
 
 std::optional<WorkerName> worker_of_pod(std::string_view name) {
   const std::optional<WorkerName> indexed = worker_of_indexed_pod(name, false);
-  return indexed || is_number(name) ? indexed : numbered_worker(concat({"pod/", name}));
+  return indexed || is_all_digits(name) ? indexed : numbered_worker(concat({"pod/", name}));
 }
 
 std::optional<WorkerName> worker_of_file(std::string_view path) {
@@ -117,7 +119,7 @@ std::optional<WorkerName> worker_of_file(std::string_view path) {
   const std::string_view folder = take_last(path, '/');
   // The kubelet's NAMESPACE_POD_UID/CONTAINER/0.log, whose number counts restarts.
   if (std::string_view pod = take_last(path, '/');
-      std::count(pod.begin(), pod.end(), '_') == 2 && is_number(file.substr(0, file.find(".log")))) {
+      std::count(pod.begin(), pod.end(), '_') == 2 && is_all_digits(file.substr(0, file.find(".log")))) {
     take_last(pod, '_');
     if (std::optional<WorkerName> worker = worker_of_pod(take_last(pod, '_'))) return worker;
   }
@@ -135,7 +137,7 @@ std::optional<WorkerName> worker_of_file(std::string_view path) {
 
 Speaker speaker_of(std::string_view line, const std::optional<WorkerName>& of_file) {
   // A name such as "run-1.log" may be that of a whole job.
-  const bool is_of_one = of_file && (of_file->numbered.empty() || is_number(of_file->numbered));
+  const bool is_of_one = of_file && (of_file->numbered.empty() || is_all_digits(of_file->numbered));
   std::string label;
   std::string_view rest = line;
   for (int parts = 0; parts < 6; ++parts) {
