@@ -90,7 +90,7 @@ void bind_facts(nb::class_<Slice>& type) {
     type.def_prop_ro(
         name, [get](const Slice& slice) { return to_tuple((slice.*get)()); }, doc);
   };
-  text("name", &Slice::name, "The platform's name, whose number counts TensorCores.");
+  text("name", &Slice::name, "Google's name for it, whose number counts TensorCores.");
   text("topology", &Slice::topology, "The grid of chips, as '2x2x4'.");
   text("gke_accelerator", &Slice::gke_accelerator, "GKE's node label, or None.");
   text("machine_type", &Slice::machine_type, "The machine type of each host, or None.");
@@ -102,7 +102,7 @@ void bind_facts(nb::class_<Slice>& type) {
   text("spelling", &Slice::spelling, "Text that parse() turns back into this very slice.");
   text("device_kind", &Slice::device_kind, "JAX's device_kind.");
   text("caveat", &Slice::caveat,
-       "Where this slice rests on weak evidence, a sentence that says so; else None.");
+       "Where this slice is based on weak evidence, a sentence that says so; else None.");
   count("hosts", &Slice::hosts, "Its VMs.");
   count("chips", &Slice::chips, "Its chips.");
   count("cores", &Slice::cores, "Its TensorCores.");

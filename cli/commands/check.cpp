@@ -118,32 +118,32 @@ int run_check(const Arguments& arguments, Output& out) {
 }  // namespace
 
 Command check_command() {
-  return {"check",
-          "[PATH...]",
-          "Find faults in manifests, scripts, Terraform, environments and logs",
-          join({{{"accelerator", "SLICE",
-                  "The slice, for files that name none, or of the cluster that the flags state"}},
-                slice_options(),
-                {
-                    {"machine-type", "NAME", "Cluster: the machine type of its hosts"},
-                    {"host-count", "N", "Cluster: the hosts of one slice"},
-                    {"num-slices", "N", "The slices of the cluster, or with --together those of the job"},
-                    {"devices", "N", "Cluster: the devices of one slice"},
-                    {"world-size", "N", "Cluster: the ranks over all slices"},
-                    {"together", "", "Take the environments, logs or snapshots as those of one job"},
-                    {"strict", "", "Exit 1 on a warning, or on anything that gets no verdict, too"},
-                    ignore_option(),
-                    exclude_option(),
-                    {"diff", "", "Print a patch that mends the findings that have one remedy"},
-                    {"fix", "", "Make those edits, and report what is left"},
-                    {"verbose", "",
-                     "Also say what each verdict rests on, what is not known, and what was left out"},
-                    {"format", "NAME", "How to report", {"text", "json", "github"}},
-                }}),
-          "tputopo check --accelerator v5p-16 --host-count 2\n"
-          "tputopo env v4-8 | tputopo check -\n"
-          "tputopo devices v3-32 | tputopo check --accelerator v3-32 -",
-          run_check};
+  return {
+      "check",
+      "[PATH...]",
+      "Find faults in manifests, scripts, Terraform, environments and logs",
+      join({{{"accelerator", "SLICE",
+              "The slice, for files that name none, or of the cluster that the flags state"}},
+            slice_options(),
+            {
+                {"machine-type", "NAME", "The machine type of the cluster to check"},
+                {"host-count", "N", "The hosts in one slice of that cluster"},
+                {"num-slices", "N", "The slices of the cluster, or with --together those of the job"},
+                {"devices", "N", "The devices in one slice of that cluster"},
+                {"world-size", "N", "The ranks over all slices of that cluster"},
+                {"together", "", "Take the environments, logs or snapshots as those of one job"},
+                {"strict", "", "Also exit 1 on a warning, and on a value or a file that could not be read"},
+                ignore_option(),
+                exclude_option(),
+                {"diff", "", "Print a patch that fixes the findings that have one remedy"},
+                {"fix", "", "Make those edits, and report what is left"},
+                {"verbose", "", "Also say what was compared, what is not known, and what was left out"},
+                {"format", "NAME", "How to report", {"text", "json", "github"}},
+            }}),
+      "tputopo check --accelerator v5p-16 --host-count 2\n"
+      "tputopo env v4-8 | tputopo check -\n"
+      "tputopo devices v3-32 | tputopo check --accelerator v3-32 -",
+      run_check};
 }
 
 }  // namespace tputopo::cli

@@ -38,6 +38,7 @@ std::vector<CompletionCase> completion_cases() {
 
     std::string flags = "--help";
     for (const Option& option : command.options) {
+      if (option.help.empty()) continue;
       flags += concat({" --", option.name});
       if (option.value.empty()) continue;
       std::string words = listed(option.choices, " ");

@@ -74,21 +74,23 @@ int run_slurm(const Arguments& arguments, Output& out) {
 }  // namespace
 
 Command accelerate_command() {
-  return {"config accelerate",
-          "SLICE",
-          "A config file for `accelerate launch`",
-          join({slice_options(),
-                {
-                    {"tpu-use-cluster", "",
-                     "Add the keys of the pod launcher, which needs torch_xla 2.0 or older"},
-                    {"name", "NAME", "With it: tpu_name"},
-                    {"zone", "ZONE", "With it: tpu_zone"},
-                    {"vm", "NAME", "With it: a client VM for tpu_vm; may be repeated", {}, true},
-                    job_option("set"),
-                }}),
-          "tputopo config accelerate v4-32\n"
-          "tputopo config accelerate v3-32 --tpu-use-cluster --name my-pod --zone europe-west4-a",
-          run_accelerate};
+  return {
+      "config accelerate",
+      "SLICE",
+      "A config file for `accelerate launch`",
+      join({slice_options(),
+            {
+                {"tpu-use-cluster", "",
+                 "Add the keys with which accelerate starts every host itself. That needs torch_xla 2.0 or "
+                 "older"},
+                {"name", "NAME", "With --tpu-use-cluster: tpu_name"},
+                {"zone", "ZONE", "With --tpu-use-cluster: tpu_zone"},
+                {"vm", "NAME", "With --tpu-use-cluster: a client VM for tpu_vm; may be repeated", {}, true},
+                job_option("set"),
+            }}),
+      "tputopo config accelerate v4-32\n"
+      "tputopo config accelerate v3-32 --tpu-use-cluster --name my-tpu --zone europe-west4-a",
+      run_accelerate};
 }
 
 Command lightning_command() {
@@ -107,6 +109,9 @@ std::vector<Command> target_commands() {
     Options options = slice_options();
     for (const ConfigSetting& setting : target.settings) options.push_back(option_of(setting));
     if (target.takes_variables) options.push_back(job_option("set"));
+    for (Option& option : options) {
+      if (std::count(target.refused.begin(), target.refused.end(), option.name) != 0) option.help = {};
+    }
     commands.push_back({concat({"config ", target.name}),
                         target.takes_command ? "SLICE [-- COMMAND...]" : "SLICE", target.summary,
                         std::move(options), target.examples, run_target});

@@ -41,9 +41,9 @@ void print_all(const Placement& job, Format format, Output& out) {
   const Plan& plan = job.plan;
   if (format != Format::json && plan.processes() > 1) {
     out.append(
-        "# One block for each process. Do not source this whole output: every host would become the last "
+        "# One environment for each process. Do not source them all: every host would become the last "
         "worker.\n"
-        "# Use --worker or --out-dir to get one block.\n");
+        "# Use --worker or --out-dir to get one.\n");
   }
   for (const Block& block : plan.blocks()) {
     if (format != Format::json) {
@@ -99,7 +99,7 @@ int run_env(const Arguments& arguments, Output& out) {
     write_or_fail(
         out,
         *plan.find_block(
-            process_from(arguments, job, /*needs_rank=*/true, ", or --all for every block").process),
+            process_from(arguments, job, /*needs_rank=*/true, ", or --all for every process").process),
         format);
   }
   out.flush();
@@ -117,9 +117,10 @@ Command env_command() {
           "The environment of one process, or of all",
           join({placement_options(),
                 {
-                    {"all", "", "Every process, in order and labelled"},
-                    {"out-dir", "DIR", "Every process, in files named as slice0-worker1-rank2.sh"},
-                    {"format", "NAME", "How to write a block", formats},
+                    {"all", "", "Print the environment of every process, each with a label"},
+                    {"out-dir", "DIR",
+                     "Write a file for every process, with a name such as slice0-worker1-rank2.sh"},
+                    {"format", "NAME", "The format to write", formats},
                 },
                 job_options(Placed::too)}),
           "tputopo env v4-32 --hosts 10.0.0.2,10.0.0.3,10.0.0.4,10.0.0.5 --all\n"

@@ -132,7 +132,7 @@ std::vector<QueuedJob> jobs_of(const Arguments& arguments, std::string_view path
     fail({"--jobs-file runs independent jobs; add --profile split"});
   if (!host.knows_worker)
     fail(
-        {"the hosts of a pod share out the jobs, so --jobs-file needs to know which worker this is; give "
+        {"the hosts of a slice share out the jobs, so --jobs-file needs to know which worker this is; give "
          "--worker N"});
   HostPlace place = place_of(job, host.process);
   if (job.detection && job.detection->num_slices)
@@ -155,7 +155,7 @@ void warn_of_other_slice(const Slice& named) {
   if (!own || (own->slice.name() == named.name() && own->slice.topology() == named.topology())) return;
   tell("warning", {"the environment says that this machine belongs to a ", own->slice.name(), " (",
                    own->slice.topology(), "), not a ", named.name(), " (", named.topology(),
-                   "); `auto` takes the platform's word"});
+                   "); to use the machine's own slice, write `auto`"});
 }
 
 /// Under `host` these may be GKE's own, so they are kept.
@@ -224,25 +224,26 @@ int run_exec(const Arguments& arguments, Output& /*out*/) {
 }  // namespace
 
 Command exec_command() {
-  return {"exec",
-          "SLICE -- COMMAND...",
-          "Start this host's processes, each with its environment",
-          join({placement_options(),
-                {
-                    {"prefix-output", "", "Begin each line of output with its local rank, as [2]"},
-                    {"prefix-worker", "",
-                     "The same with its worker, as [w5.2], and in multislice its slice, as [s1.w5.2]"},
-                    {"jobs-file", "FILE",
-                     "split: run a job for each line, on the first chips that are free; the line is its last "
-                     "argument"},
-                    {"grace", "SECONDS",
-                     "How long a process has between TERM and KILL: by default 5 after a failure, and "
-                     "without limit after a signal from outside"},
-                },
-                job_options(Placed::too)}),
-          "tputopo exec v4-8 --profile split --prefix-output -- printenv TPU_VISIBLE_CHIPS\n"
-          "tputopo exec v4-16 --hosts 10.0.0.2,10.0.0.3 --worker 1 -- printenv TPU_WORKER_ID",
-          run_exec};
+  return {
+      "exec",
+      "SLICE -- COMMAND...",
+      "Start this host's processes, each with its environment",
+      join({placement_options(),
+            {
+                {"prefix-output", "", "Begin each line of output with its local rank, as [2]"},
+                {"prefix-worker", "",
+                 "Begin each line with its worker too, as [w5.2], and in multislice its slice, as [s1.w5.2]"},
+                {"jobs-file", "FILE",
+                 "split: run a job for each line, on the first chips that are free; the line is its last "
+                 "argument"},
+                {"grace", "SECONDS",
+                 "How long a process has between TERM and KILL: by default 5 after a failure, and "
+                 "without limit after a signal from outside"},
+            },
+            job_options(Placed::too)}),
+      "tputopo exec v4-8 --profile split --prefix-output -- printenv TPU_VISIBLE_CHIPS\n"
+      "tputopo exec v4-16 --hosts 10.0.0.2,10.0.0.3 --worker 1 -- printenv TPU_WORKER_ID",
+      run_exec};
 }
 
 }  // namespace tputopo::cli

@@ -41,9 +41,6 @@ std::vector<Slice> slices_to_list(const Arguments& arguments) {
   return slices;
 }
 
-/// Launchers list tpu7, but no page of Google's offers it.
-bool can_be_ordered(const Slice& slice) { return slice.on_sale() && slice.generation() != Generation::tpu7; }
-
 void write_list_row(Output& out, std::initializer_list<detail::Piece> cells) {
   // Negative widths align left.
   constexpr int widths[] = {-13, -9, 5, 5, 7, 5, 7, 0};

@@ -3,6 +3,7 @@
 #include "commands/changes.hpp"
 #include "commands/commands.hpp"
 #include "io/failure.hpp"
+#include "options/slice_options.hpp"
 
 namespace tputopo::cli {
 namespace {
@@ -10,7 +11,9 @@ namespace {
 int run_retarget(const Arguments& arguments, Output& out) {
   const auto slice_of = [&](std::string_view option) {
     if (!arguments.has(option)) fail({"retarget needs --", option, ", as in --from v5e-16 --to v6e-32"});
-    return value_or_fail(parse(*arguments.text(option)));
+    const ChosenSlice chosen = value_or_fail(choose_slice(*arguments.text(option)));
+    if (chosen.detection) tell_notices(chosen.detection->notices);
+    return chosen.slice;
   };
   const Slice from = slice_of("from");
   const Slice to = slice_of("to");
@@ -42,7 +45,7 @@ Command retarget_command() {
           "PATH...",
           "A patch that moves manifests, scripts and Terraform to another slice",
           {{"from", "SLICE", "The slice that the files state, as v5e-16 or v5p-4x4x16"},
-           {"to", "SLICE", "The slice that they should state"},
+           {"to", "SLICE", "The slice that they should state; on a TPU, `auto` is its own"},
            {"write", "", "Change the files, and print no patch"},
            exclude_option()},
           "tputopo retarget --from v5e-16 --to v6e-32 .",

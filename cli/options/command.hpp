@@ -16,6 +16,7 @@ struct Option {
   const char* name;
   /// What the help calls its value; empty for a switch. FILE and DIR complete as paths.
   std::string_view value;
+  /// Empty for one that is read only to be refused with advice, which is then not listed.
   std::string_view help;
   /// The values allowed, the default first; none allows any.
   Words choices = {};

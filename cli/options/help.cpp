@@ -33,8 +33,14 @@ std::string help_of(const Option& option) {
 
 void write_help(Output& out, const Command& command) {
   constexpr std::size_t indent = 27;
-  out.write({"Usage: tputopo ", command.name, " [OPTION...] ", command.operands, "\n\n", command.summary,
-             ".\n\nOptions:\n"});
+  out.write(
+      {"Usage: tputopo ", command.name, " [OPTION...] ", command.operands, "\n\n", command.summary, ".\n"});
+  if (detail::contains(command.operands, "SLICE")) {
+    out.append(
+        "\nSLICE is a name such as v5e-16, which `tputopo list` shows, or `auto` for the\n"
+        "slice of the TPU VM or GKE pod that this runs on.\n");
+  }
+  out.append("\nOptions:\n");
   Words headings{""};
   for (const Option& option : command.options) {
     if (std::find(headings.begin(), headings.end(), option.heading) == headings.end())
@@ -43,7 +49,7 @@ void write_help(Output& out, const Command& command) {
   for (const std::string_view heading : headings) {
     if (!heading.empty()) out.write({"\n", heading, ":\n"});
     for (const Option& option : command.options) {
-      if (option.heading == heading)
+      if (option.heading == heading && !option.help.empty())
         write_help_row(out, concat({"--", option.name, " ", option.value}), help_of(option), indent);
     }
     if (heading.empty()) write_help_row(out, "-h, --help", "Show this help", indent);

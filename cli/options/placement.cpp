@@ -10,9 +10,9 @@ Options hosts_options() {
   return {
       {"hosts", "A,B,...", "Names or IPv4 addresses in worker order, slice after slice"},
       {"hosts-file", "FILE",
-       "The same from a list, a table, an inventory or `tpu-vm describe` output; - is standard input"},
-      {"host-pattern", "PATTERN", "The same from a name with {worker} and {slice} in it"},
-      {"slice-id", "N", "Which slice"},
+       "Read the hosts from a list, a table, an inventory or `tpu-vm describe` output; - is standard input"},
+      {"host-pattern", "PATTERN", "Make the hosts from a name with {worker} and {slice} in it"},
+      {"slice-id", "N", "Which slice of a multislice job, from 0"},
   };
 }
 

@@ -12,7 +12,7 @@ Options slice_options() {
   }();
   return {
       {"topology", "AxBxC", "The grid of chips, if it is not the default for the size"},
-      {"chips-per-host", "N", "4 makes an 8-chip v5e or v6e two hosts"},
+      {"chips-per-host", "N", "The chips of a host. With 4, a v5e-8 or v6e-8 has two hosts and not one"},
       {"twisted", "", "A twisted torus (v4 and v5p)"},
       {"dialect", "NAME", help},
   };

@@ -114,7 +114,9 @@ class Auto(Case):
 
     def test_every_command_takes_it(self):
         env = MetadataMock(self, VM).env
+        self.write("job.yaml", self.ok("config", "jobset", "v4-32"))
         for command in [
+            "retarget --from v4-32 --to auto job.yaml",
             "list auto",
             "devices auto",
             "draw auto",

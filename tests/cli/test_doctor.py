@@ -260,7 +260,7 @@ class Together(DoctorCase):
         report = self.report(last + first, "--together")
         self.assertEqual(faults(report), {("error", "missing-process")})
         self.assertRegex(
-            said(report, "missing-process"), r"^no report names worker 1 \(10.0.0.2\), worker 2 \(10.0.0.3\), but"
+            said(report, "missing-process"), r"^worker 1 \(10.0.0.2\), worker 2 \(10.0.0.3\) did not report, but"
         )
         report = self.report(first + third[:-40] + "\n" + last, "--together")
         self.assertEqual(faults(report), {("error", "missing-process"), ("warning", "unreadable")})

@@ -7,7 +7,9 @@ import xml.etree.ElementTree as ET
 
 from support import DATA, Case
 
-SLICE = "--topology --chips-per-host --twisted --dialect"
+# Only the Cloud TPU API offers a twist, so the other targets refuse it and do not list it.
+UNTWISTED = "--topology --chips-per-host --dialect"
+SLICE = f"{UNTWISTED} --twisted"
 JOB = f"""{SLICE} --profile --set --unset --num-slices --processes-per-host --chips-per-job --job-bounds --service-hosts
     --base-port --mesh-service-port --service-port --master-port --megascale-port --metrics-port
     --jax-coordinator-port --no-metadata"""
@@ -17,7 +19,7 @@ PLACE = (
 MESH = "--allow-split --contiguous --order"
 CAPACITY = "--spot --flex-start --reservation"
 LAUNCH = "--workdir --setup --delete-after"
-WORKLOAD = f"{SLICE} {CAPACITY} --name --image --placement-policy --num-slices --set --queue"
+WORKLOAD = f"{UNTWISTED} {CAPACITY} --name --image --placement-policy --num-slices --set --queue"
 # Released flags and keys. Only add to these.
 FLAGS = {
     "describe": f"{SLICE} --format",
@@ -32,8 +34,8 @@ FLAGS = {
     "config lightning": f"{SLICE} --format",
     "config gcloud": f"{SLICE} {LAUNCH} --name --zone --project --runtime-version --set --spot --reserved --queued "
     "--num-slices",
-    "config gce": f"{SLICE} {CAPACITY} {LAUNCH} --name --zone --project --runtime-version --num-slices --set",
-    "config node-pool": f"{SLICE} {CAPACITY} --name --cluster --zone --project --format --num-slices "
+    "config gce": f"{UNTWISTED} {CAPACITY} {LAUNCH} --name --zone --project --runtime-version --set",
+    "config node-pool": f"{UNTWISTED} {CAPACITY} --name --cluster --zone --project --format --num-slices "
     "--placement-policy",
     "config jobset": f"{WORKLOAD} --max-restarts",
     "config lws": f"{WORKLOAD} --leader-command --port",
@@ -91,6 +93,16 @@ class Usage(Case):
             self.assertCountEqual(listed, flags.split(), command)
             self.assertIn(command, self.ok("--help"))
         self.assertRegex(self.ok("--version"), r"^tputopo \d+\.\d+\.\d+\n$")
+
+    def test_an_option_that_is_not_listed_is_refused_with_the_target_that_has_it(self):
+        for target in ["gce", "node-pool", "jobset", "lws", "raycluster"]:
+            self.refused("use `tputopo config gcloud`", "config", target, "v5p-256", "--twisted")
+        self.assertEqual(self.ok("config", "gce", "v6e-8", "--num-slices", "1"), self.ok("config", "gce", "v6e-8"))
+
+    def test_help_explains_auto_and_profiles(self):
+        for command in ["describe", "env", "exec", "doctor", "config gce"]:
+            self.assertIn("or `auto` for the", self.ok(*command.split(), "--help"))
+        self.assertIn("TorchTPU", self.ok("exec", "--help"))
 
     def test_json_keys(self):
         self.assertEqual(self.objects("describe", "v4-32"), [V4_32])

@@ -23,7 +23,7 @@ void add_pod_keys(const Slice& slice, const AccelerateOptions& options, Config& 
   config.text += concat({"tpu_use_cluster: true\ntpu_use_sudo: false\ntpu_name: ", yaml_string(options.name),
                          "\ntpu_zone: ", yaml_string(options.zone), "\ntpu_vm: [", listed(vms),
                          "]\ntpu_env: [", listed(variables), "]\n"});
-  add_note(config, {"accelerate's pod launcher imports xla_dist, so it needs torch_xla 2.0 or older"});
+  add_note(config, {"accelerate's multi-host launcher imports xla_dist, so it needs torch_xla 2.0 or older"});
   if (!variables.empty())
     add_note(config, {"current accelerate stores tpu_env but does not pass it to the workers"});
 }
@@ -44,8 +44,9 @@ Config write_accelerate(const Slice& slice, const AccelerateOptions& options) {
   }
   if (!options.name.empty() || !options.zone.empty() || !options.vms.empty() ||
       !options.extra_variables.empty())
-    fail(ErrorCode::invalid_option, {"a name, a zone, VMs and variables are for the pod launcher; turn it on "
-                                     "(--tpu-use-cluster), or leave them out"});
+    fail(ErrorCode::invalid_option,
+         {"a name, a zone, VMs and variables are for the multi-host launcher; turn it on "
+          "(--tpu-use-cluster), or leave them out"});
   config.text += "tpu_use_cluster: false\n";
   if (slice.hosts() > 1)
     add_note(config, {"run `accelerate launch` with this file on each of the ", slice.hosts(), " hosts"});

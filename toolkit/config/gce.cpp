@@ -147,7 +147,9 @@ void write_gce(const Slice& slice, const ConfigOptions& options, Config& config)
 }  // namespace
 
 const Target gce_target{
-    "gce", "A script for Compute Engine that creates the slice, tests it and runs a command on it",
+    "gce",
+    Route::compute_engine,
+    "A script for Compute Engine that creates the slice, tests it and runs a command on it",
     "name,zone,project,runtime-version,spot,flex-start,reservation,num-slices,workdir,setup,delete-after,set,"
     "--",
     "tputopo config gce tpu7x-32 --name demo --zone us-central1-c --workdir . -- python3 train.py\n"

@@ -109,7 +109,9 @@ ssh-add -T "${HOME-}/.ssh/google_compute_engine.pub" >/dev/null 2>&1 || unset SS
 }  // namespace
 
 const Target gcloud_target{
-    "gcloud", "A script for the Cloud TPU API that creates the slice, tests it and runs a command on it",
+    "gcloud",
+    Route::tpu_api,
+    "A script for the Cloud TPU API that creates the slice, tests it and runs a command on it",
     "name,zone,project,runtime-version,spot,reserved,queued,num-slices,workdir,setup,delete-after,set,--",
     "tputopo config gcloud v5e-16 --name demo --zone us-west4-a --workdir . -- python3 train.py\n"
     "tputopo config gcloud v6e-16 --spot --num-slices 2",

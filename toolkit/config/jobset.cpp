@@ -30,7 +30,9 @@ void write_jobset(const Slice& slice, const ConfigOptions& options, Config& conf
 }  // namespace
 
 const Target jobset_target{
-    "jobset", "A JobSet for GKE; with no command, a smoke test",
+    "jobset",
+    Route::gke,
+    "A JobSet for GKE; with no command, a smoke test",
     "name,image,num-slices,spot,flex-start,reservation,queue,max-restarts,placement-policy,set,--",
     "tputopo config jobset v6e-16 --image example/train:1 -- python3 train.py\n"
     "tputopo config jobset v5p-128 --num-slices 2 --name smoke",

@@ -94,7 +94,9 @@ void write_lws(const Slice& slice, const ConfigOptions& options, Config& config)
 }  // namespace
 
 const Target lws_target{
-    "lws", "A LeaderWorkerSet for GKE, to serve from each slice",
+    "lws",
+    Route::gke,
+    "A LeaderWorkerSet for GKE, to serve from each slice",
     "name,image,num-slices,spot,flex-start,reservation,queue,placement-policy,leader-command,port,set,--",
     "tputopo config lws v6e-8 --image example/serve:1 --port 8000 -- python3 serve.py\n"
     "tputopo config lws v6e-16 --image example/serve:1 --port 8000 --leader-command 'python3 serve.py' -- "

@@ -181,7 +181,9 @@ void write_node_pools(const Slice& slice, const ConfigOptions& options, Config& 
 }  // namespace
 
 const Target node_pool_target{
-    "node-pool", "The GKE node pools that a workload of the slice needs",
+    "node-pool",
+    Route::gke,
+    "The GKE node pools that a workload of the slice needs",
     "name,cluster,zone,project,format,num-slices,spot,flex-start,reservation,placement-policy",
     "tputopo config node-pool v6e-16 --cluster lab --zone us-east5-b --spot\n"
     "tputopo config node-pool tpu7x-128 --num-slices 2 --format terraform",

@@ -153,7 +153,9 @@ void write_pathways(const Slice& slice, const ConfigOptions& options, Config& co
 }  // namespace
 
 const Target pathways_target{
-    "pathways", "A JobSet for Pathways, where one program drives every slice",
+    "pathways",
+    Route::gke,
+    "A JobSet for Pathways, where one program drives every slice",
     "name,bucket,pathways-tag,image,num-slices,spot,flex-start,reservation,queue,max-restarts,placement-"
     "policy,set,--",
     "tputopo config pathways v6e-16 --bucket gs://my-bucket/tmp --image example/train:1 -- python3 train.py",

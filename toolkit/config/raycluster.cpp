@@ -38,9 +38,12 @@ void write_raycluster(const Slice& slice, const ConfigOptions& options, Config& 
 
 }  // namespace
 
-const Target raycluster_target{"raycluster", "A RayCluster for GKE, with a worker on each host",
+const Target raycluster_target{"raycluster",
+                               Route::gke,
+                               "A RayCluster for GKE, with a worker on each host",
                                "name,image,num-slices,spot,flex-start,reservation,queue,placement-policy,set",
-                               "tputopo config raycluster v6e-16 --name lab --spot", write_raycluster};
+                               "tputopo config raycluster v6e-16 --name lab --spot",
+                               write_raycluster};
 
 }  // namespace detail
 TPUTOPO_END_NAMESPACE

@@ -28,6 +28,12 @@ std::string lack_of(Route route, const Slice& slice, int slices) {
 
 }  // namespace
 
+std::vector<std::string_view> options_refused_by(Route route) {
+  if (route == Route::tpu_api) return {};
+  if (route == Route::gke) return {"twisted"};
+  return {"twisted", "num-slices"};
+}
+
 void require_route(Route route, const Slice& slice, int slices) {
   require_orderable(slice, slices);
   const GenerationRow& row = row_of(slice);

@@ -6,8 +6,11 @@
 TPUTOPO_BEGIN_NAMESPACE
 namespace detail {
 
+enum class Route { tpu_api, compute_engine, gke };
+
 struct Target {
   std::string_view name;
+  Route route;
   std::string_view summary;
   /// The names of its settings, comma separated, with "set" for variables and "--" for a command.
   std::string_view settings;
@@ -29,7 +32,8 @@ enum class Purchase { on_demand, spot, flex_start, reservation };
 /// Fails if the options ask for two kinds of capacity.
 Purchase purchase_of(const ConfigOptions& options);
 
-enum class Route { tpu_api, compute_engine, gke };
+/// The options that `require_route` refuses on every slice.
+std::vector<std::string_view> options_refused_by(Route route);
 
 /// Fails, and names the routes that have them, unless this one offers so many such slices as one job.
 void require_route(Route route, const Slice& slice, int slices);

@@ -10,7 +10,7 @@ using Field = ConfigOptions;
 constexpr ConfigSetting config_settings[] = {
     {"name", "NAME", "What to call it, tpu-job by default", &Field::name},
     {"cluster", "NAME", "The cluster; by default the script reads $CLUSTER", &Field::cluster},
-    {"zone", "ZONE", "Where; by default the script reads $ZONE", &Field::zone},
+    {"zone", "ZONE", "The zone; by default the script reads $ZONE", &Field::zone},
     {"project", "PROJECT", "The project, if it is not gcloud's current one", &Field::project},
     {"format", "NAME", "What to write: gcloud (the default), terraform", &Field::format},
     {"bucket", "gs://PATH", "Where Pathways keeps its scratch files", &Field::bucket},
@@ -28,9 +28,10 @@ constexpr ConfigSetting config_settings[] = {
     {"runtime-version", "NAME",
      "The hosts' software version or image family, if it is not the generation's usual one",
      &Field::runtime_version},
-    {"workdir", "DIR", "A folder to copy to each host, less what git ignores; the command starts in it",
+    {"workdir", "DIR", "A folder to copy to each host, without what git ignores; the command starts in it",
      &Field::workdir},
-    {"setup", "LINE", "A shell line that each host runs first, as to install packages", &Field::setup},
+    {"setup", "LINE", "A shell line that each host runs first, for example to install packages",
+     &Field::setup},
     {"delete-after", "", "Delete the slice and its disks once the command has ended, even if it fails",
      &Field::delete_after},
     {"leader-command", "LINE", "A shell line for the leader; the other hosts run the command",
@@ -97,7 +98,13 @@ std::vector<ConfigTarget> config_targets() {
     const auto takes = [&](std::string_view name) {
       return detail::is_one_of_any_case(name, target->settings);
     };
-    targets.push_back({target->name, target->summary, {}, takes("--"), takes("set"), target->examples});
+    targets.push_back({target->name,
+                       target->summary,
+                       {},
+                       takes("--"),
+                       takes("set"),
+                       target->examples,
+                       detail::options_refused_by(target->route)});
     for (const ConfigSetting& setting : detail::config_settings) {
       if (takes(setting.name)) targets.back().settings.push_back(setting);
     }

@@ -28,7 +28,7 @@ void check_place(const HostCase& it, bool variables_have_errors) {
         detected->generation() == it.slice->generation() ? Code::topology_mismatch
                                                          : Code::generation_mismatch,
         it.where,
-        {"the environment or the platform says ", detected->name(), " (", detected->topology(), ")"},
+        {"the environment or the metadata server says ", detected->name(), " (", detected->topology(), ")"},
         {"the slice is ", it.slice->name(), " (", it.slice->topology(), ")"},
         {"unset what is left over from another launch, or check which TPU this is"});
   }

@@ -100,24 +100,30 @@ TPUTOPO_END_NAMESPACE
 std::vector<tputopo::JobOption> tputopo::job_options() {
   using namespace detail;
   return {
-      {"profile", "NAME", "Whose variables",
+      {"profile", "NAME",
+       "Which framework the variables are for. host is for JAX, torch-tpu for TorchTPU, and pjrt for "
+       "torch_xla without spawn; split runs independent jobs on one host. The choices",
        [](JobSpec& job, std::string_view text) { return assign(job.profile, parse_profile(text)); },
        [](const JobSpec& job) {
          return job.profile == Profile::host ? Texts{} : Texts{std::string{name_of(job.profile)}};
        }},
       count_option("num-slices", &JobSpec::num_slices,
-                   "Multislice. Even 1 adds the MEGASCALE variables, as GKE does"),
+                   "How many slices work as one job. Even 1 adds the MEGASCALE variables, as GKE does"),
       {"no-metadata", "",
-       "For a place with no metadata server: also set all that the frameworks would ask it for",
+       "Use this on hosts with no metadata server. It also sets all that JAX and PyTorch would ask the "
+       "server for",
        [](JobSpec& job, std::string_view /*none*/) {
          job.no_metadata = true;
          return Refusal{};
        },
        [](const JobSpec& job) { return Texts(job.no_metadata ? 1 : 0); }},
       count_option("processes-per-host", &JobSpec::processes_per_host,
-                   "host and pjrt: any number that divides the chips"),
-      count_option("chips-per-job", &JobSpec::chips_per_job, "split: the chips of each job, 1 by default"),
-      {"job-bounds", "X,Y,Z", "The box of --chips, or under split of each job", read_job_bounds,
+                   "How many processes share the chips of a host, under the profiles host and pjrt"),
+      count_option("chips-per-job", &JobSpec::chips_per_job,
+                   "The chips of each job under --profile split, 1 by default"),
+      {"job-bounds", "X,Y,Z",
+       "The shape that the chips of --chips make, or under --profile split those of each job",
+       read_job_bounds,
        [](const JobSpec& job) { return job.job_bounds ? Texts{job.job_bounds->text()} : Texts{}; }},
       port_option(Port::base, "The runtime's first port on each host"),
       port_option(Port::master, "MASTER_PORT, which pjrt sets only with this or --chips"),
@@ -141,11 +147,13 @@ std::vector<tputopo::JobOption> tputopo::job_options() {
          return Refusal{};
        },
        [](const JobSpec& job) { return job.unset; }, /*repeatable=*/true},
-      placed_text_option("coordinator", "HOST", &JobSpec::coordinator,
-                         "Worker 0 of slice 0; the hosts given are then those of --slice-id alone"),
+      placed_text_option(
+          "coordinator", "HOST", &JobSpec::coordinator,
+          "Worker 0 of slice 0. With this, give only the hosts of the slice that --slice-id names"),
       placed_text_option("subslice", "SHAPE", &JobSpec::subslice,
                          "Tile the slice into sub-slices of this shape, each a job of its own"),
-      {"chips", "A,B,...", "One job on these chips of this host; split cuts them by --chips-per-job",
+      {"chips", "A,B,...",
+       "Run on only these chips of this host. Under --profile split, --chips-per-job divides them into jobs",
        [](JobSpec& job, std::string_view text) { return assign(job.chips, read_counts("chips", text)); },
        write_chips,
        /*repeatable=*/false, /*is_placed=*/true},

@@ -156,5 +156,5 @@ tputopo::Result<tputopo::OwnHost> tputopo::find_own_host(const Plan& plan, std::
   Result<OwnHost> own = detail::guarded([&] { return detail::own_host_in(plan, slice_id, Wording::flags); });
   if (own || !runs_independent_jobs(plan.profile())) return own;
   return OwnHost{
-      {}, {{Severity::note, "--worker auto: worker 0, because split's blocks are the same on every host"}}};
+      {}, {{Severity::note, "--worker auto: worker 0, because split sets the same variables on every host"}}};
 }

@@ -30,11 +30,11 @@ ChosenProcess find_own(const Placement& job, std::optional<int> slice_id, const 
   if (own) return {own->process, false, true, own->notices};
   if (!independent)
     fail(choice.finds_worker ? own.error().code() : ErrorCode::out_of_range, {own.error().message()});
-  return {
-      {},
-      false,
-      false,
-      {{Severity::note, "nothing says which worker this is, and these blocks are the same on every host"}}};
+  return {{},
+          false,
+          false,
+          {{Severity::note,
+            "nothing says which worker this is, but these variables are the same on every host"}}};
 }
 
 ChosenProcess choose(const Placement& job, const ProcessChoice& choice) {

@@ -96,7 +96,7 @@ inline constexpr LogMessage log_messages[] = {
     // libtpu, at start-up.
     {"initialization is taking more than",
      "a slice waits for all its hosts, and some did not start",
-     "start the program on every worker, or give one host its own block with the split profile",
+     "start the program on every worker, or run one host alone with the split profile",
      LogRole::waits,
      {},
      LogDetail::start},
@@ -124,7 +124,8 @@ inline constexpr LogMessage log_messages[] = {
      "LIBTPU_INIT_ARGS has a flag that this libtpu does not know, so it exits",
      "remove the flag that the line names, or install the libtpu that has it"},
     {"could not determine TPU worker hostnames",
-     "neither the variables nor the metadata server gave the hosts", "export the block of `tputopo env`"},
+     "neither the variables nor the metadata server gave the hosts",
+     "export the variables that `tputopo env` prints"},
     {"does not match the topology, expected", "the visible chips were narrowed, and the bounds were not",
      "set both, as the split profile does"},
     {"duplicate coordinate assignment", "the pair of chips lies along the other axis",

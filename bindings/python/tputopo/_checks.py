@@ -35,7 +35,7 @@ class Edit(Value):
 
 @dataclass(frozen=True)
 class SliceStatement(Value):
-    """One statement of a slice in a file: what was held to it, and what is stated and not known."""
+    """One place where a file names a slice: what was compared with it, and what could not be worked out."""
 
     name: str | None
     topology: str | None

@@ -188,7 +188,7 @@ def accelerate_config(
     vms: Iterable[str] = (),
     extra_variables: Mapping[str, str] | None = None,
 ) -> Config:
-    """A config file for `accelerate launch`. All settings but the first are for its pod launcher."""
+    """A config file for `accelerate launch`. All settings but the first are for its multi-host launcher."""
     return _write(_core.accelerate_config, locals())
 
 

@@ -52,5 +52,5 @@ def diagnose(host: Mapping[str, Any], *, ignore: Iterable[str] = ()) -> Diagnosi
 def doctor(
     slice: Slice | str | None = None, *, root: str | os.PathLike[str] = "/", ignore: Iterable[str] = ()
 ) -> Diagnosis:
-    """Observes this host and diagnoses it. With no slice it takes the platform's, and goes on if there is none."""
+    """Observes this host and diagnoses it. With no slice it takes the host's own, and goes on if there is none."""
     return diagnose(observe_host(slice, root=root), ignore=ignore)

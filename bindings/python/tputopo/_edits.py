@@ -65,6 +65,6 @@ def plan_fixes(
 def plan_retarget(
     old: Slice | str, new: Slice | str, *paths: str | os.PathLike[str], exclude: Iterable[str] = ()
 ) -> Changes:
-    """Moves every statement of one slice to another. It adds no key, and lists what it leaves."""
+    """Moves the files that name one slice to another. It adds no key, and lists what it leaves."""
     options = options_of(None, (), False, exclude)
     return _changes(_core.plan_retarget(old=old, new=new, paths=paths_of(paths), **options))

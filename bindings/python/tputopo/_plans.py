@@ -18,7 +18,7 @@ from ._values import Notice, Value, items_of, notices_of, pairs_of, wrong_type
 
 @dataclass(frozen=True)
 class Note(Value):
-    """Where a plan rests on weak evidence, or a known consumer will trip on it. `code` is stable."""
+    """Where a plan is based on weak evidence, or a framework is known to trip on it. `code` is stable."""
 
     code: str
     variable: str | None

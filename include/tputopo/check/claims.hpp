@@ -100,7 +100,7 @@ class SliceResolver {
       out_.add(Severity::note, Code::invalid_topology, claims_.topology.otherwise(claims_.accelerator).where,
                {"this is a ", known.text()},
                {"Google offers at most ", size_name(known_row(), known_row().cubes_on_sale * cube_chips)},
-               {"use several smaller slices, unless you hold a whole pod"});
+               {"use several smaller slices, unless you have reserved a whole installation"});
     }
     return known;
   }

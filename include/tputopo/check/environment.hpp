@@ -66,7 +66,7 @@ inline void check_nothing_missing(const EnvironmentFacts& facts, Findings& findi
   expect(!facts.find("MEGASCALE_COORDINATOR_ADDRESS").absent(), "MEGASCALE_COORDINATOR_ADDRESS");
   if (facts.slices && *facts.slices > 1 && !missing.empty()) {
     findings.warning(Code::missing_variable, facts.slices.where, {describe(facts.slices)},
-                     {"nothing here gives ", missing}, {"set them, unless the platform's metadata does"});
+                     {"nothing here gives ", missing}, {"set them, unless the metadata server gives them"});
   }
 }
 

@@ -176,9 +176,8 @@ class JobRules {
     }
     first_.of_job->error(Code::missing_process, first_.id.where.line != 0 ? first_.id.where : first_.where,
                          {unplaced_ > 0 ? "some give no id, and " : "",
-                          are_hosts ? "no report names " : "no environment has ", names},
-                         {"the job waits for all its ", are_hosts ? "hosts" : "processes", ", and only ",
-                          all - missing + unplaced_, " of ", all, " are here"},
+                          are_hosts ? "" : "no environment has ", names, are_hosts ? " did not report" : ""},
+                         {"the job cannot start without all ", all, are_hosts ? " hosts" : " processes"},
                          {are_hosts ? "check that each is up, can be reached by ssh, and has tputopo"
                                     : "start the job on every worker, and check a dump from each"});
   }

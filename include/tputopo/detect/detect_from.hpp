@@ -143,7 +143,7 @@ class Detector {
     if (!platform) return;
     if (const Result<Slice> named = parse(plain); named && named->name() != platform->name())
       warn({"passed over ACCELERATOR_TYPE=", plain,
-            " in the environment, which libtpu does not read: the platform says ", platform->name()});
+            " in the environment, which libtpu does not read: the TPU is a ", platform->name()});
     environment.dump.unset("ACCELERATOR_TYPE");
   }
 

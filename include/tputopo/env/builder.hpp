@@ -262,7 +262,7 @@ class PlanBuilder {
     const std::size_t index = job_.variables.find(name);
     if (index < job_.variables.set_count) {
       note("overridden",
-           "a value that was given, or kept from the platform, overrides the profile's in every block", name);
+           "a value that you gave, or that `auto` found, replaces the profile's in every process", name);
       add_own(index, name);
     }
     return index != npos;

@@ -125,6 +125,11 @@ struct SliceNeeds {
   }
 };
 
+/// Whether Google's documentation offers the slice's generation, and a slice of it this large.
+constexpr bool can_be_ordered(const Slice& slice) {
+  return slice.on_sale() && !detail::row_of(slice).has(detail::Feature::undocumented);
+}
+
 /// The smallest slice of a generation that has enough and is on sale, or `no_such_size` if there is none.
 constexpr Result<Slice> smallest_slice(Generation generation, const SliceNeeds& needs) {
   ShortText largest;

@@ -113,9 +113,8 @@ constexpr std::string_view device_order_caveat(const Slice& slice) {
            "is public";
   }
   if (detail::row_of(slice).has(detail::Feature::may_transpose) && detail::has_two_layouts(slice)) {
-    return "the device order is not established for an 8-chip v5e: libtpu and one capture give 2x4, as here, "
-           "but one "
-           "partial listing shows 4x2";
+    return "the device order is not established for an 8-chip v5e: libtpu and one real TPU's listing give "
+           "2x4, as here, but one partial listing shows 4x2";
   }
 
   return {};

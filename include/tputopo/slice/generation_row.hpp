@@ -32,6 +32,7 @@ enum class Feature : unsigned char {
   runtime_aliases,    ///< libtpu knows it by its aliases too.
   joins_cubes,        ///< GKE can join node pools of one cube each into a larger slice.
   accel_nodes,        ///< Its chips are /dev/accelN, not vfio groups.
+  undocumented,       ///< Launchers list it, but no page of Google's offers it.
   needs_agent,        ///< libtpu reaches the chips' registers through an agent on the host.
 };
 

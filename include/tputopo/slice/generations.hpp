@@ -223,7 +223,8 @@ constexpr GenerationRow tpu7_row() {
   row.lone_hosts[0].chips = {1, 1, 1};
   row.gke = {"tpu7", "tpu7-standard"};
   row.fixed_orders = FixedOrders::small_trays;
-  row.add({Feature::chiplets, Feature::torch_tpu, Feature::multislice, Feature::workload_policy});
+  row.add({Feature::chiplets, Feature::torch_tpu, Feature::multislice, Feature::workload_policy,
+           Feature::undocumented});
   return row;
 }
 

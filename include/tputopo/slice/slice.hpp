@@ -125,21 +125,21 @@ class Slice {
     return detail::Fields{row().device_kinds, ','}.next();
   }
 
-  /// Where this slice rests on weak evidence, a sentence that says so; otherwise empty.
+  /// Where this slice is based on weak evidence, a sentence that says so; otherwise empty.
   [[nodiscard]] constexpr std::string_view caveat() const {
     if (!row().caveat.empty()) return row().caveat;
     if (!on_sale()) {
-      return "MaxText, AXLearn and xpk list sizes up to the whole pod, but Google offers no slice this large";
+      return "MaxText, AXLearn and xpk list this size, but Google offers no slice this large";
     }
     if (twisted())
-      return "no capture of a twisted slice is public; only libtpu's reading of its variables is known";
+      return "no output from a real twisted slice is public; only libtpu's reading of its variables is known";
     if (row().axes == 3 && chips() == 1) {
       return "xpk, MaxText and GKE's autoscaler know this one-chip slice, but Google's documentation does "
              "not";
     }
     if (has_default_topology() && !detail::has_documented_shape(row(), chips())) {
       return "Google documents no default shape for this size, so this is the shape nearest a cube; give the "
-             "topology if the platform reports another";
+             "topology if your TPU has another";
     }
     return {};
   }

@@ -206,9 +206,8 @@ constexpr void note_what_metadata_knows(PlanBuilder& plan) {
   }
   if (plan.settings().no_metadata && !plan.job_has("TPU_NAME")) {
     plan.note("unknown-name",
-              "only the platform knows what this TPU is called. Ray needs that for the slice's name and its "
-              "head resource, so set "
-              "it for Ray",
+              "without a metadata server, the name of this TPU is not known. Ray needs it for the slice's "
+              "name and its head resource, so set it for Ray",
               "TPU_NAME");
   }
 }
@@ -291,17 +290,15 @@ constexpr std::string_view doubt_about_box(const Slice& host, Bounds bounds) {
   if (row.has(Feature::known_pair))
     return "public launchers use 1,2,1 for a pair of these chips, and one report shows 2,1,1 failing on v4";
   if (has_two_layouts(host)) {
-    return "on an 8-chip host, one capture shows 1,2,1 working for chips 0,1 and 2,3, and one report shows "
-           "2,1,1 "
-           "failing";
+    return "on an 8-chip host, one published log shows 1,2,1 working for chips 0,1 and 2,3, and one report "
+           "shows 2,1,1 failing";
   }
   if (row.has(Feature::pairs_fail))
     return "two projects report that a job on two chips of this host does not start; use one chip, or all "
            "four";
   if (row.has(Feature::pair_along_x)) {
-    return "2,1,1 for a pair of chips rests on one user's report that Ray's 1,2,1 fails on this host; if the "
-           "job "
-           "stops at start-up, try the other as job bounds";
+    return "2,1,1 for a pair of chips is based on one user's report that Ray's 1,2,1 fails on this host; if "
+           "the job stops at start-up, try the other as job bounds";
   }
   return "these bounds for a pair of chips are unverified on this host; if the job stops at start-up with "
          "duplicate "

@@ -73,12 +73,14 @@ struct ConfigTarget {
   bool takes_command;
   bool takes_variables;
   std::string_view examples;  ///< Command lines.
+  /// Options that ask for what it never offers. It refuses them, and names a target that has that.
+  std::vector<std::string_view> refused = {};
 };
 
 /// gcloud, gce, node-pool, jobset, lws, raycluster and pathways.
 std::vector<ConfigTarget> config_targets();
 
-/// The script or the manifest of one of those. A slice that its route lacks is refused with one that has it.
+/// The script or the manifest of one of those. If it lacks the slice, the error names one that has it.
 Result<Config> write_config(std::string_view target, const Slice& slice, const ConfigOptions& options = {});
 
 /// What gcloud_script() takes.
