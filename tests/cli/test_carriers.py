@@ -74,6 +74,13 @@ class Carriers(Case):
         alone = "TPU_WORKER_ID=0 TPU_HOST_BOUNDS=1,1,1 TPU_WORKER_HOSTNAMES=localhost python3 a.py"
         self.assertEqual(self.faults(SSH.format("all", alone)), set())
 
+    def test_hosts_that_are_replicas_have_ids_of_their_own(self):
+        env = [field("JAX_PROCESS_ID", "job-index"), {"name": "JAX_NUM_PROCESSES", "value": "2"}]
+        one_pod = job(pod("tpu-v5p-slice", "2x2x2", env=env), 1)
+        jobset = {"kind": "JobSet", "spec": {"replicatedJobs": [{"replicas": 2, "template": one_pod}]}}
+        self.assertEqual(self.faults(jobset), {"hosts-in-replicas"})
+        self.assertEqual(self.faults(slices(2, env=env[:1])), {"duplicate-process"})
+
     def test_files_of_variables(self):
         script = SSH.format("all", "docker run --env-file job.env image")
         self.assertEqual(self.in_folder({"a.sh": script, "job.env": "# One.\nTPU_WORKER_ID=0\n"}), {"same-worker-id"})

@@ -92,6 +92,13 @@ class HungHosts(DoctorCase):
         host.start(4711, "python3", f"socket:[{COORDINATOR_PORT}]")
         self.assertEqual(faults(self.doctor(host, host.slice)), set())
 
+    def test_what_earlier_jobs_left_is_no_job_that_a_free_host_should_join(self):
+        held = [("error", "chip-busy", worker) for worker in range(3)]
+        scripts = [runs(command=["python3", f"{age}.py"], age=age) for age in (90000, 40000, 300)]
+        self.assertEqual(self.named(*scripts, idle), held)
+        self.assertEqual(self.named(*[runs(state="T", age=90000)] * 3, idle), held)
+        self.assertEqual(self.named(*[runs(age=7200)] * 3, waits), held)
+
     def test_of_two_hosts_the_busy_one_may_have_what_a_job_left(self):
         self.assertEqual(self.named(runs(), idle), [("warning", "idle-host", 1)])
         self.assertEqual(self.named(runs(), runs(age=86400)), [("error", "chip-busy", 1)])

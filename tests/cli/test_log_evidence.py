@@ -13,6 +13,7 @@ HANGS = DATA / "cases/hangs"
 WAITED = (HANGS / "refused-connection/w0.log").read_text()
 RAISED = (HANGS / "dated-names/w3-2026-12-31-train.log").read_text()
 TRACEBACK = 'Traceback (most recent call last):\n  File "train.py", line 1\n    step(timeout=5)\n'
+LOST_TASK_2 = "UNAVAILABLE: Task /job:jax_worker/replica:0/task:2 heartbeat timeout.\n"
 STEPS = "starting\nstep 1\nstep 2\n"
 
 
@@ -55,6 +56,45 @@ class Evidence(LogCase):
         crashed = STEPS + "Fatal Python error: Segmentation fault\n"
         self.assertEqual(self.named([victim, victim, crashed, victim]), [("warning", "worker-failed", 2)])
         self.assertEqual(self.named([victim, victim, STEPS, victim]), [])
+
+    def test_a_log_that_looks_like_variables_is_still_a_workers(self):
+        for line in ["WARNING: All log messages before absl::InitializeLog() are written to STDERR", "TPU_WORKER_ID=1"]:
+            found = self.named([WAITED, line + "\n", WAITED, WAITED])
+            self.assertEqual([one for one in found if one[1] == "worker-failed"], [("warning", "worker-failed", 1)])
+
+    def test_a_slice_is_named_only_if_the_logs_give_it(self):
+        for name, worker in [("slice-{}/worker-{}.log", "worker 2 of slice 1"), ("tpu{}x-w-{}.log", "worker 2")]:
+            logs = {name.format(s, w): STEPS for s in range(2) for w in range(4)}
+            logs[name.format(1, 2)] += "Fatal Python error: Segmentation fault\n"
+            (found,) = [
+                one
+                for one in self.findings(logs, "--accelerator=v6e-16", "--num-slices=2")
+                if one["severity"] != "note"
+            ]
+            self.assertEqual((found["code"], found["file"]), ("worker-failed", "logs/" + name.format(1, 2)))
+            self.assertRegex(found["message"], f"^{worker} (may have )?failed first")
+
+    def test_hosts_that_may_be_numbered_from_one(self):
+        self.assertEqual(self.named({f"host{n}.log": WAITED for n in (1, 2, 3)}), [("warning", "missing-process", 0)])
+        self.assertEqual(self.named({f"w{n}.log": WAITED for n in (1, 2, 3)}), [("error", "missing-process", 0)])
+        logs = {f"host{n}.log": STEPS + LOST_TASK_2 * (n != 3) for n in (1, 2, 3, 4)}
+        self.assertEqual(self.named(logs), [("error", "worker-failed", 3)])
+        self.assertEqual(self.named(logs, "--verbose"), [("warning", "missing-process", 0)], "with no size given")
+
+    def test_a_task_number_that_the_logs_contradict(self):
+        victim = STEPS + LOST_TASK_2
+        self.assertEqual(self.named([victim, STEPS, victim, victim]), [("warning", "worker-failed", 1)])
+        self.assertEqual(self.named([victim] * 4), [("error", "worker-failed", 2)], "it was frozen, and woke")
+
+    def test_new_pods_are_a_new_run(self):
+        def run(hour, ending, text_of):
+            prefix = "[pod/job-0-{}-{}/main] 2026-12-30T{}:00:00Z "
+            lines = [(w, line) for w in range(4) for line in text_of(w).splitlines()]
+            return "".join(f"{prefix.format(w, ending, hour)}{line}\n" for w, line in lines)
+
+        failed = run(10, "x7k2p", lambda worker: STEPS + LOST_TASK_2 * (worker != 2))
+        self.assertEqual(self.named({"all.log": failed}), [("error", "worker-failed", 2)])
+        self.assertEqual(self.named({"all.log": failed + run(11, "b8wtn", lambda _: "resuming\nstep 3\n")}), [])
 
     def test_the_status_that_a_launch_script_prints(self):
         steps = "".join(f"[tpu-job-{name} w{n}] step 1\n" for n, name in enumerate(["b7", "c2", "x9", "z4"]))

@@ -55,16 +55,29 @@ bool report_frozen(const JobHost& host) {
   return true;
 }
 
-/// The hosts of a job start within minutes, and are asked within minutes. Some frameworks run another program
-/// on their first host, so a name alone is no proof.
+constexpr int start_together = 15 * 60;
+
+int lead_over(const HostProcess& own, const HostProcess& usual) {
+  return own.age_seconds && usual.age_seconds ? *own.age_seconds - *usual.age_seconds : 0;
+}
+
+bool has_other_script(const HostProcess& own, const HostProcess& usual) {
+  return !own.script.empty() && !usual.script.empty() && own.script != usual.script;
+}
+
+/// The hosts of a job start within minutes, and are asked within minutes.
+bool is_same_job(const HostProcess& own, const HostProcess& usual) {
+  const int lead = lead_over(own, usual);
+  return lead <= 60 + usual.age_seconds.value_or(0) && std::abs(lead) <= start_together &&
+         !has_other_script(own, usual);
+}
+
+/// Some frameworks run another program on their first host, so a name alone is no proof.
 bool report_other_job(const JobHost& host, const HostProcess& usual, bool is_tie) {
-  constexpr int start_together = 15 * 60;
   const HostProcess& own = *host.running.job;
-  const int lead = own.age_seconds && usual.age_seconds ? *own.age_seconds - *usual.age_seconds : 0;
-  const bool is_other = !own.script.empty() && !usual.script.empty() && own.script != usual.script;
-  if (lead <= 60 + usual.age_seconds.value_or(0) && std::abs(lead) <= start_together && !is_other)
-    return false;
-  const bool is_older = lead > start_together || (is_other && lead > 60 && !is_tie);
+  if (is_same_job(own, usual)) return false;
+  const int lead = lead_over(own, usual);
+  const bool is_older = lead > start_together || (has_other_script(own, usual) && lead > 60 && !is_tie);
   host.findings->add(is_older ? Severity::error : Severity::warning, Code::chip_busy, host.where,
                      {host.running.text(), " and ", history_text(own)},
                      {"the job on the other hosts ", history_text(usual)},
@@ -128,17 +141,29 @@ void report_idle(const HostGroup& idle, const HostGroup& busy) {
   }
 }
 
+/// Whether what the hosts run is left from earlier jobs: no two are at work on the usual one, or a later job
+/// waits to start.
+bool are_leftovers(const HostGroup& busy, const HostProcess& usual) {
+  const HostGroup at_work = hosts_where(busy, [&](const JobHost& host) {
+    return !host.running.frozen && is_same_job(*host.running.job, usual);
+  });
+  const auto is_later_job = [&](const JobHost* host) {
+    return host->running.only_waits() && lead_over(usual, *host->running.job) > start_together;
+  };
+  return (busy.size() > 2 && at_work.size() < 2) || std::any_of(busy.begin(), busy.end(), is_later_job);
+}
+
 void compare_what_runs(const HostGroup& hosts) {
   const HostGroup busy = hosts_where(hosts, [](const JobHost& host) { return host.running.job.has_value(); });
   const HostGroup idle = hosts_where(hosts, [](const JobHost& host) { return !host.running.job; });
   if (busy.empty()) return;
   const HostGroup holding = hosts_where(busy, [](const JobHost& host) { return !host.running.only_waits(); });
-  if (hosts.size() == 1 || (busy.size() < idle.size() && !holding.empty())) {
+  const HostProcess& usual = usual_job(busy);
+  if (hosts.size() == 1 || (busy.size() < idle.size() && !holding.empty()) || are_leftovers(busy, usual)) {
     for (const JobHost* host : busy) report_holdings(host->running, host->where, *host->findings);
     return;
   }
   if (!idle.empty()) report_idle(idle, busy);
-  const HostProcess& usual = usual_job(busy);
   const HostGroup alike = hosts_where(busy, [&](const JobHost& host) {
     return !report_frozen(host) && !report_other_job(host, usual, busy.size() == 2);
   });

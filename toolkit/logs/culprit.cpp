@@ -68,6 +68,14 @@ Lead lead_at_shutdown(const Barrier& barrier, Saying said, const WorkerTable& ta
   return lead;
 }
 
+/// Whether the logs contradict a task's number: its worker reports the failure as the victims do, while just
+/// one other is silent. The program may have numbered its tasks in another order than its hosts.
+bool is_contradicted(const Lead& lead, const WorkerTable& table) {
+  return lead.kind == LeadKind::named && std::all_of(lead.workers.begin(), lead.workers.end(), is_held_up) &&
+         table.workers.size() > 2 &&
+         std::count_if(table.workers.begin(), table.workers.end(), std::not_fn(is_held_up)) == 1;
+}
+
 /// What the coordinator says in one log. Later it names those that it has stopped itself.
 void add_words_of_coordinator(const LoggedWorker& speaker, const WorkerTable& table, Leads& leads) {
   for (const LogDetail detail : {LogDetail::tasks, LogDetail::barrier, LogDetail::shutdown}) {
@@ -81,6 +89,7 @@ void add_words_of_coordinator(const LoggedWorker& speaker, const WorkerTable& ta
                            barrier ? workers_of(barrier->absent, table, barrier->tasks)
                                    : workers_of(tasks_blamed_in(*said.logged), table),
                            true, said.logged->message->cause, said};
+    lead.identifies = lead.identifies && table.knows_first_number();
     if (!lead.workers.empty()) leads.push_back(std::move(lead));
   }
 }
@@ -145,12 +154,12 @@ void add_odd_one_out(const WorkerTable& table, Leads& leads) {
   if (table.logged() < table.size()) {
     std::vector<LoggedWorker> absent;
     for (const WorkerName& name : table.silent()) absent.push_back({name});
-    const bool is_one =
-        table.logged() + 1 == table.size() && (table.anyone.entries.empty() || !is_held_up(table.anyone));
+    const bool is_one = table.logged() + 1 == table.size() && table.knows_first_number() &&
+                        (table.anyone.entries.empty() || !is_held_up(table.anyone));
     if (quiet.empty()) leads.push_back({LeadKind::absent, absent, is_one && all_others(LogDetail::start)});
   } else if (quiet.size() == 1) {
-    const bool is_coordinator =
-        quiet.front().name == table.worker_of_task(0) && all_others(LogDetail::coordinator);
+    const bool is_coordinator = quiet.front().name == table.worker_of_task(0) && table.knows_first_number() &&
+                                all_others(LogDetail::coordinator);
     leads.push_back({LeadKind::quiet, quiet, is_coordinator,
                      is_coordinator ? "runs JAX's coordinator, which the others lost" : ""});
   }
@@ -203,6 +212,9 @@ std::optional<Lead> find_culprit(const WorkerTable& table, bool has_all) {
   Leads leads;
   for (const LoggedWorker& worker : table.workers) add_words_of_coordinator(worker, table, leads);
   add_words_of_coordinator(table.anyone, table, leads);
+  if (!leads.empty() &&
+      std::all_of(leads.begin(), leads.end(), [&](const Lead& lead) { return is_contradicted(lead, table); }))
+    leads.clear();
   if (table.size() > 1 && table.logged() != 1) add_own_faults(table, leads);
   if (has_all) add_odd_one_out(table, leads);
   return leads.empty() ? std::nullopt : std::optional{weigh(leads)};

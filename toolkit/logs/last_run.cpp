@@ -14,6 +14,10 @@ bool ends_before(const WorkerLog& log, std::optional<LogTime> time, std::chrono:
   return log.ended && time && time->since(*log.ended) > margin;
 }
 
+bool are_of_other_pods(const WorkerLog& a, const WorkerLog& b) {
+  return a.name && b.name && !a.name->pod.empty() && !b.name->pod.empty() && a.name->pod != b.name->pod;
+}
+
 /// True if the worker has had a run that failed.
 bool drop_earlier_logs(std::vector<const JobLogs::Entry*>& entries) {
   const auto is_later = [](const JobLogs::Entry* a, const JobLogs::Entry* b) {
@@ -29,8 +33,10 @@ bool drop_earlier_logs(std::vector<const JobLogs::Entry*>& entries) {
   const auto old = std::stable_partition(entries.begin(), entries.end(), [&](const JobLogs::Entry* entry) {
     const WorkerLog& log = entry->log;
     const JobLogs::Entry* alike = latest_alike[{log.opening, log.process}];
+    const std::chrono::seconds gap =
+        are_of_other_pods(log, latest->log) ? std::chrono::seconds{} : longest_start;
     return entry == latest ||
-           !(ends_before(log, latest->log.began, longest_start) ||
+           !(ends_before(log, latest->log.began, gap) ||
              (log.opening != 0 && entry != alike && ends_before(log, alike->log.began, {})));
   });
   const bool had_failed =

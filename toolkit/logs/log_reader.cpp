@@ -130,7 +130,8 @@ std::optional<WorkerName> LogReader::worker_in(std::size_t mark, std::string_vie
   const int worker = number_past(line, mark == srun_status_mark ? ": task " : " worker ");
   if (worker == not_a_number || (mark == srun_status_mark && of_file_ && of_file_->numbered.empty()))
     return std::nullopt;
-  return WorkerName{std::max(0, number_past(line, " of slice ")), worker};
+  const int slice = number_past(line, " of slice ");
+  return WorkerName{std::max(0, slice), worker, {}, /*has_slice=*/slice != not_a_number};
 }
 
 /// False if the line is no launcher's.

@@ -69,16 +69,13 @@ void read_summary(std::string_view line, const std::string& worker, const Source
   const StatedText stated_build{build.empty() ? std::nullopt : std::optional<std::string_view>{build},
                                 {},
                                 input.locate(line.substr(0, 0))};
-  add_environment({std::move(dump),
-                   ProcessEnvironment::Completeness::partial,
-                   {},
-                   addresses,
-                   is_repeat,
-                   npos,
-                   worker,
-                   stated_build,
-                   abridged},
-                  file);
+  ProcessEnvironment summary{std::move(dump), ProcessEnvironment::Completeness::partial};
+  summary.addresses = addresses;
+  summary.is_repeat = is_repeat;
+  summary.worker = worker;
+  summary.build = stated_build;
+  summary.abridged_list = abridged;
+  add_environment(std::move(summary), file);
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ std::string_view take_last(std::string_view& name, char separator) {
   return last;
 }
 
-/// Kubernetes names an indexed pod NAME-INDEX-RANDOM, and makes the last of consonants and decimal_digits. A
+/// Kubernetes names an indexed pod NAME-INDEX-RANDOM, and makes the last of consonants and digits. A
 /// JobSet ends NAME with the index of the slice, but any other name may end in a number too, so only several
 /// such numbers show that they count slices.
 std::optional<WorkerName> worker_of_indexed_pod(std::string_view name, bool is_strict) {
@@ -31,13 +31,16 @@ std::optional<WorkerName> worker_of_indexed_pod(std::string_view name, bool is_s
     return std::nullopt;
   const int worker = read_natural(take_last(name, '-'));
   if (worker == not_a_number || name.empty()) return std::nullopt;
-  return WorkerName{std::max(0, read_natural(take_last(name, '-'))), worker};
+  WorkerName found{std::max(0, read_natural(take_last(name, '-'))), worker};
+  found.has_slice = true;
+  found.pod = random;
+  return found;
 }
 
 /// By one of `words`, and the number after it.
 std::optional<WorkerName> worker_among_words(std::string_view label, std::string_view words) {
-  int slice = 0;
-  std::optional<int> worker;
+  WorkerName name;
+  bool has_worker = false;
   for (std::size_t at = 0; at < label.size(); ++at) {
     const std::size_t start = at;
     while (at < label.size() && is_letter(label[at])) ++at;
@@ -49,11 +52,18 @@ std::optional<WorkerName> worker_among_words(std::string_view label, std::string
     if (size == 0 || size > 4 || (size < rest.size() && is_letter(rest[size]))) continue;
     // In "worker1-rank5", and in "host-10.0.0.2", the other number is no worker's.
     const bool is_address = size + 1 < rest.size() && contains(".-", rest[size]) && is_digit(rest[size + 1]);
-    if (is_one_of_any_case(word, "w,worker") || (is_one_of_any_case(word, words) && !worker && !is_address))
-      worker = read_natural(rest.substr(0, size));
-    if (is_one_of_any_case(word, "s,slice")) slice = read_natural(rest.substr(0, size));
+    if (is_one_of_any_case(word, "w,worker") ||
+        (is_one_of_any_case(word, words) && !has_worker && !is_address)) {
+      has_worker = true;
+      name.worker = read_natural(rest.substr(0, size));
+      name.may_count_from_one = is_one_of_any_case(word, "host,node");
+    }
+    if (is_one_of_any_case(word, "s,slice")) {
+      name.has_slice = true;
+      name.slice = read_natural(rest.substr(0, size));
+    }
   }
-  return worker ? std::optional{WorkerName{slice, *worker}} : std::nullopt;
+  return has_worker ? std::optional{name} : std::nullopt;
 }
 
 std::optional<WorkerName> worker_of_task(std::string_view number) {
@@ -102,6 +112,18 @@ std::optional<WorkerName> worker_of_folder(std::string_view name) {
   return named && named->worker == read_natural(number) ? named : std::nullopt;
 }
 
+/// A name that lacks its slice takes that of a folder above it, such as "slice-1".
+WorkerName with_slice_of(std::string_view path, WorkerName name) {
+  for (int level = 0; level < 3 && !name.has_slice && name.numbered.empty(); ++level) {
+    std::string_view folder = take_last(path, '/');
+    if (!strip_prefix(folder, "slice")) continue;
+    if (!folder.empty() && contains("-_", folder.front())) folder.remove_prefix(1);
+    name.has_slice = folder.size() <= 4 && is_all_digits(folder);
+    name.slice = name.has_slice ? read_natural(folder) : 0;
+  }
+  return name;
+}
+
 }  // namespace
 
 std::string text_of(const WorkerName& name, bool has_slices) {
@@ -115,6 +137,7 @@ std::optional<WorkerName> worker_of_pod(std::string_view name) {
 }
 
 std::optional<WorkerName> worker_of_file(std::string_view path) {
+  const std::string_view whole_path = path;
   std::string_view file = take_last(path, '/');
   const std::string_view folder = take_last(path, '/');
   // The kubelet's NAMESPACE_POD_UID/CONTAINER/0.log, whose number counts restarts.
@@ -130,7 +153,7 @@ std::optional<WorkerName> worker_of_file(std::string_view path) {
        {worker_of_indexed_pod(name, true), worker_among_words(name, ""), worker_of_folder(folder),
         worker_among_words(name, "task,host,node,rank"), worker_of_indexed_pod(name, false),
         numbered_worker(name)}) {
-    if (worker) return worker;
+    if (worker) return with_slice_of(whole_path, *worker);
   }
   return std::nullopt;
 }

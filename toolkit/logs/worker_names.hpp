@@ -17,6 +17,10 @@ struct WorkerName {
   /// A name such as "train-0-3" or "4711", whose numbers mean something only beside the job's other names.
   /// Until then `worker` is the last of them.
   std::string numbered = {};
+  // The rest tells how far the numbers can be trusted, and is no part of a comparison.
+  bool has_slice = false;           ///< Otherwise `slice` is 0 for lack of any other.
+  bool may_count_from_one = false;  ///< As people number their hosts and nodes.
+  std::string pod = {};             ///< The random end of a pod's name, which is new in each run.
 
   friend bool operator<(const WorkerName& a, const WorkerName& b) {
     return std::tie(a.slice, a.worker, a.numbered) < std::tie(b.slice, b.worker, b.numbered);

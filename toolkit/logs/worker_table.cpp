@@ -105,8 +105,16 @@ WorkerTable::WorkerTable(const JobLogs& logs) {
   }
   if (slices == 1 && !named.empty() && named.begin()->first.slice == named.rbegin()->first.slice)
     lone_slice_ = named.begin()->first.slice;
+  const auto any_name = [&](bool WorkerName::*flag) {
+    return std::any_of(logs.entries.begin(), logs.entries.end(), [&](const JobLogs::Entry& entry) {
+      return entry.log.name && (*entry.log.name).*flag;
+    });
+  };
+  // Hosts of several slices whose names are all alike, as "vm-w-2", are taken as those of some one slice.
+  hides_slices_ = slices > 1 && !named.empty() && numbered.empty() && !any_name(&WorkerName::has_slice) &&
+                  (!slice || named.rbegin()->first.worker < slice->hosts());
   constexpr int most_of_either = 1 << 13;
-  slices_ = std::min(slices, most_of_either);
+  slices_ = hides_slices_ ? 1 : std::min(slices, most_of_either);
   for (auto& [name, entries] : named) {
     workers.push_back({WorkerName{name.slice - lone_slice_, name.worker}, std::move(entries)});
     slices_ = std::max(slices_, std::min(name.slice - lone_slice_, most_of_either) + 1);
@@ -114,8 +122,10 @@ WorkerTable::WorkerTable(const JobLogs& logs) {
   }
   // People number their files from 1.
   if (slice && slices_ == 1 && hosts_ == slice->hosts() + 1 && find({}) == nullptr) first_number_ = 1;
+  knows_first_number_ =
+      first_number_ == 1 || find({}) != nullptr || !any_name(&WorkerName::may_count_from_one);
   keep_last_run(workers);
-  if (!slice) return;
+  if (!slice || hides_slices_) return;
   hosts_ -= first_number_;
   // Launchers that know nothing of slices number the hosts of all in one row.
   knows_size_ = hosts_ <= slice->hosts() || slices_ == 1;
@@ -152,7 +162,8 @@ std::vector<WorkerName> WorkerTable::silent() const {
 WorkerName WorkerTable::worker_of_task(int task, int tasks) const {
   int host = task / processes_;
   if (slices_ == 1 && knows_size_ && host / hosts_ == lone_slice_) host %= hosts_;
-  if (knows_size_ && lone_slice_ == 0 && std::max(host, (tasks - 1) / processes_) >= hosts_ * slices_)
+  if ((knows_size_ || hides_slices_) && lone_slice_ == 0 &&
+      std::max(host, (tasks - 1) / processes_) >= hosts_ * slices_)
     return {0, task, concat({"task ", task})};
   return slices_ > 1 ? WorkerName{host / hosts_, host % hosts_} : WorkerName{0, host + first_number_};
 }

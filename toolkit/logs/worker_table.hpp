@@ -41,6 +41,8 @@ class WorkerTable {
   /// Null if nothing is known of it.
   [[nodiscard]] const LoggedWorker* find(const WorkerName& name) const;
   [[nodiscard]] bool knows_size() const { return knows_size_; }
+  /// False if the names may count from 0 or from 1, so that a number alone does not say which log is whose.
+  [[nodiscard]] bool knows_first_number() const { return knows_first_number_; }
   /// The workers that there should be; if the size is not known, at least.
   [[nodiscard]] std::size_t size() const;
   /// 0 if the logs do not tell workers apart.
@@ -60,6 +62,8 @@ class WorkerTable {
   int first_number_ = 0;
   int lone_slice_ = 0;  ///< The number that the names give it.
   bool knows_size_ = false;
+  bool knows_first_number_ = true;
+  bool hides_slices_ = false;
 };
 
 }  // namespace detail

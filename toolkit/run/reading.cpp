@@ -22,8 +22,9 @@ class FileReader {
       read_settings_in(input, reading_);
     if (language == Language::dockerfile) read_dockerfile(input, reading_);
     if (language == Language::environment || language == Language::log) {
-      if (has_messages && file_.real_lines.empty())
-        read_messages(input, language == Language::log, reading_, file_.logs);
+      // A worker's log that prints its variables, or a line such as "WARNING: ...", still shows that it ran.
+      const bool is_log = language == Language::log || (reading_.depth == 0 && has_log_ending(file_.path));
+      if (has_messages && file_.real_lines.empty()) read_messages(input, is_log, reading_, file_.logs);
       read_libtpu_summaries(input, file_.logs, reading_);
       read_listing(input, first, reading_, file_.logs);
     }

@@ -18,7 +18,8 @@ inline Text<127> name_in_list(std::string_view noun, int id, std::string_view in
   for (int skipped = 0; skipped < id; ++skipped) entries.next();
   const std::string_view entry = address_of_endpoint(entries.next());
   Text<127> name{noun, " ", id, in_slice};
-  if (!entry.empty()) name.write({" (", entry.substr(0, is_digit(entry[0]) ? npos : entry.find('.')), ")"});
+  if (!entry.empty() && entry != "...")
+    name.write({" (", entry.substr(0, is_digit(entry[0]) ? npos : entry.find('.')), ")"});
   return name;
 }
 
@@ -177,7 +178,8 @@ class JobRules {
     first_.of_job->error(Code::missing_process, first_.id.where.line != 0 ? first_.id.where : first_.where,
                          {unplaced_ > 0 ? "some give no id, and " : "",
                           are_hosts ? "" : "no environment has ", names, are_hosts ? " did not report" : ""},
-                         {"the job cannot start without all ", all, are_hosts ? " hosts" : " processes"},
+                         {"the job cannot start with only ", all - missing + unplaced_, " of ", all,
+                          are_hosts ? " hosts" : " processes"},
                          {are_hosts ? "check that each is up, can be reached by ssh, and has tputopo"
                                     : "start the job on every worker, and check a dump from each"});
   }

@@ -113,6 +113,8 @@ class WorkerRules {
         slices > 1 && (count ? *count > hosts_ : variables_.slices.value.value_or(1) > 1);
     const bool slices_overlap =
         step.per_slice < 1LL * hosts_ * step.per_pod && step.per_pod < 1LL * slices * step.per_slice;
+    // A JobSet that has its hosts as replicas gives each its own id, and has a finding of its own.
+    if (step.per_slice != 0 && count.value == slices && slices == hosts_) return;
     if (hosts_ > 1 && step.per_pod == 0) {
       findings_.warning(Code::duplicate_process, id.where, {describe(id), " in every ", noun_},
                         {"each of the ", hosts_, " hosts needs its own"},
