@@ -19,7 +19,7 @@ class Release(Case):
         folders = [DATA / "cases", *filter(None, [os.environ.get("TPUTOPO_CONFIG_CORPUS")])]
         jobs = [["env", "v4-4096", "--hosts", hosts(512), "--all", "--profile", name] for name in ("host", "pjrt")]
         jobs += [["check", folder, *form] for folder in folders for form in (["--verbose"], ["--format", "json"])]
-        jobs += [["retarget", "v6e-16", "v6e-64", folder, "--diff"] for folder in folders]
+        jobs += [["retarget", "--from", "v6e-16", "--to", "v6e-64", folder] for folder in folders]
         for job in jobs:
             first, second = run(plain, *job), run(other, *job)
             self.assertTrue(first.stdout, first.stderr)
