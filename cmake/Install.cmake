@@ -8,7 +8,7 @@ set(pkgconfig_dir ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 install(DIRECTORY include/tputopo TYPE INCLUDE)
 install(TARGETS tputopo EXPORT tputopo_targets)
 install(DIRECTORY schemas DESTINATION ${CMAKE_INSTALL_DATADIR}/tputopo)
-install(FILES README.md CHANGELOG.md TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 if(TARGET tputopo_cli)
