@@ -1,4 +1,4 @@
-// Checking files and folders. docs/checking.md lists the kinds of file.
+// Checking files and folders. docs/inputs.md lists the kinds of file.
 #pragma once
 
 #include <cstddef>
