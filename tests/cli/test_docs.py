@@ -1,4 +1,4 @@
-"""The README and docs/ say what the product does. tests/bindings runs their Python snippets."""
+"""The manual says what the product does. tests/bindings runs its Python, and tests/clients what needs a cloud."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from support import ROOT, TPUTOPO, Case, hosts, run
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 POD = "{spec: {restartPolicy: Never, containers: [{resources: {limits: {google.com/tpu: 4}}}]}}"
 HOST = '"snapshot_version": 1, "generation": "v4", "chips": [{}, {}, {}, {}]'
-ON_A_TPU = {"TPU_ACCELERATOR_TYPE": "v4-32", "TPU_WORKER_HOSTNAMES": hosts(4), "TPU_WORKER_ID": "1"}
+ON_A_TPU = {"TPU_ACCELERATOR_TYPE": "v5p-32", "TPU_WORKER_HOSTNAMES": hosts(4), "TPU_WORKER_ID": "1"}
 
 
 def snippets(language):
@@ -40,7 +40,7 @@ class Docs(Case):
             for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", snippet, re.MULTILINE):
                 result = run("sh", "-c", f"exec 2>&1; {command}", cwd=self.dir)
                 self.assertEqual(result.stdout, expected, command)
-        self.assertEqual((self.dir / "v4-128.svg").read_text(), (ROOT / "docs/v4-128.svg").read_text())
+        self.assertEqual(self.ok("draw", "v4-128", "--format", "svg"), (ROOT / "docs/v4-128.svg").read_text())
 
     def test_commands_in_shell_snippets_run(self):
         self.write("hosts.txt", hosts(4))
@@ -60,6 +60,22 @@ class Docs(Case):
             for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
                 headings = re.findall(r"^#+ (.*)", (page.parent / target if target else page).read_text(), re.MULTILINE)
                 self.assertIn(anchor, [""] + [heading.lower().replace(" ", "-") for heading in headings], page)
+
+    def test_each_page_links_the_glossary_and_the_readme_links_each_page(self):
+        for page in PAGES:
+            self.assertTrue(page.name == "glossary.md" or "glossary.md" in page.read_text(), page)
+            self.assertTrue(page.name == "README.md" or f"{page.name})" in (ROOT / "README.md").read_text(), page)
+
+    def test_the_cpp_of_the_readme_needs_only_the_headers_and_prints_what_it_says(self):
+        (snippet,) = re.findall(r"```cpp\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+        compiler = [os.environ.get("CXX", "c++"), "-std=c++17", f"-I{ROOT}/include"]
+        self.succeed(*compiler, self.write("good.cpp", snippet))
+        printed = self.succeed(self.dir / "a.out")
+        self.assertRegex(printed, r"TPU_WORKER_ID='?1\b")
+        self.assertRegex(printed, r"TPU_HOST_BOUNDS='?1,1,2\b")
+        wrong = run(*compiler, "-fsyntax-only", self.write("bad.cpp", snippet.replace("v4-16", "v4-12")))
+        self.assertNotEqual(wrong.returncode, 0)
+        self.assertIn("no_such_size", wrong.stderr)
 
     def test_includes_follow_the_map(self):
         page = (ROOT / "docs/architecture.md").read_text()
