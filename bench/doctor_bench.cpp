@@ -8,6 +8,7 @@ struct EightChips : Tree {
   EightChips() : Tree{"host", 0, [](int) { return std::pair<std::string, std::string>{}; }} {
     const std::filesystem::path root{path};
     for (const char* folder : {"dev/vfio", "proc/1/fd"}) std::filesystem::create_directories(root / folder);
+    std::ofstream{root / "dev/vfio/vfio"} << "";
     for (const char chip : std::string_view{"01234567"}) {
       const std::filesystem::path device =
           root / "sys/bus/pci/devices" / (std::string{"0000:00:0"} + chip + ".0");

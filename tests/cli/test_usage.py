@@ -120,10 +120,11 @@ class Usage(Case):
         self.assertIsNone(self.objects("describe", "v2-8")[0]["machine_type"])
 
     def test_every_example_in_the_help_runs(self):
-        self.write("job.yaml", self.ok("config", "jobset", "v5e-16"))  # For retarget.
+        manifest = self.ok("config", "jobset", "v5e-16")  # For retarget.
         for command in FLAGS:
+            folder = self.write(f"{command}/job.yaml", manifest).parent
             for example in self.ok(*command.split(), "--help").split("Examples:\n")[1].splitlines():
-                self.succeed("sh", "-c", example)
+                self.succeed("sh", "-c", example, cwd=folder)
 
     def test_completion_offers_commands_and_targets(self):
         script = self.write("complete", self.ok("completion", "bash"))

@@ -49,6 +49,8 @@ class Verdicts(Case):
         counts, silent = {"found": 0, "unknown": 0}, set()
         for path in paths:
             clean = self.tputopo("check", self.write(path.name, path.read_bytes()), "--format", "json").stdout
+            if b'"snapshot_version"' in path.read_bytes():
+                continue  # The doctor wrote it, and repeats the slice in keys that record what it concluded.
             report = json_lines(clean)[0] if clean else {}
             if report.get("verdict") != "consistent" or any(one["severity"] != "note" for one in report["findings"]):
                 continue
