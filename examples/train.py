@@ -3,6 +3,8 @@
 Start it on all hosts at once. Each makes its own share of the data, and all learn the same two numbers.
 """
 
+# Parts of JAX have no annotations.
+# mypy: allow-untyped-calls
 import argparse
 import os
 import signal
