@@ -39,6 +39,8 @@ Placement placement_from(const Arguments& arguments, bool runs_here) {
   request.slice_id = arguments.number("slice-id");
   request.wording = Wording::flags;
   request.runs_here = runs_here;
+  // `hosts` prints no variable, so advice about the metadata server does not apply to it.
+  if (arguments.command().name == "hosts") request.spec.no_metadata = true;
   arguments.allow_one_of({"hosts", "hosts-file", "host-pattern"});
   if (arguments.text("worker-map") == "-" && arguments.text("hosts-file") == "-")
     fail({"only one of --hosts-file and --worker-map can be standard input"});

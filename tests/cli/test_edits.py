@@ -337,3 +337,19 @@ class Properties(EditCase):
                 back = self.tputopo("retarget", "--from", new, "--to", old, "--write", "all")
                 self.assertEqual(back.returncode, status, back.stderr)
                 self.assertEqual({name: self.read(name) for name in files}, files)
+
+
+class OwnScripts(Case):
+    def test_several_launch_scripts_in_one_folder_all_move(self):
+        def scripts(name):
+            jobs = [
+                [target, name, "--workdir", ".", "--", "python3", f"{n}.py"]
+                for target in ("gce", "gcloud")
+                for n in "ab"
+            ]
+            return {f"{n}.sh": self.ok("config", *job) for n, job in enumerate(jobs)}
+
+        for name, text in scripts("v6e-16").items():
+            self.write(name, text)
+        self.ok("retarget", "--from", "v6e-16", "--to", "v6e-32", "--write", ".")
+        self.assertEqual({path.name: path.read_text() for path in self.dir.iterdir()}, scripts("v6e-32"))

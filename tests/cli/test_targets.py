@@ -25,6 +25,8 @@ class Targets(Case):
 
     def test_a_slice_that_a_route_lacks_is_sent_to_one_that_has_it(self):
         self.refused("not offer v4; use `tputopo config gcloud`, or GKE", "config", "gce", "v4-32")
+        for target in ["gce", "gcloud", "node-pool"]:
+            self.refused("is a region; give one of its zones", "config", target, "v6e-16", "--zone", "us-east5")
         self.refused("no multislice; use GKE", "config", "gce", "tpu7x-32", "--num-slices", "2")
         self.refused("twisted tori; use `tputopo config gcloud`", "config", "gce", "v5p-256", "--twisted")
         self.refused("use `tputopo config gce`, or GKE", "config", "gcloud", "tpu7x-512", "--topology", "4x4x16")

@@ -104,6 +104,9 @@ class Usage(Case):
             self.assertIn("or `auto` for the", self.ok(*command.split(), "--help"))
         self.assertIn("TorchTPU", self.ok("exec", "--help"))
 
+    def test_hosts_gives_no_advice_about_variables(self):
+        self.assertEqual(self.tputopo("hosts", "v4-16", "--hosts", "a,b").stderr, "")
+
     def test_json_keys(self):
         self.assertEqual(self.objects("describe", "v4-32"), [V4_32])
         self.assertEqual(

@@ -126,8 +126,9 @@ persist() {
     [ -e "$scratch/failed" ] || sleep 1
     [ ! -e "$scratch/failed" ] || return 0
     [ "$step" != job ] || [ $(($(date +%s) - since)) -lt 1800 ] || attempts=0
-    if [ $((attempts += code == 255 ? )sh",
-       access.own_attempts, R"sh( : 1)) -ge 30 ]; then
+    if [ $((attempts += )sh",
+       access.own_attempts == 1 ? "1" : concat({"code == 255 ? ", access.own_attempts, " : 1"}),
+       R"sh()) -ge 30 ]; then
       echo "tputopo: $2 cannot be reached. Any other host goes on, and is billed, until its $step ends." >&2
       break
     fi

@@ -65,10 +65,13 @@ trap 'signal=TERM; exit 143' TERM
 }  // namespace
 
 Script::Script(const ConfigOptions& options, Config& config) : options_(options), text_(config.text) {
-  append({"#!/bin/sh\n# It can be run again, as after a pre-emption or with changed code.\n",
-          literal_words_directive, "# shellcheck disable=SC2034,SC2043,SC2086,SC2317,SC2329\nset -eu\n",
-          options.zone.empty() ? ": \"${ZONE:?set ZONE to the zone of the TPU}\"\n" : "", "\n",
-          general_functions});
+  append(
+      {"#!/bin/sh\n# This script creates TPUs, which are billed until they are deleted.\n"
+       "# You can run it again, as after a pre-emption or with changed code. Its steps follow its "
+       "functions.\n",
+       literal_words_directive, "# shellcheck disable=SC2034,SC2043,SC2086,SC2317,SC2329\nset -eu\n",
+       options.zone.empty() ? ": \"${ZONE:?set ZONE to the zone of the TPU}\"\n" : "", "\n",
+       general_functions});
 }
 
 std::string Script::zone() const { return zone_flag(options_).word(); }

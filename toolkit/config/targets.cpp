@@ -1,4 +1,6 @@
 // The settings of the targets, and the checks that all of them share.
+#include <algorithm>
+
 #include "config/target.hpp"
 
 TPUTOPO_BEGIN_NAMESPACE
@@ -70,6 +72,10 @@ void require_sound_settings(const ConfigOptions& options) {
   if (!options.placement_policy.empty()) require_label(options.placement_policy, "the placement policy");
   if (!options.reservation.empty()) require_label(options.reservation, "the reservation");
   if (!options.queue.empty()) require_label(options.queue, "the queue");
+  // A region is such as us-east5, and a zone adds a third part.
+  if (std::count(options.zone.begin(), options.zone.end(), '-') == 1 && is_digit(options.zone.back()))
+    fail(ErrorCode::invalid_option, {Quoted{options.zone}, " is a region; give one of its zones, such as ",
+                                     Quoted{options.zone + "-b"}});
   if (options.max_restarts < 0 || options.max_restarts >= huge_number)
     fail(ErrorCode::invalid_option, {"the restarts must be from 0 to ", huge_number - 1});
   require(validate_slice_count(options.num_slices));

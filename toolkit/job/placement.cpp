@@ -127,8 +127,8 @@ class Placer {
       return;
     notices_.push_back(
         {Severity::note,
-         concat({"as on GKE, this sets TPU_SKIP_MDS_QUERY, under which torch_xla's spawn picks the wrong "
-                 "master; for torch_xla on a TPU VM, use auto, or unset it"})});
+         concat({"if you use torch_xla on a TPU VM, write auto for the slice or unset TPU_SKIP_MDS_QUERY, "
+                 "because under that variable torch_xla's spawn picks the wrong master"})});
   }
 
   void take_hosts() {

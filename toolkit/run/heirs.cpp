@@ -78,7 +78,7 @@ bool stands_alone(const InputFile& file) {
   const auto is_order = [](const auto& one) { return !one.is_loose; };
   const Facts& facts = file.facts;
   if (file.language != Language::yaml)
-    return std::any_of(facts.pools.begin(), facts.pools.end(), is_order) ||
+    return !facts.instances.empty() || std::any_of(facts.pools.begin(), facts.pools.end(), is_order) ||
            std::any_of(facts.tpu_vms.begin(), facts.tpu_vms.end(), is_order);
   return std::any_of(
              file.facts.pods.begin(), file.facts.pods.end(),

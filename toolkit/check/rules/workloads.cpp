@@ -62,7 +62,8 @@ void check_batch_job(const BatchJob& job, const Pod& pod, const KnownSlice& know
   }
   if (has_hosts_in_replicas) findings.expect(pods, hosts);
   const bool pods_right =
-      has_hosts_in_replicas || is_paused || check_hosts_of_slice(pods, known, findings, "completions too");
+      has_hosts_in_replicas || is_paused ||
+      check_hosts_of_slice(pods, known, findings, job.completions.value == hosts ? "" : "completions too");
   if (hosts == 1 || has_hosts_in_replicas || !pods_right) {
     findings.expect_too(job.completions, hosts);
     if (pods_right) return;
