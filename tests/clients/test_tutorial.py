@@ -1,4 +1,4 @@
-"""The `shell-session` transcripts of the README and the tutorial, typed as a user would type them.
+"""The `shell-session` transcripts of the manual, typed as a user would type them.
 
 gcloud is real and talks to a mock. The hosts are folders, on which train.py runs in the real JAX on CPUs.
 """
@@ -53,6 +53,18 @@ class Reader:
                 failed[command] = result.returncode
         return failed
 
+    def hang_without_worker_2(self, first_address):
+        for worker in range(4):
+            host = FakeHost(self.dir / f"roots/{worker}", "v6e-4.gke", f"vm-w-{worker}")
+            if worker != 2:
+                host.start(4711, "python3", *host.nodes.values(), command=["python3", "train.py"], age=600)
+        self.write(
+            "sshrc",
+            f"""worker=$((${{ADDRESS##*.}} - {first_address}))
+            eval "$(tputopo env v6e-16 --hosts {hosts(4)} --worker $worker 2>/dev/null)"
+            set -- "$* --root $TRIAL/roots/$worker" """,
+        )
+
 
 class OnComputeEngine(Reader, ComputeCase):
     def use_jax(self, python):
@@ -84,23 +96,20 @@ class OnComputeEngine(Reader, ComputeCase):
         self.assertEqual(len(created), 3 + 1 + 3, "three runs share a slice; then come a pool and a second slice")
         self.assertEqual(self.api.store, {}, "a reader who follows every step is billed no more")
 
+    def test_the_hang_of_the_readme(self):
+        self.env["DEVICES"] = "16"
+        self.launch(self.ok("config", "gce", "v6e-16"))
+        self.hang_without_worker_2(first_address=4)
+        self.assertEqual(list(self.type_in(transcripts("README.md", "## Find the host")).values()), [1])
+
 
 class OnTheTpuApi(Reader, GcloudCase):
     handler = TpuApi
 
-    def test_the_hang_of_the_readme(self):
+    def test_the_hang_of_the_manual(self):
         endpoints = [{"accessConfig": {"externalIp": f"10.1.0.{worker}"}} for worker in range(4)]
         node = {"id": "1", "state": "READY", "apiVersion": "V2", "networkEndpoints": endpoints}
         self.api.store[NODE] = node | {"name": NODE}
-        for worker in range(4):
-            host = FakeHost(self.dir / f"roots/{worker}", "v6e-4.gke", f"vm-w-{worker}")
-            if worker != 2:
-                host.start(4711, "python3", *host.nodes.values(), command=["python3", "train.py"], age=600)
         self.env["CLOUDSDK_COMPUTE_ZONE"] = "z"
-        self.write(
-            "sshrc",
-            f"""eval "$(tputopo env v6e-16 --hosts {hosts(4)} --worker ${{ADDRESS##*.}} 2>/dev/null)"
-            set -- "$* --root $TRIAL/roots/${{ADDRESS##*.}}" """,
-        )
-        failed = self.type_in(transcripts("README.md", "## Find the host"))
-        self.assertEqual(list(failed.values()), [1])
+        self.hang_without_worker_2(first_address=0)
+        self.assertEqual(list(self.type_in(transcripts("docs/hangs.md")).values()), [1])
