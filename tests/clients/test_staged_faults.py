@@ -14,6 +14,8 @@ from support import Case, json_lines
 SLICES = {2: "v5p-16", 4: "v6e-16"}
 # The logs of the first show nothing, and the job of the second ends well.
 UNSEEN = {"sleeps before a collective", "gets TERM"}
+# These say "host1" or "node1". With no 0 among them, they may as well count from 1 and lack the last.
+MAY_COUNT_FROM_ONE = {"time-first", "hosts", "newest first"}
 
 
 class StagedFaults(Case):
@@ -38,8 +40,10 @@ class StagedFaults(Case):
                 errors, warnings = self.named(files, workers)
                 self.assertLessEqual(errors | warnings, {culprit}, files)
                 counts["by an error" if errors else "by a warning" if warnings else "not named"] += 1
+                if (fault, culprit) == ("never starts", 0) and form in MAY_COUNT_FROM_ONE:
+                    self.assertEqual((errors, warnings), (set(), {0}), files)
                 # gcloud's lines have no names, so it takes a status or the coordinator's word.
-                if fault not in UNSEEN and form != "gcloud":
+                elif fault not in UNSEEN and form != "gcloud":
                     self.assertEqual(errors, {culprit}, files)
         # People look while the job still hangs.
         for size in generator.sample(range(1, len(events)), min(6, len(events) - 1)):
