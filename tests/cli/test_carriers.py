@@ -80,6 +80,7 @@ class Carriers(Case):
         jobset = {"kind": "JobSet", "spec": {"replicatedJobs": [{"replicas": 2, "template": one_pod}]}}
         self.assertEqual(self.faults(jobset), {"hosts-in-replicas"})
         self.assertEqual(self.faults(slices(2, env=env[:1])), {"duplicate-process"})
+        self.assertEqual(self.faults(slices(2, env=env)), {"duplicate-process"}, "two pods in each replica")
 
     def test_files_of_variables(self):
         script = SSH.format("all", "docker run --env-file job.env image")

@@ -48,9 +48,9 @@ class Verdicts(Case):
     def silent_spoils(self, paths):
         counts, silent = {"found": 0, "unknown": 0}, set()
         for path in paths:
-            clean = self.tputopo("check", self.write(path.name, path.read_bytes()), "--format", "json").stdout
             if b'"snapshot_version"' in path.read_bytes():
                 continue  # The doctor wrote it, and repeats the slice in keys that record what it concluded.
+            clean = self.tputopo("check", self.write(path.name, path.read_bytes()), "--format", "json").stdout
             report = json_lines(clean)[0] if clean else {}
             if report.get("verdict") != "consistent" or any(one["severity"] != "note" for one in report["findings"]):
                 continue

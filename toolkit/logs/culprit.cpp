@@ -68,11 +68,14 @@ Lead lead_at_shutdown(const Barrier& barrier, Saying said, const WorkerTable& ta
   return lead;
 }
 
-/// Whether the logs contradict a task's number: its worker reports the failure as the victims do, while just
-/// one other is silent. The program may have numbered its tasks in another order than its hosts.
-bool is_contradicted(const Lead& lead, const WorkerTable& table) {
-  return lead.kind == LeadKind::named && std::all_of(lead.workers.begin(), lead.workers.end(), is_held_up) &&
-         table.workers.size() > 2 &&
+/// Whether the logs contradict the tasks that the coordinator names: their workers report the failure as the
+/// victims do, while just one other is silent. The program may have numbered its tasks in another order than
+/// its hosts.
+bool are_contradicted(const Leads& leads, const WorkerTable& table) {
+  const auto names_victims = [](const Lead& lead) {
+    return lead.kind == LeadKind::named && std::all_of(lead.workers.begin(), lead.workers.end(), is_held_up);
+  };
+  return table.workers.size() > 2 && std::all_of(leads.begin(), leads.end(), names_victims) &&
          std::count_if(table.workers.begin(), table.workers.end(), std::not_fn(is_held_up)) == 1;
 }
 
@@ -212,9 +215,7 @@ std::optional<Lead> find_culprit(const WorkerTable& table, bool has_all) {
   Leads leads;
   for (const LoggedWorker& worker : table.workers) add_words_of_coordinator(worker, table, leads);
   add_words_of_coordinator(table.anyone, table, leads);
-  if (!leads.empty() &&
-      std::all_of(leads.begin(), leads.end(), [&](const Lead& lead) { return is_contradicted(lead, table); }))
-    leads.clear();
+  if (are_contradicted(leads, table)) leads.clear();
   if (table.size() > 1 && table.logged() != 1) add_own_faults(table, leads);
   if (has_all) add_odd_one_out(table, leads);
   return leads.empty() ? std::nullopt : std::optional{weigh(leads)};

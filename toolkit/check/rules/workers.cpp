@@ -2,6 +2,7 @@
 // own?
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "check/rules/rules.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 struct JobSetSlices {
   std::optional<int> count = 0;
   std::map<long long, StatementId> ids = {};
+  std::set<StatementId> lone_pods = {};  ///< The jobs that have one pod in each replica.
 };
 
 class WorkerRules {
@@ -114,7 +116,9 @@ class WorkerRules {
     const bool slices_overlap =
         step.per_slice < 1LL * hosts_ * step.per_pod && step.per_pod < 1LL * slices * step.per_slice;
     // A JobSet that has its hosts as replicas gives each its own id, and has a finding of its own.
-    if (step.per_slice != 0 && count.value == slices && slices == hosts_) return;
+    const bool has_hosts_in_replicas =
+        jobset_ != nullptr && jobset_->lone_pods.count(workers_.slice) != 0 && slices == hosts_;
+    if (has_hosts_in_replicas && step.per_slice != 0 && count.value == slices) return;
     if (hosts_ > 1 && step.per_pod == 0) {
       findings_.warning(Code::duplicate_process, id.where, {describe(id), " in every ", noun_},
                         {"each of the ", hosts_, " hosts needs its own"},
@@ -148,6 +152,7 @@ void check_workers(const Facts& facts, RuleContext& context) {
   std::map<std::size_t, JobSetSlices> jobsets;
   for (const Pod& pod : facts.pods) {
     if (pod.jobset == npos || !pod.takes_chips() || facts.environments.empty()) continue;
+    if (pod.per_slice.absent() || pod.per_slice.value == 1) jobsets[pod.jobset].lone_pods.insert(pod.id);
     std::optional<int>& count = jobsets[pod.jobset].count;
     count = count && pod.slices ? std::optional{std::min(*count + *pod.slices, huge_number)} : std::nullopt;
   }
